@@ -1,0 +1,1 @@
+"""Disparity between groups, proxies for a protected column, and alternatives."""

@@ -1,0 +1,1 @@
+"""A model in the formats that other systems run."""

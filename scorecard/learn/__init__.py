@@ -1,0 +1,1 @@
+"""Cards and trees from a loan book: bin, count, search, scale."""

@@ -1,0 +1,1 @@
+"""A fitted model as small, immutable data, and the one evaluator that runs it."""

@@ -1,0 +1,132 @@
+"""Every value a column can take, sorted into the few cells that a set of conditions can tell apart.
+
+This is the only place where a value meets a threshold. Blank is matched first, then special codes, then ranges.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from scorecard.errors import InputError
+from scorecard.model.condition import Condition, Range
+from scorecard.model.inputs import Input
+from scorecard.values.categories import to_categories
+from scorecard.values.names import find_column, key
+from scorecard.values.numbers import to_numbers
+
+State = Literal["range", "level", "special", "blank", "unseen", "unreadable"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    state: State
+    value: Range | str | float | None = None
+    known: bool = True
+
+    @property
+    def flag(self) -> str:
+        """The word that `flags` gives for an unknown cell."""
+        return {"level": "unseen", "special": "special code"}.get(self.state, self.state)
+
+    def named_by(self, condition: Condition) -> bool:
+        if isinstance(self.value, Range):
+            return condition.range is not None and condition.range.overlap(self.value) is not None
+        if self.state == "blank":
+            return condition.blank
+        return self.value in (condition.codes if self.state == "special" else condition.levels)
+
+    def __str__(self) -> str:
+        if isinstance(self.value, Range):
+            return f"values from {self.value.start:.15g} to under {self.value.stop:.15g}"
+        return f"{self.state} values" if self.value is None else repr(self.value)
+
+
+class Grid:
+    """The cells of one input: its ranges or levels, its special codes, blank, and last whatever is left."""
+
+    def __init__(self, input: Input, conditions: Iterable[Condition]) -> None:
+        own = [condition for condition in conditions if condition.column == input.name]
+        self.input = input
+        self.cuts = sorted({end for c in own if c.range for end in (c.range.low, c.range.high) if end is not None})
+        if input.kind == "number":
+            cells = [Cell("range", Range(low, high)) for low, high in pairwise([None, *self.cuts, None])]
+            cells += [Cell("special", special.code, special.seen) for special in input.specials]
+        else:
+            # A knock-out may name a category that never reached the lender's book.
+            extra = sorted({level for condition in own for level in condition.levels} - set(input.levels))
+            cells = [Cell("level", level) for level in input.levels] + [Cell("level", v, False) for v in extra]
+        rest = Cell("unreadable" if input.kind == "number" else "unseen", known=False)
+        self.cells = (*cells, Cell("blank", known=input.blank_seen), rest)
+        self.known = np.array([cell.known for cell in self.cells])
+
+    def matches(self, condition: Condition) -> NDArray[np.bool_]:
+        """For each cell, whether it meets the condition."""
+        levels = set(condition.levels)
+        named = [c.value in levels if c.state == "level" else c.named_by(condition) for c in self.cells]
+        return np.array(named) | (condition.unknown & ~self.known)
+
+    def owners(self, conditions: Sequence[Condition]) -> NDArray[np.intp]:
+        """For each cell, the position of the one condition that holds it. A gap or an overlap is refused."""
+        table = np.array([self.matches(condition) for condition in conditions]).reshape(-1, len(self.cells))
+        for cell, holders in zip(self.cells, table.sum(axis=0), strict=True):
+            if holders != 1:
+                fault = "an overlap at" if holders else "a gap at"
+                raise InputError(f"The conditions on {self.input.name!r} leave {fault} {cell}.")
+        return table.argmax(axis=0)
+
+    def locate(self, values: pd.Series) -> NDArray[np.intp]:
+        """The cell of each raw value."""
+        blank, rest = len(self.cells) - 2, len(self.cells) - 1
+        if self.input.kind == "category":
+            found = to_categories(values)
+            position = {key(str(cell.value)): index for index, cell in enumerate(self.cells[:blank])}
+            return np.array([*(position.get(key(level), rest) for level in found.categories), blank])[found.codes]
+        numbers = to_numbers(values)
+        cells = np.zeros(len(numbers), np.min_scalar_type(rest))
+        for cut in self.cuts:
+            cells += numbers >= cut
+        for index, special in enumerate(self.input.specials, len(self.cuts) + 1):
+            cells[numbers == special.code] = index
+        cells[np.isnan(numbers)] = blank
+        cells[np.isinf(numbers)] = rest
+        return cells.astype(np.intp)
+
+
+def grids(inputs: Iterable[Input], conditions: Iterable[Condition]) -> dict[str, Grid]:
+    """A grid for each input, after checking that the conditions and the inputs belong together."""
+    conditions = tuple(conditions)
+    found: dict[str, Grid] = {}
+    for input in inputs:
+        if input.name in found:
+            raise InputError(f"The input {input.name!r} is listed twice.")
+        found[input.name] = Grid(input, conditions)
+    for condition in conditions:
+        if condition.column not in found:
+            raise InputError(f"A condition tests {condition.column!r}, which is not among the inputs.")
+        input = found[condition.column].input
+        if condition.levels if input.kind == "number" else (condition.range or condition.codes):
+            raise InputError(f"A condition on {input.name!r} does not suit a {input.kind} column.")
+        if not set(condition.codes) <= {special.code for special in input.specials}:
+            raise InputError(f"A condition on {input.name!r} names a special code that is not declared.")
+    return found
+
+
+class Applicants:
+    """Rows whose values have been placed in cells, ready for any condition that the grids were made for."""
+
+    def __init__(self, frame: pd.DataFrame, grids: dict[str, Grid]) -> None:
+        self.rows = len(frame)
+        self.grids = grids
+        self.cells = {name: grid.locate(frame[find_column(frame.columns, name)]) for name, grid in grids.items()}
+
+    def meet(self, conditions: Iterable[Condition]) -> NDArray[np.bool_]:
+        """Which rows meet all the conditions."""
+        met = np.ones(self.rows, bool)
+        for condition in conditions:
+            met &= self.grids[condition.column].matches(condition)[self.cells[condition.column]]
+        return met

@@ -1,0 +1,62 @@
+"""What a model knows about the columns it reads and the outcome it predicts."""
+
+from typing import Literal
+
+from scorecard.errors import InputError
+from scorecard.model.data import Data
+from scorecard.values.names import key
+
+
+class Special(Data, frozen=True):
+    """A number that stands for a situation, not an amount."""
+
+    code: float
+    meaning: str = ""
+    seen: bool = True
+
+
+class Input(Data, frozen=True):
+    """One raw column. Values that training never saw are *unknown*: they are flagged and referred."""
+
+    name: str
+    kind: Literal["number", "category"]
+    label: str
+    unit: str = ""
+    whole: bool = False  # training held whole numbers only, and every cut is one
+    levels: tuple[str, ...] = ()  # every category seen in training, in printing order
+    specials: tuple[Special, ...] = ()
+    blank_seen: bool = False
+    typical: tuple[float, ...] = ()  # rounded low, middle and high values, for made-up applicants
+    changeable: bool = True  # whether advice to an applicant may suggest another value
+
+    def __post_init__(self) -> None:
+        if len({key(level) for level in self.levels}) < len(self.levels):
+            raise InputError(f"{self.name!r} lists a category twice.")
+        if len({special.code for special in self.specials}) < len(self.specials):
+            raise InputError(f"{self.name!r} lists a special code twice.")
+
+
+class Outcome(Data, frozen=True):
+    """The target's labels. Outcomes are coded as *levels*, from 0 for the worst.
+
+    A binary outcome has two levels however many labels each holds. Grades have one level a label, worst first.
+    """
+
+    column: str
+    bad: tuple[str, ...]
+    good: tuple[str, ...]
+    graded: bool = False
+
+    def __post_init__(self) -> None:
+        if not (self.bad and self.good):
+            raise InputError("An outcome needs at least one bad and one good label.")
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The name of each level."""
+        return self.bad + self.good if self.graded else ("bad", "good")
+
+    @property
+    def bad_levels(self) -> int:
+        """A level below this number is bad."""
+        return len(self.bad) if self.graded else 1

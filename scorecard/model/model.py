@@ -1,0 +1,288 @@
+"""A whole decision policy, and the evaluator that applies it.
+
+In order: a knock-out declines; an unknown value in any input refers; otherwise the score or rule decides.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import msgspec
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from scorecard.errors import InputError
+from scorecard.files import PathName, write_file
+from scorecard.model.baseline import Baseline
+from scorecard.model.card import Card
+from scorecard.model.cells import Applicants, Grid, grids
+from scorecard.model.condition import Condition
+from scorecard.model.data import Data
+from scorecard.model.inputs import Input, Outcome
+from scorecard.model.policy import DECISIONS, MOST_REASONS, Cutoffs, Policy, Ruling, Yardstick
+from scorecard.model.reasons import NONE, Ranks, first_four
+from scorecard.model.scorer import Scorer
+from scorecard.model.tree import Tree
+from scorecard.values.names import find_column
+
+FORMAT = 1
+APPROVE, REFER, DECLINE = range(3)
+
+
+class Provenance(Data, frozen=True):
+    release: str
+    data_sha256: str
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Decided:
+    """The policy's answer for each row, as arrays."""
+
+    applicants: Applicants
+    results: NDArray[np.int64]  # score or rule number
+    grades: NDArray[np.intp]  # positions in `policy.grades`
+    decisions: NDArray[np.int8]  # positions in DECISIONS
+    on_merit: NDArray[np.int8]  # the decision of the score or rule alone
+    knock_outs: tuple[NDArray[np.bool_], ...]
+    flagged: NDArray[np.bool_]
+
+    @property
+    def approved(self) -> NDArray[np.bool_]:
+        return self.decisions == APPROVE
+
+
+class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
+    kind: ClassVar[str]
+    result_name: ClassVar[str]
+
+    format: int = FORMAT
+    id_column: str | None = None
+    language: Literal["en", "de"] = "en"
+    policy: Policy
+    baseline: Baseline | None = None
+    provenance: Provenance | None = None
+
+    @property
+    def scorer(self) -> Scorer:
+        raise NotImplementedError
+
+    def judge(self, results: NDArray[np.int64]) -> tuple[NDArray[np.int8], NDArray[np.intp]]:
+        """The decision and the grade that each result earns by itself."""
+        raise NotImplementedError
+
+    def _merit_reasons(self, decided: Decided) -> tuple[list[str], Ranks]:
+        """The texts of the reasons that a score or rule can give, and each row's first four."""
+        raise NotImplementedError
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.scorer.outcome
+
+    @property
+    def inputs(self) -> tuple[Input, ...]:
+        """Every column that the policy reads."""
+        return self.scorer.inputs + self.policy.inputs
+
+    @property
+    def version(self) -> str:
+        """A short fingerprint of the model file, printed on its pages."""
+        return hashlib.sha256(self.to_json()).hexdigest()[:10]
+
+    def input(self, name: str) -> Input:
+        return next(input for input in self.inputs if input.name == name)
+
+    def grids(self) -> dict[str, Grid]:
+        knock_outs = (condition for knock_out in self.policy.knock_outs for condition in knock_out.when)
+        return grids(self.inputs, (*self.scorer.conditions(), *knock_outs))
+
+    def unknown_reason(self, input: Input) -> str:
+        return self.policy.unknown_reason.replace("{label}", input.label)
+
+    def decide(self, frame: pd.DataFrame) -> Decided:
+        applicants = Applicants(frame, self.grids())
+        results = self.scorer.evaluate(applicants)
+        on_merit, grades = self.judge(results)
+        flagged = np.zeros(len(frame), bool)
+        for name, grid in applicants.grids.items():
+            flagged |= ~grid.known[applicants.cells[name]]
+        decisions = np.where(flagged, np.int8(REFER), on_merit)
+        knock_outs = tuple(applicants.meet(knock_out.when) for knock_out in self.policy.knock_outs)
+        for met in knock_outs:
+            decisions[met] = DECLINE
+        return Decided(applicants, results, grades, decisions, on_merit, knock_outs, flagged)
+
+    def score(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """One scored row for each applicant, under the frame's own index. An absent reason or flag is missing."""
+        if not isinstance(frame, pd.DataFrame):
+            raise InputError("score takes a pandas DataFrame. Read a file with scorecard.read(path, model).")
+        decided = self.decide(frame)
+        texts, ranks = self._reasons(decided)
+        columns = {
+            self.result_name: decided.results,
+            "probability_bad": self.scorer.probability_bad(decided.results),
+            "grade": _words([grade.name for grade in self.policy.grades], decided.grades),
+            "decision": _words(list(DECISIONS), decided.decisions),
+            **{f"reason_{place}": _words(texts, row) for place, row in enumerate(ranks, 1)},
+            "flags": _flags(decided),
+        }
+        scored = pd.DataFrame(columns, index=frame.index, copy=False)
+        if self.id_column is not None:
+            scored.insert(0, self.id_column, _ids(frame, self.id_column), allow_duplicates=True)
+        return scored
+
+    def _reasons(self, decided: Decided) -> tuple[list[str], Ranks]:
+        """Knock-outs come first. Unknown values are reasons only where they caused a referral."""
+        texts, by_merit = self._merit_reasons(decided)
+        by_merit = np.where((decided.on_merit == APPROVE) | decided.flagged, NONE, by_merit)
+        rows = np.flatnonzero(np.logical_or.reduce([decided.flagged, *decided.knock_outs]))
+        leading = [met[rows] for met in decided.knock_outs]
+        referred = decided.decisions[rows] == REFER
+        for name, grid in decided.applicants.grids.items():
+            leading.append(referred & ~grid.known[decided.applicants.cells[name][rows]])
+        ranks = np.where(by_merit == NONE, NONE, by_merit + np.uint16(len(leading)))
+        candidates = [np.where(met, np.uint16(rank), NONE) for rank, met in enumerate(leading)]
+        ranks[:, rows] = first_four([*candidates, *ranks[:, rows]], len(rows))
+        first = [knock_out.reason for knock_out in self.policy.knock_outs] + list(map(self.unknown_reason, self.inputs))
+        return first + texts, ranks
+
+    def to_json(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
+
+    def save(self, path: PathName) -> None:
+        write_file(path, self.to_json())
+
+
+@dataclass(frozen=True)
+class CardReason:
+    """A line that falls short of its yardstick."""
+
+    when: Condition
+    text: str
+    shortfall: float
+    reserve: bool  # given only to an applicant to whom no other reason applies
+
+
+class CardModel(_Model, frozen=True, kw_only=True, tag="card"):
+    kind: ClassVar[str] = "card"
+    result_name: ClassVar[str] = "score"
+
+    card: Card
+    cutoffs: Cutoffs
+    yardsticks: tuple[Yardstick, ...]  # one for each characteristic
+    reason_method: Literal["near_cutoff", "everyone"] = "near_cutoff"
+
+    def __post_init__(self) -> None:
+        self.grids()
+        if self.cutoffs.refer_from > self.cutoffs.approve_from:
+            raise InputError("The score that refers is above the score that approves.")
+        if [len(part.lines) for part in self.card.characteristics] != [len(y.wording) for y in self.yardsticks]:
+            raise InputError("Each line of the card needs the wording of its reason.")
+        *floors, last = (grade.from_score for grade in self.policy.grades)
+        if last is not None or floors != sorted({floor for floor in floors if floor is not None}, reverse=True):
+            raise InputError("Grades must start at falling scores, and the worst must have no lowest score.")
+
+    @property
+    def scorer(self) -> Card:
+        return self.card
+
+    def judge(self, results: NDArray[np.int64]) -> tuple[NDArray[np.int8], NDArray[np.intp]]:
+        decisions = (results < self.cutoffs.approve_from).astype(np.int8) + (results < self.cutoffs.refer_from)
+        grades = np.zeros(len(results), np.intp)
+        for grade in self.policy.grades:
+            if grade.from_score is not None:
+                grades += results < grade.from_score
+        return decisions, grades
+
+    def ranked_reasons(self) -> list[CardReason]:
+        """Every line that can be a reason, largest shortfall first, ties in the card's order.
+
+        An applicant can be above everyone's mean throughout and still miss a high cut-off. So under that method
+        the shortfalls from the applicants near the cut-off follow as a reserve.
+        """
+        methods = [self.reason_method] + ["near_cutoff"] * (self.reason_method == "everyone")
+        reasons = [
+            CardReason(line.when, text, round(getattr(yardstick, method) - line.points, 6), bool(position))
+            for position, method in enumerate(methods)
+            for part, yardstick in zip(self.card.characteristics, self.yardsticks, strict=True)
+            for line, text in zip(part.lines, yardstick.wording, strict=True)
+        ]
+        return sorted((r for r in reasons if r.shortfall > 0), key=lambda r: (r.reserve, -r.shortfall))
+
+    def _merit_reasons(self, decided: Decided) -> tuple[list[str], Ranks]:
+        reasons = self.ranked_reasons()
+
+        def candidates(reserve: bool) -> Iterator[Ranks]:
+            rank = {reason.when: rank for rank, reason in enumerate(reasons) if reason.reserve == reserve}
+            for part in self.card.characteristics:
+                by_line = np.array([rank.get(line.when, NONE) for line in part.lines], np.uint16)
+                yield part.spread(decided.applicants, by_line)
+
+        ranks = first_four(candidates(False), decided.applicants.rows)
+        if self.reason_method == "everyone":
+            ranks = np.where(ranks[0] == NONE, first_four(candidates(True), decided.applicants.rows), ranks)
+        return [reason.text for reason in reasons], ranks
+
+
+class TreeModel(_Model, frozen=True, kw_only=True, tag="tree"):
+    kind: ClassVar[str] = "tree"
+    result_name: ClassVar[str] = "rule"
+
+    tree: Tree
+    rulings: tuple[Ruling, ...]  # one for each rule
+
+    def __post_init__(self) -> None:
+        self.grids()
+        if len(self.rulings) != len(self.tree.rules):
+            raise InputError("Each rule of the tree needs one ruling.")
+        if not {ruling.grade for ruling in self.rulings} <= {grade.name for grade in self.policy.grades}:
+            raise InputError("A rule gives a grade that the policy does not list.")
+
+    @property
+    def scorer(self) -> Tree:
+        return self.tree
+
+    def judge(self, results: NDArray[np.int64]) -> tuple[NDArray[np.int8], NDArray[np.intp]]:
+        names = [grade.name for grade in self.policy.grades]
+        decisions = np.array([DECISIONS.index(ruling.decision) for ruling in self.rulings], np.int8)
+        return decisions[results - 1], np.array([names.index(ruling.grade) for ruling in self.rulings])[results - 1]
+
+    def _merit_reasons(self, decided: Decided) -> tuple[list[str], Ranks]:
+        texts: list[str] = []
+        by_rule = np.full((MOST_REASONS, len(self.rulings)), NONE)
+        for position, ruling in enumerate(self.rulings):
+            by_rule[: len(ruling.reasons), position] = len(texts) + np.arange(len(ruling.reasons))
+            texts += [reason.text for reason in ruling.reasons]
+        return texts, by_rule.take(decided.results - 1, axis=1)
+
+
+Model = CardModel | TreeModel
+
+
+def _words(texts: list[str], positions: NDArray) -> pd.api.extensions.ExtensionArray:
+    """The text at each position; a position past the end is missing."""
+    return pd.array([*texts, None], dtype="str").take(np.minimum(positions.astype(np.intp), len(texts)))
+
+
+def _flags(decided: Decided) -> pd.api.extensions.ExtensionArray:
+    """For example "income: unreadable; purpose: unseen", in the order of the inputs."""
+    rows = np.flatnonzero(decided.flagged)
+    texts, found = [""], np.zeros(len(rows), np.intp)
+    for name, grid in decided.applicants.grids.items():
+        cells = decided.applicants.cells[name][rows]
+        words = ["", *(f"; {name}: {cell.flag}" for cell in grid.cells)]
+        found, pairs = pd.factorize(found * len(words) + np.where(grid.known[cells], 0, cells + 1))
+        texts = [texts[pair // len(words)] + words[pair % len(words)] for pair in pairs]
+    positions = np.full(len(decided.flagged), len(texts))
+    positions[rows] = found
+    return _words([text.removeprefix("; ") for text in texts], positions)
+
+
+def _ids(frame: pd.DataFrame, name: str) -> Any:
+    """New applicants often have no id yet, which is no reason to refuse them."""
+    try:
+        return frame[find_column(frame.columns, name)].array
+    except InputError:
+        return pd.array([None] * len(frame), dtype="str")

@@ -1,0 +1,1 @@
+"""Drift, back-tests and the comparison of two models."""

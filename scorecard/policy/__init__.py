@@ -1,0 +1,1 @@
+"""From a score or rule to a decision, its reasons and its explanation."""

@@ -1,0 +1,3 @@
+"""The release number, recorded in every model file."""
+
+VERSION = "0.1.0"

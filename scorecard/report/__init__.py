@@ -1,0 +1,1 @@
+"""Results to pages, charts and diagrams. Nothing here computes a statistic."""

@@ -1,0 +1,73 @@
+"""The Jinja environment that every page shares. All text is escaped, and a missing name is an error."""
+
+import base64
+import math
+import mimetypes
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from babel.dates import format_date
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from scorecard.errors import InputError
+from scorecard.release import VERSION
+from scorecard.resources import bundled
+from scorecard.settings.policy import Lender
+from scorecard.words.language import exact, percent, rounded, translations
+
+
+@dataclass(frozen=True)
+class Site:
+    """What the pages of one run have in common."""
+
+    lender: Lender = field(default_factory=Lender)
+    linked: bool = False  # whether the five pages of a build stand beside this one
+    synthetic: bool = False
+    today: date = field(default_factory=date.today)
+
+
+def render(template: str, site: Site, language: str = "en", **context: Any) -> str:
+    page = _environment(language, site.lender.templates).get_template(template)
+    return page.render(site=site, page=template, language=language, logo=_logo(site.lender), **context)
+
+
+@cache
+def _environment(language: str, own_templates: str | None) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader([*filter(None, [own_templates]), bundled("templates")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        extensions=["jinja2.ext.i18n"],
+    )
+    environment.install_gettext_translations(translations(language), newstyle=True)  # type: ignore[attr-defined]
+    environment.globals["release"] = VERSION
+    environment.filters |= {
+        "number": _figure(lambda value, places=0: rounded(value, places, language)),
+        "signed": _figure(lambda value, places=0: "+" * (round(value, places) > 0) + rounded(value, places, language)),
+        "percent": _figure(lambda value, places=1: percent(value, places, language)),
+        "exact": lambda value: exact(value, language),
+        "date": lambda day: format_date(day, "long", locale="en_GB" if language == "en" else language),
+    }
+    return environment
+
+
+def _figure(write: Callable[..., str]) -> Callable[..., str]:
+    """A filter that prints a dash for a figure that does not exist, and a true minus sign."""
+    return lambda value, *places: (
+        "–" if value is None or not math.isfinite(value) else write(float(value), *places).replace("-", "−")
+    )
+
+
+def _logo(lender: Lender) -> str | None:
+    if lender.logo is None:
+        return None
+    kind = mimetypes.guess_type(lender.logo)[0] or ""
+    if not (kind.startswith("image/") and Path(lender.logo).is_file()):
+        raise InputError(f"The logo {lender.logo} is not an image file.")
+    return f"data:{kind};base64,{base64.b64encode(Path(lender.logo).read_bytes()).decode()}"

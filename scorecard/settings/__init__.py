@@ -1,0 +1,1 @@
+"""The one typed settings object, from flags, keywords or a TOML file."""

@@ -1,0 +1,99 @@
+"""Every choice that a build takes. Each `build` flag is a key here."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from scorecard.errors import InputError
+from scorecard.model.data import Data
+from scorecard.settings.audit import AuditSettings
+from scorecard.settings.columns import ColumnSettings
+from scorecard.settings.policy import KnockOutSettings, Lender, Overrule
+from scorecard.values.names import key
+
+FORMAT = 1
+Share = Annotated[float, Meta(gt=0, lt=1)]
+Score = Annotated[int, Meta(ge=-100_000, le=100_000)]
+Amount = Annotated[float, Meta(gt=0, le=1e12)]
+BaselineName = Literal["knn", "nn", "cart", "logistic", "boosting", "forest", "deep"]
+Balance = Literal["none", "weights", "under", "over", "smote", "condensed", "both"]
+Verdict = Literal["proxy", "review", "clear", "inconclusive"]
+
+
+class Settings(Data, frozen=True, omit_defaults=True):
+    format: int = FORMAT
+
+    # The outcome and the roles of columns
+    target: str = ""
+    bad: tuple[str, ...] = ()
+    good: tuple[str, ...] = ()
+    order: tuple[str, ...] = ()
+    bad_up_to: str | None = None
+    protected: tuple[str, ...] = ()
+    id: str | None = None
+    date: str | None = None
+    weight: str | None = None
+    ignore: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
+    special: tuple[Annotated[float, Meta(ge=-1e300, le=1e300)], ...] = ()
+    columns: dict[str, ColumnSettings] = {}
+
+    # Reading, needed only where a file is ambiguous
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    date_format: str | None = None
+    duplicates: Literal["auto", "drop", "keep"] = "auto"
+
+    # Fitting
+    max_lines: Annotated[int, Meta(ge=2, le=500)] = 40
+    max_rules: Annotated[int, Meta(ge=2, le=64)] = 12
+    max_depth: Annotated[int, Meta(ge=1, le=8)] = 4
+    min_bin: Amount | None = None  # rows, or a share of them if under 1
+    min_leaf: Amount | None = None
+    true_bad_rate: Share | None = None
+    base_score: Score = 600
+    base_odds: Annotated[float, Meta(ge=0.001, le=100_000)] = 50.0
+    points_to_double: Annotated[float, Meta(ge=1, le=1000)] = 20.0
+    refit: bool = False
+    seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
+
+    # Validation
+    holdout: Annotated[float, Meta(ge=0.05, le=0.5)] = 0.2
+    folds: Annotated[int, Meta(ge=2, le=20)] = 5
+    stratify_protected: bool = True
+    baselines: tuple[BaselineName, ...] = ("knn", "nn", "cart", "logistic", "boosting")
+    balance: Balance = "none"
+
+    # Policy
+    approval_rate: Annotated[float, Meta(gt=0, le=1)] | None = None
+    max_bad_rate: Share | None = None
+    costs: tuple[Amount, Amount] | None = None  # the loss on a bad loan, the gain on a good one
+    approve_from: Score | None = None
+    refer_from: Score | None = None
+    refer_band: Annotated[float, Meta(ge=0, lt=1)] | None = None  # the share of applicants to refer
+    reason_method: Literal["near_cutoff", "everyone"] = "near_cutoff"
+    knock_outs: tuple[KnockOutSettings, ...] = ()
+    overrules: tuple[Overrule, ...] = ()
+
+    # Review and output
+    audit: AuditSettings = AuditSettings()
+    jurisdiction: Literal["us", "eu"] = "us"
+    language: Literal["en", "de"] = "en"
+    lender: Lender = Lender()
+    fail_on: tuple[Literal["proxy", "review", "inconclusive"], ...] = ()
+    out: str = "output"
+
+    def __post_init__(self) -> None:
+        rivals = ("approval_rate", "max_bad_rate", "approve_from")
+        if len(chosen := [name for name in rivals if getattr(self, name) is not None]) > 1:
+            raise InputError(f"Choose one way to set the cut-off, not {' and '.join(chosen)}.")
+
+    def column(self, name: str) -> ColumnSettings:
+        """The settings for a column, however its name was spelt."""
+        return next((own for given, own in self.columns.items() if key(given) == key(name)), ColumnSettings())
+
+    def specials(self, name: str) -> dict[float, str]:
+        """A column's special codes and their meanings, in rising order."""
+        own = {float(code): meaning for code, meaning in self.column(name).special.items()}
+        return dict(sorted((dict.fromkeys(map(float, self.special), "") | own).items()))

@@ -1,0 +1,1 @@
+"""A file or frame to a typed, screened and split loan book."""

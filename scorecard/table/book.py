@@ -1,0 +1,51 @@
+"""Past loans, typed and ready to learn from.
+
+In a typed frame a number column is float64, with NaN for a blank and infinity for an unreadable value; special codes
+stay as they are. A category column is a pandas Categorical of text, with no level for a blank.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from scorecard.model.inputs import Outcome
+
+
+@dataclass(frozen=True)
+class Book:
+    frame: pd.DataFrame  # typed, indexed from 0: the inputs, and any other column that a knock-out may read
+    inputs: tuple[str, ...]  # the columns that a model may use
+    outcome: Outcome
+    levels: NDArray[np.intp]  # each row's outcome, from 0 for the worst
+    weights: NDArray[np.float64]  # the user's weights or 1, corrected to the true bad rate if one is set
+    protected: pd.DataFrame  # typed like `frame`; no columns if none was named
+    borrowers: NDArray[np.intp] | None = None  # equal for rows that must stay on one side of a split
+    dates: NDArray[np.datetime64] | None = None
+    ages: tuple[str, ...] = ()  # inputs under the rule that 62 and over is treated no worse than any younger age
+
+    def __len__(self) -> int:
+        return len(self.levels)
+
+    @property
+    def bad(self) -> NDArray[np.bool_]:
+        return self.levels < self.outcome.bad_levels
+
+    def take(self, rows: NDArray[np.intp]) -> "Book":
+        """The book of these row positions. Its categories may list levels that no row holds any more."""
+        return replace(
+            self,
+            frame=self.frame.take(rows).reset_index(drop=True),
+            levels=self.levels[rows],
+            weights=self.weights[rows],
+            protected=self.protected.take(rows).reset_index(drop=True),
+            borrowers=None if self.borrowers is None else self.borrowers[rows],
+            dates=None if self.dates is None else self.dates[rows],
+        )
+
+    def without(self, columns: Iterable[str]) -> "Book":
+        """The same rows, with these columns no longer inputs."""
+        dropped = set(columns)
+        return replace(self, inputs=tuple(name for name in self.inputs if name not in dropped))

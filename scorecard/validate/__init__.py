@@ -1,0 +1,1 @@
+"""How good the models are, beside baselines on the same splits."""

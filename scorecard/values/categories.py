@@ -1,0 +1,15 @@
+"""Cells to categories: trimmed text, with one level for all spellings of a name. A blank has no level."""
+
+import numpy as np
+import pandas as pd
+
+from scorecard.values.names import key
+
+
+def to_categories(cells: pd.Series) -> pd.Categorical:
+    codes, values = pd.factorize(cells)
+    texts = [str(int(v)) if isinstance(v, float) and v.is_integer() else str(v).strip() for v in values]
+    spelling = {key(text): text for text in sorted(texts, reverse=True) if text}
+    position = {name: index for index, name in enumerate(sorted(spelling))}
+    lookup = np.array([*(position.get(key(text), -1) for text in texts), -1])
+    return pd.Categorical.from_codes(lookup[codes], pd.Index([spelling[name] for name in position], dtype="str"))

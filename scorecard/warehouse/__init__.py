@@ -1,0 +1,1 @@
+"""Scoring, counting and sampling a book where it lies."""

@@ -1,0 +1,1 @@
+"""Numbers and conditions as people read them, in each language."""

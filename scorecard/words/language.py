@@ -1,0 +1,37 @@
+"""Translation and number formats, from the gettext catalogues in `templates/locale`."""
+
+from decimal import Decimal
+from functools import cache
+from io import BytesIO
+
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
+from babel.numbers import format_decimal, format_percent
+from babel.support import Translations
+
+from scorecard.resources import bundled
+
+
+@cache
+def translations(language: str) -> Translations:
+    """All of a language's catalogues as one. English has none."""
+    merged = Translations()
+    for path in sorted((bundled("templates") / "locale" / language).glob("*.po")):
+        compiled = BytesIO()
+        write_mo(compiled, read_po(BytesIO(path.read_bytes())))
+        merged.merge(Translations(BytesIO(compiled.getvalue())))
+    return merged
+
+
+def exact(value: float, language: str) -> str:
+    """Every digit of a threshold, so that the printed number is the one compared."""
+    return format_decimal(Decimal(repr(float(value) + 0.0)), locale=language, decimal_quantization=False)
+
+
+def rounded(value: float, places: int, language: str) -> str:
+    return format_decimal(round(value, places) + 0.0, "#,##0." + "0" * places if places else "#,##0", locale=language)
+
+
+def percent(share: float, places: int, language: str) -> str:
+    sign = "%" if language == "en" else "\N{NO-BREAK SPACE}%"
+    return format_percent(round(share, places + 2) + 0.0, ("#,##0." + "0" * places).rstrip(".") + sign, locale=language)

@@ -1,0 +1,1 @@
+"""Page, letter and settings templates, and their translations."""
