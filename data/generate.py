@@ -1,0 +1,77 @@
+"""The seeded generator of the synthetic loan book. `python data/generate.py` rewrites `loans.csv`.
+
+Two things are planted for the audit to tell apart. Men default more often, for no reason that the book records, and
+`shopping_category` differs by sex while having no effect of its own: it is a proxy. `annual_income` also differs by
+sex, but lowers risk within each sex: it is an honest input.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+SHOPS = ["Beauty", "Clothing", "Groceries", "Travel", "Electronics", "Motoring"]
+PURPOSES = {"Car": -0.25, "Home repair": -0.3, "Furniture": 0.0, "Debt consolidation": 0.35, "Business": 0.6}
+HOUSING = {"Owned": -0.45, "Mortgaged": -0.3, "Rented": 0.2, "With parents": 0.3}
+
+
+def loan_book(rows: int = 8000, seed: int = 1) -> pd.DataFrame:
+    random = np.random.default_rng(seed)
+    woman = random.random(rows) < 0.48
+    strain = random.normal(size=rows)  # unseen money trouble, which shows in several columns
+    age = np.clip(19 + random.gamma(3.2, 6.8, rows), 19, 84).astype(int)
+    income = np.exp(10.62 + 0.006 * (np.minimum(age, 55) - 40) - 0.24 * woman + random.normal(0, 0.4, rows))
+    debt = np.clip(27 + 6 * strain + random.normal(0, 9, rows), 0, 75)
+    utilisation = 100 / (1 + np.exp(0.5 - 0.7 * strain - random.normal(0, 1, rows)))
+    missed = random.poisson(np.exp(-1.1 + 0.7 * strain))
+    since_arrears = np.where(missed > 0, random.integers(1, 24, rows), random.integers(24, 73, rows))
+    never = (missed == 0) & (random.random(rows) < 0.65)
+    employed = np.minimum(random.exponential(6, rows), age - 18).astype(int)
+    no_employer = random.random(rows) < 0.07
+    purpose = random.choice(list(PURPOSES), rows, p=[0.3, 0.2, 0.15, 0.27, 0.08])
+    housing = random.choice(list(HOUSING), rows, p=[0.15, 0.35, 0.42, 0.08])
+    term = random.choice([12, 24, 36, 48, 60], rows, p=[0.1, 0.2, 0.35, 0.15, 0.2])
+    bankruptcies = (random.random(rows) < 0.012 * np.exp(0.5 * strain)).astype(int)
+    habits = np.array([0.33, 0.33, 0.14, 0.1, 0.06, 0.04])
+    shop = np.where(woman, random.choice(SHOPS, rows, p=habits), random.choice(SHOPS, rows, p=habits[::-1]))
+
+    risk = (
+        -2.75
+        + 0.9 * ~woman
+        - 1.2 * (np.log(income) - 10.5)
+        + 0.04 * (debt - 27)
+        + 0.017 * (utilisation - 40)
+        + 0.5 * np.minimum(missed, 3)
+        - 0.3 * never
+        + np.where(no_employer, 0.7, -0.07 * (np.minimum(employed, 12) - 5))
+        + 0.008 * (term - 36)
+        + 1.5 * bankruptcies
+        + np.array([PURPOSES[name] for name in purpose])
+        + np.array([HOUSING[name] for name in housing])
+    )
+    days = np.sort(random.integers(0, 3 * 365, rows))
+    return pd.DataFrame(
+        {
+            "loan_id": [f"SYN-{number:05}" for number in range(1, rows + 1)],
+            "application_date": (np.datetime64("2022-01-01") + days).astype(str),
+            "sex": np.where(woman, "female", "male"),
+            "age": age,
+            "annual_income": pd.Series(income.round(-2), dtype="Int64").mask(random.random(rows) < 0.03),
+            "loan_amount": np.clip(np.exp(random.normal(9, 0.6, rows)), 1000, 50000).round(-2).astype(int),
+            "term_months": term,
+            "purpose": purpose,
+            "housing": pd.Series(housing).mask(random.random(rows) < 0.02),
+            "years_employed": pd.Series(employed, dtype="Int64").mask(no_employer),
+            "debt_to_income": debt.round(1),
+            "card_utilisation": utilisation.round(1),
+            "missed_payments": missed,
+            "months_since_arrears": np.where(never, -1, since_arrears),
+            "bankruptcies": bankruptcies,
+            "shopping_category": shop,
+            "outcome": np.where(random.random(rows) < 1 / (1 + np.exp(-risk)), "defaulted", "repaid"),
+        }
+    )
+
+
+if __name__ == "__main__":
+    loan_book().to_csv(Path(__file__).with_name("loans.csv"), index=False, lineterminator="\n")

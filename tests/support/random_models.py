@@ -1,0 +1,153 @@
+"""Seeded random models, written straight as data, and applicants who visit all their corners."""
+
+import random
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from msgspec.structs import replace
+
+from scorecard.model.card import Card, Characteristic, Line
+from scorecard.model.cells import Grid
+from scorecard.model.condition import Condition, Range
+from scorecard.model.inputs import Input, Outcome, Special
+from scorecard.model.model import CardModel, TreeModel
+from scorecard.model.policy import DECISIONS, Cutoffs, Grade, KnockOut, Policy, Reason, Ruling, Yardstick
+from scorecard.model.tree import Branch, Leaf, Split, Tree
+
+NAMES = ["income", "debt_ratio", "arrears", "purpose", "housing", "bankruptcies"]
+LEVELS = ["car", "None", "NA", "Home repair", "other", "7", "Über"]
+AWKWARD_NAMES = ["select", 'it\'s "x" \\ <b>', "=SUM(A1) & `co`", "収入 доход", "a.b:c%s{x}", "order"]
+AWKWARD_LEVELS = ["O'Neil", 'say "hi"', "back\\", "</script><25> & up", "=1+1", "Übung Жилье 車", "a, or b*"]
+CUTS = [[-500.0, 0.0, 1200.0, 25000.0, 1500000.0], [0.0001, 0.1, 0.3, 0.72, 43.5], [1.0, 2.0, 3.0, 6.0, 12.0]]
+
+
+def random_model(seed, kind, graded=False, awkward=False):
+    """A "card" or "tree" model. `awkward` puts quotes, markup, formulas and non-Latin text in every name."""
+    rng = random.Random(seed)
+    *inputs, extra = _inputs(rng, awkward)
+    outcome = Outcome("outcome", ("Low",), ("Average", "High"), True) if graded else Outcome("outcome", ("1",), ("0",))
+    names = outcome.names[::-1] if graded else ("A", "B", "C")
+    scorer = _card(rng, inputs, outcome) if kind == "card" else _tree(rng, inputs, outcome)
+    knock_outs = [KnockOut((Condition(extra.name, Range(1.0)),), f"Knock-out on {extra.label}")]
+    for input in scorer.inputs:
+        if input.kind == "category":
+            when = (
+                Condition(input.name, levels=("never booked",)),
+                Condition(extra.name, Range(None, 5.0), blank=True),
+            )
+            knock_outs.append(KnockOut(when, f"Knock-out on {input.label}"))
+    knock_outs = tuple(knock_outs[: seed % 3])
+    floors = (545, 520, None) if kind == "card" else (None,) * 3
+    grades = tuple(
+        Grade(n, 100, 10 * i + 5, 0.1 * i + 0.05, (0.1 * i, 0.1 * i + 0.1), floors[i]) for i, n in enumerate(names)
+    )
+    policy = Policy(
+        grades, "scores", 0.5, "{label} is missing or not recognised", knock_outs, (extra,) * bool(knock_outs)
+    )
+    shared = {"policy": policy, "id_column": "id" if seed % 2 else None}
+    if kind == "tree":
+        return TreeModel(tree=scorer, rulings=tuple(_ruling(rng, rule, names) for rule in scorer.rules), **shared)
+    yardsticks = tuple(_yardstick(rng, part) for part in scorer.characteristics)
+    approve_from = int(scorer.base + sum(yardstick.near_cutoff for yardstick in yardsticks))
+    cutoffs = Cutoffs(approve_from, approve_from - rng.choice([0, 10]))
+    method = "everyone" if seed % 4 > 1 else "near_cutoff"
+    return CardModel(card=scorer, cutoffs=cutoffs, yardsticks=yardsticks, reason_method=method, **shared)
+
+
+def random_applicants(model, rows, seed):
+    """Values on each cut and beside it, special codes, blanks, other spellings and unknown values (inf, "unheard of")."""
+    rng = np.random.default_rng(seed)
+    columns = {model.id_column: [f"{row:05}" for row in range(rows)]} if model.id_column else {}
+    for name, grid in model.grids().items():
+        if grid.input.kind == "number":
+            usual = [cut + step for cut in grid.cuts or [0.0] for step in (0, -1, 1, -0.001)]
+            usual += [np.nextafter(cut, -np.inf) for cut in grid.cuts if cut]
+            rare, dtype = [np.nan, np.inf, *(special.code for special in grid.input.specials)], float
+        else:
+            usual = [*grid.input.levels, f" {grid.input.levels[0].upper()} "]
+            rare, dtype = [None, "unheard of", "never booked"], "str"
+        values = np.array(usual + rare, object)
+        odd = rng.random(rows) < 0.08
+        picks = np.where(odd, len(usual) + rng.integers(len(rare), size=rows), rng.integers(len(usual), size=rows))
+        columns[name] = pd.Series(values[picks], dtype=dtype)
+    return pd.DataFrame(columns, index=range(rows))
+
+
+def _inputs(rng, awkward):
+    for position, name in enumerate(AWKWARD_NAMES if awkward else NAMES):
+        shared = {"label": name.replace("_", " ").capitalize(), "blank_seen": rng.random() < 0.7}
+        if position in (3, 4):
+            yield Input(name, "category", levels=tuple(rng.sample(AWKWARD_LEVELS if awkward else LEVELS, 6)), **shared)
+        else:
+            specials = (Special(-9.0, "", seen=False), Special(-7.0, "no record"), Special(98.0)) * (position == 2)
+            yield Input(name, "number", whole=position != 1, specials=specials, typical=(0.0, 2.0, 10.0), **shared)
+
+
+def _partition(rng, input, position, parts):
+    if input.kind == "category":
+        levels = rng.sample(input.levels, len(input.levels))
+        conditions = [Condition(input.name, levels=tuple(levels[part::parts])) for part in range(parts)]
+    else:
+        ends = [None, *sorted(rng.sample(CUTS[position], parts - 1)), None]
+        conditions = [Condition(input.name, Range(low, high)) for low, high in pairwise(ends)]
+    for code in [special.code for special in input.specials if special.seen] + [None] * input.blank_seen:
+        if parts > 2 and rng.random() < 0.5:
+            conditions.append(Condition(input.name))
+            at = -1
+        else:
+            at = rng.randrange(len(conditions))
+        conditions[at] = replace(
+            conditions[at], **{"blank": True} if code is None else {"codes": (*conditions[at].codes, code)}
+        )
+    at = rng.randrange(len(conditions))
+    conditions[at] = replace(conditions[at], unknown=True)
+    return conditions
+
+
+def _counts(rng, outcome):
+    return tuple(rng.randint(5, 200) for _ in outcome.names)
+
+
+def _card(rng, inputs, outcome):
+    parts = []
+    for position, input in enumerate(inputs):
+        conditions = _partition(rng, input, position, rng.randint(2, 4))
+        lines = (Line(when, 0 if when.unknown else 5 * rng.randint(1, 8), _counts(rng, outcome)) for when in conditions)
+        parts.append(Characteristic(input.name, tuple(lines)))
+    return Card(tuple(inputs), outcome, 460, tuple(parts), shifts=(0, 40) if outcome.graded else (0,))
+
+
+def _tree(rng, inputs, outcome):
+    def grow(path, depth):
+        position = rng.randrange(len(inputs))
+        input = inputs[position]
+        sides = _partition(rng, input, position, 2)
+        merged = [path[input.name] & side if input.name in path else side for side in sides]
+        grid = Grid(input, merged)
+        if depth == 4 or rng.random() < 0.12 * depth or not all((grid.matches(c) & grid.known).any() for c in merged):
+            counts = _counts(rng, outcome)
+            shares = [round(count / sum(counts), 4) for count in counts[:-1]]
+            return Leaf(counts, (*shares, round(1 - sum(shares), 4)))
+        used.add(input.name)
+        return Split(
+            tuple(Branch(s, grow(path | {input.name: m}, depth + 1)) for s, m in zip(sides, merged, strict=True))
+        )
+
+    used = set()
+    root = grow({}, 0)
+    return Tree(tuple(input for input in inputs if input.name in used), outcome, root)
+
+
+def _yardstick(rng, part):
+    top = max(line.points for line in part.lines)
+    wording = tuple(f"{part.column}: line {number}" for number in range(1, len(part.lines) + 1))
+    return Yardstick(round(top * rng.uniform(0.4, 0.8), 2), round(top * rng.uniform(0.05, 0.5), 2), wording)
+
+
+def _ruling(rng, rule, grades):
+    decision = rng.choice(DECISIONS)
+    reasons = tuple(
+        Reason(f"{condition.column}: rule {rule.number}", condition.column) for condition in rule.conditions
+    )
+    return Ruling(decision, rng.choice(grades), () if decision == "approve" else reasons[: rng.randint(1, 4)])
