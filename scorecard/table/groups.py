@@ -1,0 +1,54 @@
+"""Protected columns as the groups that a review compares. A blank or "not available" is in no group."""
+
+import re
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from scorecard.table.prohibited import is_age
+from scorecard.values.categories import to_categories
+from scorecard.values.names import key
+from scorecard.values.numbers import to_numbers
+
+AGE_CUTS = (25, 35, 50, 62)
+OLDEST = 120
+MOST_CODES = 12
+"""A protected number column with more values than this is a measure, and is compared in quarters."""
+
+_NOT_STATED = re.compile(
+    r"\b(not (available|provided|applicable|stated|given|known|specified|disclosed|reported|collected)|prefer not"
+    r"|keine angabe|nicht (angegeben|verfügbar|bekannt))\b"
+    r"|^(unknown|undisclosed|unspecified|missing|declined|refused|unbekannt|#?n/?a|xna|nan|null|k\. ?a\.|\?+|-+|\.)$"
+)
+_NO_AGE = ("8888", "9999")  # what HMDA files hold among their age bands
+
+
+def groups(protected: pd.DataFrame) -> dict[str, pd.Categorical]:
+    return {str(name): _group(str(name), cells) for name, cells in protected.items()}
+
+
+def _group(name: str, cells: pd.Series) -> pd.Categorical:
+    found = to_categories(cells)
+    absent = [v for v in found.categories if _NOT_STATED.search(key(v)) or (is_age(name) and v in _NO_AGE)]
+    found = found.remove_categories(absent)
+    values = to_numbers(pd.Series(found.categories))
+    numbers = np.append(values, np.nan)[found.codes]
+    if np.isfinite(numbers).sum() <= np.isinf(numbers).sum():
+        return found
+    if is_age(name) and 16 <= np.median(numbers[np.isfinite(numbers)]) <= OLDEST:
+        return _bands(np.where((numbers > 0) & (numbers <= OLDEST), numbers, np.nan), AGE_CUTS, whole=True)
+    if len(values) <= MOST_CODES:
+        return found
+    cuts = np.unique(np.quantile(numbers[np.isfinite(numbers)], [0.25, 0.5, 0.75], method="higher"))
+    return _bands(numbers, tuple(cuts), whole=False)
+
+
+def _bands(numbers: NDArray[np.float64], cuts: tuple[float, ...], whole: bool) -> pd.Categorical:
+    between = [
+        f"{low:.10g} to {high - 1:.10g}" if whole else f"{low:.10g} to under {high:.10g}"
+        for low, high in zip(cuts, cuts[1:], strict=False)
+    ]
+    names = pd.Index([f"under {cuts[0]:.10g}", *between, f"{cuts[-1]:.10g} and over"], dtype="str")
+    codes = np.where(np.isfinite(numbers), np.searchsorted(cuts, numbers, side="right"), -1)
+    return pd.Categorical.from_codes(codes, names).remove_unused_categories()
