@@ -1,0 +1,235 @@
+"""Where SQL engines differ: how a raw column of any type is read, and how texts are joined and split.
+
+As in the evaluator, a number is a float64 with NULL for a blank and infinity for an unreadable value, and a category
+is its trimmed lower-case text with NULL for a blank. Functions that SQLGlot would rewrite are written as they run.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import reduce
+
+from sqlglot import exp
+from sqlglot.expressions import Expression
+
+from scorecard.errors import InputError, listed
+from scorecard.export.plan import digits
+from scorecard.values.names import key
+
+SPACES = (32, 9, 10, 13, 160)
+NUMERAL = r"^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?$"
+_PART = r'"(?:[^"]|"")+"|`(?:[^`]|``)+`|[^."`]+'
+
+
+def call(name: str, *arguments: object) -> Expression:
+    return exp.Anonymous(this=name, expressions=[exp.convert(argument, copy=True) for argument in arguments])
+
+
+def case(branches: Iterable[tuple[Expression, object]], otherwise: object = None) -> Expression:
+    """The value of the first test that is true."""
+    ifs = [exp.If(this=test.copy(), true=exp.convert(value, copy=True)) for test, value in branches]
+    default = exp.convert(otherwise, copy=True)
+    return exp.Case(ifs=ifs, default=None if otherwise is None else default) if ifs else default
+
+
+def cast(value: Expression, type: str) -> Expression:
+    return exp.Cast(this=value.copy(), to=exp.DataType.build(type))
+
+
+def number(value: float) -> Expression:
+    """Engines read a plain numeral as a decimal, and only a short decimal is sure to become the nearest float64."""
+    text = digits(value)
+    return exp.Literal(this=text if len(text) <= 15 or "e" in text else f"{text}e0", is_string=False)
+
+
+class Engine:
+    """The common ground, which is all that DuckDB needs."""
+
+    dialect = "duckdb"
+    fenced = False  # whether the planner would otherwise repeat a step's work wherever its result is used
+    float_types: tuple[str, ...] = ("DOUBLE", "FLOAT")
+
+    @property
+    def infinity(self) -> Expression:
+        return cast(exp.convert("Infinity"), "DOUBLE")
+
+    def text(self, text: str) -> Expression:
+        return exp.convert(text)
+
+    def table(self, name: str) -> exp.Table:
+        """`loans`, `risk.loans` or `db.risk.loans`; a part that holds a dot goes in quotes."""
+        if not re.fullmatch(rf"({_PART})(\.({_PART})){{0,2}}", name.strip()):
+            raise InputError(f"{name!r} is not a table name. Write it as table, schema.table or db.schema.table.")
+        parts = [
+            part[1:-1].replace(part[0] * 2, part[0]) if part[0] in '"`' else self._unquoted(part.strip())
+            for part in re.findall(_PART, name.strip())
+        ]
+        names = (exp.to_identifier(part, quoted=True) for part in reversed(parts))
+        return exp.Table(**dict(zip(("this", "db", "catalog"), names, strict=False)))
+
+    def read_number(self, column: Expression) -> Expression:
+        unreadable = case([(self._trimmed(column).neq(""), self.infinity)])
+        return self._not_nan(exp.Coalesce(this=self._parsed(column), expressions=[unreadable]))
+
+    def read_category(self, column: Expression, levels: Sequence[str]) -> Expression:
+        text = call("NULLIF", self._trimmed(column), "")
+        branches = self._stored_as_numbers(column, levels)
+        return case(branches + self._spellings(text, levels), self._lower(text, levels))
+
+    def join(self, pieces: Sequence[Expression]) -> Expression:
+        """The pieces that are not NULL, end to end."""
+        return call("CONCAT", *pieces) if pieces else exp.convert("")
+
+    def piece(self, text: Expression, separator: str, place: int) -> Expression:
+        return call("SPLIT_PART", text, separator, place)
+
+    def clamp(self, value: Expression, limit: int) -> Expression:
+        return call("GREATEST", -limit, call("LEAST", limit, value))
+
+    def _unquoted(self, part: str) -> str:
+        return part
+
+    def _parsed(self, column: Expression) -> Expression:
+        """The number, or NULL if there is none."""
+        return exp.TryCast(this=column.copy(), to=exp.DataType.build("DOUBLE"))
+
+    def _not_nan(self, value: Expression) -> Expression:
+        return call("NULLIF", value, cast(exp.convert("NaN"), "DOUBLE"))
+
+    def _trimmed(self, column: Expression) -> Expression:
+        spaces = call("CONCAT", *(call("CHR", code) for code in SPACES))
+        return exp.Trim(this=cast(column, "TEXT"), expression=spaces)
+
+    def _stored_as_numbers(self, column: Expression, levels: Sequence[str]) -> list[tuple[Expression, object]]:
+        """A column of codes with a blank in it is often stored as floats, and then code 7 would read as '7.0'."""
+        if not any(re.fullmatch(r"-?[0-9]+", level) for level in levels):
+            return []
+        floating, text = self._type(column).isin(*self.float_types), cast(column, "TEXT")
+        return [
+            (floating.and_(text.like("%.0")), call("REPLACE", text, ".0", "")),
+            (floating.and_(call("LOWER", text).eq("nan")), exp.null()),
+        ]
+
+    def _type(self, column: Expression) -> Expression:
+        return call("TYPEOF", column)
+
+    def _spellings(self, text: Expression, levels: Sequence[str]) -> list[tuple[Expression, object]]:
+        """Engines disagree on the lower case of a few letters, such as the dotted İ and a final Σ."""
+        return [
+            (text.isin(*map(self.text, sorted({level, level.upper(), level.lower()}))), self.text(key(level)))
+            for level in levels
+            if set(key(level)) & set("ς\N{COMBINING DOT ABOVE}") and key(level.upper()) == key(level)
+        ]
+
+    def _lower(self, text: Expression, levels: Sequence[str]) -> Expression:
+        return call("LOWER", text)
+
+
+class Spark(Engine):
+    dialect = "spark"
+    float_types = ("double", "float")
+
+    def text(self, text: str) -> Expression:
+        """Spark replaces ${name} by a setting of its own, even inside quotes."""
+        pieces = re.split(r"(?<=\$)(?=\{)", text)
+        return call("CONCAT", *pieces) if len(pieces) > 1 else exp.convert(text)
+
+    def join(self, pieces: Sequence[Expression]) -> Expression:
+        return call("CONCAT_WS", "", *pieces)
+
+    def _parsed(self, column: Expression) -> Expression:
+        """Java would read the text '30d' as 30."""
+        return case([(call("RLIKE", cast(column, "TEXT"), "[0-9.][dDfF]").not_(), super()._parsed(column))])
+
+
+class Postgres(Engine):
+    dialect = "postgres"
+    fenced = True
+    float_types = ("double precision", "real")
+
+    def join(self, pieces: Sequence[Expression]) -> Expression:
+        """A function takes 100 arguments at most."""
+        if len(pieces) > 100:
+            return self.join([self.join(pieces[:100]), *pieces[100:]])
+        return super().join(pieces)
+
+    def _unquoted(self, part: str) -> str:
+        return part.lower() if part.isascii() and part.isidentifier() else part
+
+    def _parsed(self, column: Expression) -> Expression:
+        text = cast(column, "TEXT")
+        numeral = exp.RegexpLike(this=call("BTRIM", text), expression=exp.convert(f"{NUMERAL}|^NaN$"))
+        return case([(numeral, cast(column, "DOUBLE"))])
+
+    def _type(self, column: Expression) -> Expression:
+        return cast(call("PG_TYPEOF", column), "TEXT")
+
+    def _lower(self, text: Expression, levels: Sequence[str]) -> Expression:
+        """LOWER knows only ASCII in the C locale."""
+        pairs = _capitals(levels)
+        return call("LOWER", call("TRANSLATE", text, "".join(pairs.values()), "".join(pairs)) if pairs else text)
+
+
+class SQLite(Engine):
+    dialect = "sqlite"
+    fenced = True
+    float_types = ("real",)
+
+    @property
+    def infinity(self) -> Expression:
+        return exp.Literal(this="9e999", is_string=False)
+
+    def join(self, pieces: Sequence[Expression]) -> Expression:
+        filled = [call("IFNULL", piece, "") for piece in pieces] or [exp.convert("")]
+        return reduce(lambda left, right: exp.DPipe(this=left, expression=right), filled)
+
+    def piece(self, text: Expression, separator: str, place: int) -> Expression:
+        items = call("REPLACE", call("JSON_QUOTE", text), separator, '","')
+        return call("JSON_EXTRACT", call("PRINTF", "[%s]", items), f"$[{place - 1}]")
+
+    def clamp(self, value: Expression, limit: int) -> Expression:
+        return call("MAX", -limit, call("MIN", limit, value))
+
+    def _parsed(self, column: Expression) -> Expression:
+        """CAST makes 0 of any text. The comparison holds only if the whole text is a number."""
+        numeric = exp.Cast(this=column.copy(), to=exp.DataType(this=exp.DataType.Type.USERDEFINED, kind="NUMERIC"))
+        return case([(numeric.eq(column), cast(column, "DOUBLE"))])
+
+    def _not_nan(self, value: Expression) -> Expression:
+        return value  # SQLite stores NaN as NULL
+
+    def _trimmed(self, column: Expression) -> Expression:
+        return call("TRIM", column, call("CHAR", *SPACES))
+
+    def _stored_as_numbers(self, column: Expression, levels: Sequence[str]) -> list[tuple[Expression, object]]:
+        """SQLite also stores true and false as 1 and 0."""
+        truths = [(word, code) for code, word in enumerate(("false", "true")) if word in map(key, levels)]
+        whole = self._type(column).eq("integer")
+        return [(whole.and_(column.eq(code)), word) for word, code in truths] + super()._stored_as_numbers(
+            column, levels
+        )
+
+    def _spellings(self, text: Expression, levels: Sequence[str]) -> list[tuple[Expression, object]]:
+        """LOWER knows only ASCII, so other letters are matched in both cases by a pattern."""
+        pairs = _capitals(levels)
+        classes = {ord(sign): f"[{sign}{pairs.get(sign, '')}]" for sign in (*pairs, *"*?[")}
+        return super()._spellings(text, levels) + [
+            (exp.Glob(this=call("LOWER", text), expression=exp.convert(name.translate(classes))), name)
+            for name in map(key, levels)
+            if set(name) & set(pairs)
+        ]
+
+
+def _capitals(levels: Iterable[str]) -> dict[str, str]:
+    """The capital of each small letter outside ASCII that the levels use."""
+    letters = sorted({letter for level in levels for letter in key(level) if not letter.isascii()})
+    return {small: small.upper() for small in letters if small.upper() != small == small.upper().lower()}
+
+
+ENGINES = {"duckdb": Engine(), "sqlite": SQLite(), "postgres": Postgres(), "spark": Spark()}
+
+
+def engine(dialect: str) -> Engine:
+    name = key(dialect).replace("postgresql", "postgres")
+    if name not in ENGINES:
+        raise InputError(f"There is no SQL dialect {dialect!r}. Choose from {listed(ENGINES)}.")
+    return ENGINES[name]
