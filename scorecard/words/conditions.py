@@ -1,31 +1,92 @@
-"""Conditions in plain words. The route for unknown values is stated apart, by whoever prints the model."""
+"""Conditions in plain words.
+
+Every printed number is the one compared, so a range reads "2 to under 5" and never "2 to 4", which is silent on 4.5.
+The route for unknown values is stated apart, by whoever prints the model.
+"""
 
 from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input
-from scorecard.words.language import exact, translations
+from scorecard.words.language import either, exact, translations
+from scorecard.words.values import LEADING_SIGNS, amount, category, code, digits
+
+LONG_LIST = 5  # a longer list of categories may be given by what it leaves out
 
 
-def answer(condition: Condition, input: Input, language: str = "en") -> str:
-    """The values that meet a condition, such as "20,000 to under 35,000, or blank"."""
-    _ = translations(language).gettext
-    meanings = {special.code: special.meaning for special in input.specials}
-    parts = [_range(condition.range, language)] if condition.range else []
-    parts += condition.levels
-    parts += [f"{exact(code, language)} ({meanings[code] or _('special code')})" for code in condition.codes]
-    parts += [_("blank")] * condition.blank
-    return _(", or ").join(parts)
+def answer(condition: Condition, input: Input, language: str = "en", *, literal: bool = False) -> str:
+    """The values that meet a condition, such as "20,000 to under 35,000, or blank".
+
+    `literal` is for a reader who applies the words to any value: a range then names the special codes that fall
+    between its ends and yet are not in it.
+    """
+    return _or(_parts(condition, input, language, literal, shorten=True), language)
 
 
-def statement(condition: Condition, input: Input, language: str = "en") -> str:
+def statement(condition: Condition, input: Input, language: str = "en", *, literal: bool = False) -> str:
     """A condition as a clause, such as "Income is under 20,000"."""
     _ = translations(language).gettext
-    return _("%(label)s is %(answer)s") % {"label": input.label, "answer": answer(condition, input, language)}
+    words = answer(condition, input, language, literal=literal)
+    return _("%(label)s is %(answer)s") % {"label": input.label, "answer": words}
 
 
-def _range(range: Range, language: str) -> str:
+def in_full(condition: Condition, input: Input, language: str = "en", *, unknown: bool = False) -> str:
+    """A literal answer that names every category and, if asked, the route for unknown values."""
     _ = translations(language).gettext
-    if range.low is None:
-        return _("any number") if range.high is None else _("under %s") % exact(range.high, language)
-    if range.high is None:
-        return _("%s or more") % exact(range.low, language)
-    return _("%(low)s to under %(high)s") % {"low": exact(range.low, language), "high": exact(range.high, language)}
+    parts = _parts(condition, input, language, literal=True, shorten=False)
+    return _or(parts + [_("an unknown value")] * (unknown and condition.unknown), language)
+
+
+def unknown_values(input: Input, language: str = "en") -> str:
+    """The values that training never saw, such as "blank, or anything but car or repairs"."""
+    _ = translations(language).gettext
+    unseen = tuple(special.code for special in input.specials if not special.seen)
+    parts = [_("blank")] * (not input.blank_seen) + _codes(unseen, input, language)
+    if input.kind == "number":
+        return _or([*parts, _("not a number")], language)
+    known = [category(level, language) for level in input.levels] + [_("blank")] * input.blank_seen
+    return _or([*parts, _("anything but %s") % either(known, language) if known else _("any text")], language)
+
+
+def _or(parts: list[str], language: str) -> str:
+    _ = translations(language).gettext
+    return _(", or ").join(parts) or _("an unknown value")
+
+
+def _parts(condition: Condition, input: Input, language: str, literal: bool, shorten: bool) -> list[str]:
+    _ = translations(language).gettext
+    parts = []
+    if range := condition.range:
+        inside = [special.code for special in input.specials if range.start <= special.code < range.stop]
+        barred = [exact(number, language, grouped=False) for number in inside if number not in condition.codes]
+        note = " " + _("(not code %s)") % either(barred, language) if literal and barred else ""
+        parts.append(_range(range, input, language) + note)
+    if condition.levels:
+        parts.append(_levels(condition.levels, input, language, shorten))
+    return parts + _codes(condition.codes, input, language) + [_("blank")] * condition.blank
+
+
+def _range(range: Range, input: Input, language: str) -> str:
+    _ = translations(language).gettext
+    low, high = range.low, range.high
+    if low is None:
+        return _("any number") if high is None else _("under %s") % amount(high, input, language)
+    if high is None:
+        return _("%s or more") % amount(low, input, language)
+    if input.whole and high - low == 1:
+        ends = {"low": amount(low, input, language), "high": digits(high, input, language)}
+        return _("%(low)s (to under %(high)s)") % ends
+    first = amount if input.unit in (*LEADING_SIGNS, "%") else digits
+    return _("%(low)s to under %(high)s") % {"low": first(low, input, language), "high": amount(high, input, language)}
+
+
+def _levels(levels: tuple[str, ...], input: Input, language: str, shorten: bool) -> str:
+    _ = translations(language).gettext
+    held = set(levels)
+    others = [category(level, language) for level in input.levels if level not in held]
+    if shorten and len(levels) > max(LONG_LIST, 2 * len(others)) and held <= set(input.levels):
+        return _("any known category but %s") % either(others, language) if others else _("any known category")
+    return either([category(level, language) for level in levels], language)
+
+
+def _codes(codes: tuple[float, ...], input: Input, language: str) -> list[str]:
+    _ = translations(language).gettext
+    return [_("code %s") % either([code(number, input, language) for number in codes], language)] if codes else []

@@ -1,6 +1,7 @@
 """Translation and number formats, from the gettext catalogues in `templates/locale`."""
 
-from decimal import Decimal
+from collections.abc import Sequence
+from decimal import Decimal, localcontext
 from functools import cache
 from io import BytesIO
 
@@ -10,6 +11,8 @@ from babel.numbers import format_decimal, format_percent
 from babel.support import Translations
 
 from scorecard.resources import bundled
+
+FLOAT_DIGITS = 400  # enough to write any float64 without an exponent
 
 
 @cache
@@ -23,9 +26,11 @@ def translations(language: str) -> Translations:
     return merged
 
 
-def exact(value: float, language: str) -> str:
+def exact(value: float, language: str, grouped: bool = True) -> str:
     """Every digit of a threshold, so that the printed number is the one compared."""
-    return format_decimal(Decimal(repr(float(value) + 0.0)), locale=language, decimal_quantization=False)
+    digits = Decimal(repr(float(value) + 0.0))
+    with localcontext(prec=FLOAT_DIGITS):
+        return format_decimal(digits, locale=language, decimal_quantization=False, group_separator=grouped)
 
 
 def rounded(value: float, places: int, language: str) -> str:
@@ -35,3 +40,10 @@ def rounded(value: float, places: int, language: str) -> str:
 def percent(share: float, places: int, language: str) -> str:
     sign = "%" if language == "en" else "\N{NO-BREAK SPACE}%"
     return format_percent(round(share, places + 2) + 0.0, ("#,##0." + "0" * places).rstrip(".") + sign, locale=language)
+
+
+def either(choices: Sequence[str], language: str) -> str:
+    """Choices as "car, repairs or travel"."""
+    _ = translations(language).gettext
+    *first, last = choices
+    return _("%(first)s or %(last)s") % {"first": ", ".join(first), "last": last} if first else last

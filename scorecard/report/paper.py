@@ -1,0 +1,138 @@
+"""A model as an officer reads it: every line, rule and band in words.
+
+Lines and rules name only values that training saw, so on paper a value that fits none of them is unknown.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from scorecard.model.condition import Condition
+from scorecard.model.inputs import Input
+from scorecard.model.model import CardModel, Model, TreeModel
+from scorecard.model.policy import Decision, Ruling
+from scorecard.words.conditions import answer, in_full, unknown_values
+from scorecard.words.language import rounded, translations
+
+
+@dataclass(frozen=True)
+class Clause:
+    label: str
+    answer: str
+    takes_unknown: bool = False
+
+
+@dataclass(frozen=True)
+class PrintedLine:
+    clause: Clause
+    points: int
+    rank: str  # such as "R3", or "(R3)" for a reserve; empty if the line is never a reason
+
+
+@dataclass(frozen=True)
+class PrintedRule:
+    number: int
+    clauses: tuple[Clause, ...]
+    ruling: Ruling
+    count: int
+    bad_rate: float | None
+    probability: float
+
+
+def decision_words(language: str) -> dict[Decision, str]:
+    _ = translations(language).gettext
+    return {"approve": _("Approve"), "refer": _("Refer"), "decline": _("Decline")}
+
+
+def known_part(condition: Condition, input: Input) -> Condition:
+    """The condition without the values that training never saw."""
+    levels, codes = set(input.levels), {special.code for special in input.specials if special.seen}
+    return replace(
+        condition,
+        levels=tuple(level for level in condition.levels if level in levels),
+        codes=tuple(code for code in condition.codes if code in codes),
+        blank=condition.blank and input.blank_seen,
+    )
+
+
+def knock_outs(model: Model) -> list[tuple[list[Clause], str]]:
+    """Each knock-out's clauses and reason. They are tested before anything is set aside as unknown."""
+
+    def clause(when: Condition) -> Clause:
+        input = model.input(when.column)
+        return Clause(input.label, in_full(when, input, model.language, unknown=True))
+
+    return [(list(map(clause, knock_out.when)), knock_out.reason) for knock_out in model.policy.knock_outs]
+
+
+def unknown_rows(inputs: Sequence[Input], language: str) -> dict[str, list[str]]:
+    """Each description of unknown values, with the labels of the inputs that it holds for."""
+    rows: dict[str, list[str]] = {}
+    for input in inputs:
+        rows.setdefault(unknown_values(input, language), []).append(input.label)
+    return rows
+
+
+def card_reasons(model: CardModel) -> tuple[list[str], dict[Condition, str]]:
+    """The reasons in rank order and, for each line that gives one, its printed rank."""
+    texts: list[str] = []
+    numbers: dict[Condition, str] = {}
+    for reason in model.ranked_reasons():
+        if reason.when not in numbers:  # whoever is on a line with a reason of its own never needs the reserve
+            texts.append(reason.text)
+            numbers[reason.when] = f"(R{len(texts)})" if reason.reserve else f"R{len(texts)}"
+    return texts, numbers
+
+
+def card_lines(model: CardModel) -> list[list[PrintedLine]]:
+    numbers = card_reasons(model)[1]
+
+    def printed(when: Condition, points: int) -> PrintedLine:
+        input = model.input(when.column)
+        clause = Clause(input.label, in_full(known_part(when, input), input, model.language), when.unknown)
+        return PrintedLine(clause, points, numbers.get(when, ""))
+
+    return [[printed(line.when, line.points) for line in part.lines] for part in model.card.characteristics]
+
+
+def rules(model: TreeModel) -> list[PrintedRule]:
+    def clause(when: Condition) -> Clause:
+        input = model.input(when.column)
+        return Clause(input.label, answer(known_part(when, input), input, model.language, literal=True), when.unknown)
+
+    printed = []
+    for rule, ruling in zip(model.tree.rules, model.rulings, strict=True):
+        count, bads = sum(rule.leaf.counts), sum(rule.leaf.counts[: model.outcome.bad_levels])
+        probability = float(model.tree.probability_bad(np.array([rule.number]))[0])
+        clauses = tuple(map(clause, rule.conditions))
+        printed.append(PrintedRule(rule.number, clauses, ruling, count, bads / count if count else None, probability))
+    return printed
+
+
+def decision_bands(model: CardModel) -> dict[Decision, str]:
+    """The scores that earn each decision."""
+    approve_from, refer_from = model.cutoffs.approve_from, model.cutoffs.refer_from
+    approve, refer, decline = score_bands([approve_from, refer_from, None], model.language)
+    if refer_from == approve_from:
+        return {"approve": approve, "decline": decline}
+    return {"approve": approve, "refer": refer, "decline": decline}
+
+
+def score_bands(floors: Sequence[int | None], language: str) -> list[str]:
+    """The scores from each falling floor up to the one before. Scores are whole, so both ends are included."""
+    _ = translations(language).gettext
+
+    def write(score: int) -> str:
+        return rounded(score, 0, language)
+
+    def band(low: int | None, above: int | None) -> str:
+        if above is None:
+            return _("any score") if low is None else _("%s or more") % write(low)
+        if low is None:
+            return _("%s or less") % write(above - 1)
+        ends = {"low": write(low), "high": write(above - 1)}
+        return ends["low"] if low == above - 1 else _("%(low)s to %(high)s") % ends
+
+    return [band(low, above) for low, above in zip(floors, [None, *floors], strict=False)]

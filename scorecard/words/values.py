@@ -1,0 +1,61 @@
+"""One value of an input, as it is printed: a number with its unit, a category or a special code."""
+
+import math
+import re
+
+from scorecard.model.inputs import Input
+from scorecard.words.language import exact, translations
+
+YEARS = (1800, 2200)
+LEADING_SIGNS = ("$", "£", "€", "¥")  # English writes these before the number
+SINGULAR = {
+    **{unit + "s": unit for unit in ("year", "month", "week", "day", "hour")},
+    **{"Jahre": "Jahr", "Monate": "Monat", "Wochen": "Woche", "Tage": "Tag", "Stunden": "Stunde"},
+}
+# A category that holds a list's own punctuation, or that could pass for the words around it.
+MISLEADING = re.compile(
+    r"""[,;"“”„†]|\b(or|and|oder|und)\b|^(blank|leer|unknown|unbekannt)$|^(any|anything|an unknown|ein|jede)\s""",
+    re.IGNORECASE,
+)
+
+
+def digits(number: float, input: Input, language: str = "en") -> str:
+    """A number without its unit. Years have no thousands separator."""
+    years = input.whole and all(YEARS[0] <= value <= YEARS[1] for value in input.typical or (0,))
+    return exact(number, language, grouped=not years)
+
+
+def amount(number: float, input: Input, language: str = "en") -> str:
+    """A number with its unit, such as "$20,000", "35%" or "1 year"."""
+    text, unit = digits(number, input, language), input.unit
+    if language == "en" and unit in LEADING_SIGNS:
+        return "-" * (number < 0) + unit + text.removeprefix("-")
+    if not unit or (language == "en" and unit == "%"):
+        return text + unit
+    return f"{text} {SINGULAR.get(unit, unit) if number == 1 else unit}"
+
+
+def category(level: str, language: str = "en") -> str:
+    """A category, in quotation marks where it could be misread in a list."""
+    _ = translations(language).gettext
+    return _("“%s”") % level if MISLEADING.search(level) else level
+
+
+def code(number: float, input: Input, language: str = "en") -> str:
+    """A special code with its meaning, such as "-7 (no record)"."""
+    meaning = next(special.meaning for special in input.specials if special.code == number)
+    return exact(number, language, grouped=False) + (f" ({meaning})" if meaning else "")
+
+
+def value(cell: float | str | None, input: Input, language: str = "en") -> str:
+    """What an applicant gave. None and NaN are blank, and infinity could not be read."""
+    _ = translations(language).gettext
+    if isinstance(cell, str):
+        return cell
+    if cell is None or math.isnan(cell):
+        return _("blank")
+    if math.isinf(cell):
+        return _("not a number")
+    if any(special.code == cell for special in input.specials):
+        return _("code %s") % code(cell, input, language)
+    return amount(cell, input, language)
