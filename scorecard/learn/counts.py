@@ -1,0 +1,53 @@
+"""Weighted counts of bins and of pairs of bins. After these, a search no longer depends on the number of rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from scorecard.learn.bins import Ints
+from scorecard.learn.cuts import Floats
+
+
+@dataclass(frozen=True)
+class Codes:
+    """Each row's bin in each column. Results list the bins of all columns end to end."""
+
+    codes: Ints  # columns by rows
+    sizes: tuple[int, ...]
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        """Where each column's bins stand among all."""
+        ends = np.cumsum(self.sizes).tolist()
+        return [slice(end - size, end) for size, end in zip(self.sizes, ends, strict=True)]
+
+    @property
+    def bins(self) -> int:
+        return sum(self.sizes)
+
+    def scores(self, effects: Floats) -> Floats:
+        """For each row, the sum of its bins' effects."""
+        scores = np.zeros(self.codes.shape[1])
+        for codes, span in zip(self.codes, self.spans, strict=True):
+            scores += effects[span].take(codes, mode="clip")  # clipping is quicker than checking bounds
+        return scores
+
+    def totals(self, values: Floats) -> Floats:
+        """For each bin, the sum of its rows' values."""
+        totals = np.zeros(self.bins)
+        for codes, span, size in zip(self.codes, self.spans, self.sizes, strict=True):
+            totals[span] = np.bincount(codes, values, size)
+        return totals
+
+    def pair_totals(self, values: Floats) -> Floats:
+        """For each two bins, the sum of the values of the rows that are in both."""
+        table = np.diag(self.totals(values))
+        for first, (span, size) in enumerate(zip(self.spans, self.sizes, strict=True)):
+            widest = max(self.sizes[:first], default=0)
+            shifted = self.codes[first] * widest
+            for codes, other in zip(self.codes[:first], self.spans, strict=False):
+                block = np.bincount(shifted + codes, values, size * widest).reshape(size, widest)
+                table[span, other] = block[:, : other.stop - other.start]
+                table[other, span] = table[span, other].T
+        return table
