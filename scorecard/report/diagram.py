@@ -79,10 +79,11 @@ def _graph(model: TreeModel, alone: bool) -> graphviz.Digraph:
 def _add_rule(graph: graphviz.Digraph, model: TreeModel, number: int, alone: bool) -> str:
     _ = translations(model.language).gettext
     decision = model.rulings[number - 1].decision
-    label = f"<B>{_('Rule %s') % number}: {decision_words(model.language)[decision]}</B>"
+    rule, risk = _("Rule"), _("Risk")
+    label = f"<B>{rule} {number}: {decision_words(model.language)[decision]}</B>"
     if alone:
         chance = percent(float(model.tree.probability_bad(np.array([number]))[0]), PLACES - 2, model.language)
-        label += f"<BR/>{_('Risk')} {chance}"
+        label += f"<BR/>{risk} {chance}"
     graph.node(f"rule_{number}", f"<{label}>", id=f"leaf-{number}", penwidth="1.4", **LOOKS[decision])
     return f"rule_{number}"
 

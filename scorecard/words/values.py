@@ -14,7 +14,8 @@ SINGULAR = {
 }
 # A category that holds a list's own punctuation, or that could pass for the words around it.
 MISLEADING = re.compile(
-    r"""[,;"“”„†]|\b(or|and|oder|und)\b|^(blank|leer|unknown|unbekannt)$|^(any|anything|an unknown|ein|jede)\s""",
+    r"""[,;"“”„†]|\b(or|and|oder|und)\b|^(any|anything|an unknown|alles|ein|jede)\s"""
+    r"|^(blank|unknown|missing|others?|leer|unbekannt|andere|sonstiges?)$",
     re.IGNORECASE,
 )
 
