@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.model.policy import MOST_REASONS
+from scorecard.policy.examples import made_up
 from scorecard.report import paper
 from scorecard.report.calculator import calculator_data
 from scorecard.report.render import Site, render
@@ -63,14 +64,6 @@ def _context(model: Model) -> dict[str, Any]:
 
 def _example(model: Model) -> Example | None:
     """The made-up applicant who shows most of the method: one whom the score or rule does not approve."""
-    try:
-        from scorecard.policy.examples import made_up
-    except ImportError:
-        from tests.support.random_models import random_applicants
-
-        def made_up(model: Model) -> pd.DataFrame:
-            return random_applicants(model, 9, 0).round(2)
-
     applicants = made_up(model)
     decided = model.decide(applicants)
     plain = [

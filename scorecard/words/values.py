@@ -30,7 +30,7 @@ def amount(number: float, input: Input, language: str = "en") -> str:
     """A number with its unit, such as "$20,000", "35%" or "1 year"."""
     text, unit = digits(number, input, language), input.unit
     if language == "en" and unit in LEADING_SIGNS:
-        return "-" * (number < 0) + unit + text.removeprefix("-")
+        return f"-{unit}{text[1:]}" if number < 0 else unit + text
     if not unit or (language == "en" and unit == "%"):
         return text + unit
     return f"{text} {SINGULAR.get(unit, unit) if number == 1 else unit}"
