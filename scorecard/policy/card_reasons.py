@@ -1,0 +1,66 @@
+"""What a card's reasons are measured against: the two reference groups of Regulation B, comment 9(b)(2)-5.
+
+The group near the cut-off has a mean score at or above it. So whoever falls short of the cut-off is below that group's
+mean on some characteristic, and has a reason.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorecard.model.card import Card, Characteristic, Line
+from scorecard.model.cells import Applicants
+from scorecard.model.policy import Yardstick
+from scorecard.policy.ladder import Ladder
+from scorecard.policy.wording import Side, reason_text
+from scorecard.settings.settings import Settings
+from scorecard.table.book import Book
+
+NEAR_SHARE = 0.05
+NEAR_ROWS = 30
+
+
+def yardsticks(
+    card: Card, applicants: Applicants, ladder: Ladder, approve_from: int, book: Book, settings: Settings
+) -> tuple[Yardstick, ...]:
+    near = _near_cutoff(ladder, approve_from)
+    found = []
+    for part in card.characteristics:
+        lines, points = part.locate(applicants), np.array([line.points for line in part.lines])
+        # With nobody at or above the cut-off, the best line stands in for the group.
+        near_mean = _mean(points, lines[near], book.weights[near]) if len(near) else float(points.max())
+        found.append(Yardstick(near_mean, _mean(points, lines, book.weights), _wording(card, part, settings)))
+    return tuple(found)
+
+
+def _near_cutoff(ladder: Ladder, approve_from: int) -> NDArray[np.intp]:
+    """The rows of the lowest approved scores that make up a large enough group."""
+    approved = np.flatnonzero(ladder.results >= approve_from)[::-1]
+    rows = np.cumsum(ladder.total(ladder.open_weights > 0)[approved])
+    shares = np.cumsum((ladder.goods + ladder.bads)[approved])
+    chosen = np.zeros(len(ladder.results), bool)
+    chosen[approved[: ((rows < NEAR_ROWS) | (shares < NEAR_SHARE)).sum() + 1]] = True
+    return np.flatnonzero(chosen[ladder.steps] & (ladder.open_weights > 0))
+
+
+def _mean(points: NDArray[np.int64], lines: NDArray[np.intp], weights: NDArray[np.float64]) -> float:
+    return round(float(np.average(points, weights=np.bincount(lines, weights, len(points)))), 3)
+
+
+def _wording(card: Card, part: Characteristic, settings: Settings) -> tuple[str, ...]:
+    """The lender's one sentence cannot be true at both ends of a column that is risky at both."""
+    sides = [_side(line, part) for line in part.lines]
+    own = settings.column(part.column).reason if len(set(sides) - {None}) < 2 else None
+    return tuple(
+        reason_text(
+            line.when, card.input(part.column), side, own if side or line.when.levels else None, settings.language
+        )
+        for line, side in zip(part.lines, sides, strict=True)
+    )
+
+
+def _side(line: Line, part: Characteristic) -> Side:
+    if (range := line.when.range) is None:
+        return None
+    better = [other.when.range for other in part.lines if other.when.range and other.points > line.points]
+    sides: set[Side] = {"low" if other.start > range.start else "high" for other in better}
+    return sides.pop() if len(sides) == 1 else None

@@ -1,0 +1,117 @@
+"""A tree's reasons: the conditions of a rule that hurt, most harmful first.
+
+An answer's harm is how far it lowers the mean merit of those who were asked the question. It counts only if another
+answer leads to a safer rule. A rule that took the safer answer throughout can still miss a high cut-off; its reason is
+then the condition that parts it from the most applicants on safer rules.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorecard.model.cells import Grid, grids
+from scorecard.model.condition import Condition, Range
+from scorecard.model.policy import DECISIONS, MOST_REASONS, Decision, Reason
+from scorecard.model.tree import Leaf, Rule, Split, Tree
+from scorecard.policy.ages import reaches_elderly
+from scorecard.policy.wording import Side, reason_text, review_reason
+from scorecard.settings.settings import Settings
+
+NOISE = 1e-9
+
+
+@dataclass(frozen=True)
+class _Answer:
+    when: Condition
+    harm: float
+    best_elsewhere: float  # the highest merit of a rule behind the question's other answers
+
+
+def tree_reasons(
+    tree: Tree, decisions: Sequence[Decision], weights: NDArray[np.float64], ages: Sequence[str], settings: Settings
+) -> list[tuple[Reason, ...]]:
+    """Each rule's reasons, given the weight of training rows on each. It is empty where nothing counts against it."""
+    rules, found = tree.rules, grids(tree.inputs, tree.conditions())
+    merits, weights = tree.merit(np.arange(1, len(rules) + 1)), weights + NOISE
+    paths = _paths(tree.root, iter(range(len(rules))), merits, weights)
+    ranks = np.array([DECISIONS.index(decision) for decision in decisions])
+    faults: list[list[tuple[Condition, Side]]] = []
+    for position, rule in enumerate(rules):
+        # Age cannot hurt at 62 and over, whatever the mix of applicants behind the question suggests.
+        allowed = [c for c in rule.conditions if not (c.column in ages and reaches_elderly(c))]
+        safer = weights * (merits > merits[position] + NOISE)
+        better = safer * (ranks < ranks[position])
+        faults.append(
+            _harmful(allowed, paths[position], merits[position])
+            or _parting(allowed, rules, better if better.any() else safer, found)
+        )
+    sides = {(c.column, side) for path in paths.values() for a in path if a.harm > 0 for c, side in [_sided(a.when)]}
+    return [
+        ()
+        if decision == "approve"
+        else tuple(_reason(tree, condition, side, sides, settings) for condition, side in own[:MOST_REASONS])
+        or (Reason(review_reason(settings.language)),)
+        for decision, own in zip(decisions, faults, strict=True)
+    ]
+
+
+def _paths(
+    node: Split | Leaf, positions: Iterator[int], merits: NDArray[np.float64], weights: NDArray[np.float64]
+) -> dict[int, list[_Answer]]:
+    """For each rule under a node, the answers that lead to it from there."""
+    if isinstance(node, Leaf):
+        return {next(positions): []}
+    below = [_paths(branch.then, positions, merits, weights) for branch in node.branches]
+    asked = [rule for own in below for rule in own]
+    paths = {}
+    for branch, own in zip(node.branches, below, strict=True):
+        before, after = (np.average(merits[rules], weights=weights[rules]) for rules in (asked, list(own)))
+        answer = _Answer(branch.when, float(before - after), max(merits[rule] for rule in asked if rule not in own))
+        paths |= {rule: [answer, *rest] for rule, rest in own.items()}
+    return paths
+
+
+def _harmful(conditions: list[Condition], path: list[_Answer], merit: float) -> list[tuple[Condition, Side]]:
+    harms: dict[str, float] = defaultdict(float)
+    sides: dict[str, set[Side]] = defaultdict(set)
+    for answer in path:
+        if answer.harm > 0 and answer.best_elsewhere > merit + NOISE:
+            harms[answer.when.column] += answer.harm
+            sides[answer.when.column].add(_sided(answer.when)[1])
+    ranked = sorted((c for c in conditions if c.column in harms), key=lambda c: -round(harms[c.column], 9))
+    return [(c, _only(sides[c.column] - {None})) for c in ranked]
+
+
+def _parting(
+    conditions: list[Condition], rules: Sequence[Rule], weights: NDArray[np.float64], found: dict[str, Grid]
+) -> list[tuple[Condition, Side]]:
+    def parted(condition: Condition) -> float:
+        grid = found[condition.column]
+        return sum(
+            weight
+            for rule, weight in zip(rules, weights, strict=True)
+            for other in rule.conditions
+            if weight and other.column == condition.column and not grid.matches(other & condition).any()
+        )
+
+    worst = max(conditions, key=parted, default=None)
+    return [(worst, None)] if worst and parted(worst) else []
+
+
+def _sided(condition: Condition) -> tuple[Condition, Side]:
+    range = condition.range or Range()
+    return condition, None if (range.low is None) == (range.high is None) else "low" if range.low is None else "high"
+
+
+def _only(sides: set[Side]) -> Side:
+    return next(iter(sides)) if len(sides) == 1 else None
+
+
+def _reason(tree: Tree, condition: Condition, side: Side, sides: set[tuple[str, Side]], settings: Settings) -> Reason:
+    """The lender's one sentence cannot be true at both ends of a column that is risky at both."""
+    two_ended = {(condition.column, "low"), (condition.column, "high")} <= sides
+    own = settings.column(condition.column).reason if condition.levels or (side and not two_ended) else None
+    return Reason(reason_text(condition, tree.input(condition.column), side, own, settings.language), condition.column)
