@@ -14,6 +14,7 @@ from scorecard.learn.counts import Codes
 from scorecard.learn.cuts import Floats
 
 _PRIOR_ROWS = 0.1  # at even odds on each boundary, so that a grade with no rows keeps a finite offset
+_LONGEST_STEP = 3.0  # in log odds; a rare bin of extreme risk sends a full step far past the optimum
 _CLOSE_ENOUGH = 0.01  # log-likelihood still to gain
 
 
@@ -43,7 +44,7 @@ def flat(bins: int, target: Target) -> Logit:
 
 def chances(scores: Floats, offsets: Floats) -> Floats:
     """Boundaries by rows: the chance of being above."""
-    return 1 / (1 + np.exp(np.clip(-offsets[:, None] - scores, -30, 30)))
+    return 1 / (1 + np.exp(np.minimum(-offsets[:, None] - scores, 700)))
 
 
 def curvature(codes: Codes, target: Target, above: Floats) -> Floats:
@@ -84,6 +85,7 @@ def fit_logit(
         if step @ slope < 2 * _CLOSE_ENOUGH:
             now = now + step
             break
+        step *= min(1, _LONGEST_STEP / abs(step).max())
         while (tried := measure(now + step))[0] > loss and abs(step).max() > 1e-9:
             step /= 2
         now, (loss, above) = now + step, tried
