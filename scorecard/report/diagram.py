@@ -14,10 +14,11 @@ import numpy as np
 import pygraphviz
 
 from scorecard.model.condition import Condition
+from scorecard.model.inputs import Input
 from scorecard.model.model import TreeModel
 from scorecard.model.tree import PLACES, Leaf, Split
 from scorecard.report.paper import decision_words, known_part
-from scorecard.words.conditions import answer
+from scorecard.words.conditions import in_full
 from scorecard.words.language import percent, translations
 
 Format = Literal["dot", "svg", "png", "pdf"]
@@ -30,7 +31,9 @@ LOOKS = {
     "refer": {"color": "#8f4b04", "fontcolor": "#8f4b04", "fillcolor": "white", "style": "filled,dashed"},
     "decline": {"color": "#a32a2a", "fontcolor": "white", "fillcolor": "#a32a2a", "style": "filled"},
 }
-QUESTION_WIDTH, ANSWER_WIDTH, LONGEST_ANSWER = 16, 20, 100  # characters
+QUESTION_WIDTH, ANSWER_WIDTH, LONG_ANSWER, LONGEST_ANSWER = 14, 16, 45, 160  # characters
+# A line may end at a space that is not before a negative number, or within a name such as NumBank/NatlTrades.
+BREAKS = re.compile(r"( +)(?!-\d)|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Za-z][/_-])")
 PNG_DPI = 192
 
 
@@ -52,7 +55,15 @@ def _graph(model: TreeModel, alone: bool) -> graphviz.Digraph:
     _ = translations(model.language).gettext
     graph = graphviz.Digraph(
         "rules",
-        graph_attr=TYPE | {"rankdir": "LR", "ordering": "out", "nodesep": "0.08", "ranksep": "0.14", "pad": "0.04"},
+        graph_attr=TYPE
+        | {
+            "rankdir": "LR",
+            "ordering": "out",
+            "nodesep": "0.1",
+            "ranksep": "0.12",
+            "splines": "polyline",
+            "pad": "0.04",
+        },
         node_attr=TYPE | {"shape": "box", "height": "0.25", "width": "0.3", "margin": "0.07,0.035"},
         edge_attr=TYPE | {"color": MUTED, "arrowsize": "0.6"},
     )
@@ -67,9 +78,13 @@ def _graph(model: TreeModel, alone: bool) -> graphviz.Digraph:
         name, input = f"question_{next(questions)}", model.input(node.column)
         look = {"style": "filled,rounded", "fillcolor": "#f4f6f9", "color": MUTED}
         graph.node(name, _text(input.label, QUESTION_WIDTH), **look)
-        for branch in node.branches:
-            when = path[node.column] & branch.when if node.column in path else branch.when
-            graph.edge(name, add(branch.then, path | {node.column: when}), _answer(model, when))
+        whens = [path[input.name] & branch.when if input.name in path else branch.when for branch in node.branches]
+        for position, label in enumerate(_answers(whens, input, model.language)):
+            then = add(node.branches[position].then, path | {input.name: whens[position]})
+            # A label sits above its own edge. A blank first line keeps it clear of the edge before.
+            graph.edge(
+                name, then, graphviz.nohtml(" \\n" * bool(position) + _text(label, ANSWER_WIDTH + len(label) // 12))
+            )
         return name
 
     add(model.tree.root, {})
@@ -84,23 +99,31 @@ def _add_rule(graph: graphviz.Digraph, model: TreeModel, number: int, alone: boo
     if alone:
         chance = percent(float(model.tree.probability_bad(np.array([number]))[0]), PLACES - 2, model.language)
         label += f"<BR/>{risk} {chance}"
-    graph.node(f"rule_{number}", f"<{label}>", id=f"leaf-{number}", penwidth="1.4", **LOOKS[decision])
+    graph.node(
+        f"rule_{number}", f"<{label}>", id=f"leaf-{number}", penwidth="1.4", **LOOKS[decision], **{"class": decision}
+    )
     return f"rule_{number}"
 
 
-def _answer(model: TreeModel, when: Condition) -> str:
-    _ = translations(model.language).gettext
-    input = model.input(when.column)
-    words = answer(known_part(when, input), input, model.language, literal=True)
-    if len(words) > LONGEST_ANSWER and when.levels:
-        words = _("as listed in the rules")
-    return _text(words, ANSWER_WIDTH)
+def _answers(whens: list[Condition], input: Input, language: str) -> list[str]:
+    """The answers to one question. They stand side by side, so the longest list of categories is "any other"."""
+    _ = translations(language).gettext
+    known = [known_part(when, input) for when in whens]
+    answers = [in_full(when, input, language, literal=False) for when in known]
+    longest = max(range(len(answers)), key=lambda position: len(answers[position]))
+    for position, when in enumerate(known):
+        if len(when.levels) > 1 and len(answers[position]) > (LONG_ANSWER if position == longest else LONGEST_ANSWER):
+            words = _("any other category") if position == longest else _("as listed in the rules")
+            answers[position] = _(", or ").join([words] + [_("blank")] * when.blank)
+    return answers
 
 
 def _text(text: str, width: int) -> str:
     """Wrapped text that Graphviz reads as neither markup, entity nor escape."""
     printable = "".join(char if char.isprintable() else " " for char in text)
-    lines = textwrap.wrap(printable, width, break_on_hyphens=False, break_long_words=False)
+    wrapper = textwrap.TextWrapper(width, break_long_words=False)
+    wrapper.wordsep_re = BREAKS
+    lines = wrapper.wrap(printable) or [" "]  # an empty line crashes the wheel's Graphviz
     return graphviz.nohtml("\\n".join(graphviz.escape(line.replace("&", "&amp;")) for line in lines))
 
 

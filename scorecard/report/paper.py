@@ -100,6 +100,8 @@ def card_lines(model: CardModel) -> list[list[PrintedLine]]:
 def rules(model: TreeModel) -> list[PrintedRule]:
     def clause(when: Condition) -> Clause:
         input = model.input(when.column)
+        # The rulebook lists the unknown codes once, before the rules.
+        input = replace(input, specials=tuple(special for special in input.specials if special.seen))
         return Clause(input.label, answer(known_part(when, input), input, model.language, literal=True), when.unknown)
 
     printed = []

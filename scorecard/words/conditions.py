@@ -16,22 +16,23 @@ def answer(condition: Condition, input: Input, language: str = "en", *, literal:
     """The values that meet a condition, such as "20,000 to under 35,000, or blank".
 
     `literal` is for a reader who applies the words to any value: a range then names the special codes that fall
-    between its ends and yet are not in it.
+    between its ends and yet are not in it, and a range of one whole number reads "1 (to under 2)".
     """
     return _or(_parts(condition, input, language, literal, shorten=True), language)
 
 
-def statement(condition: Condition, input: Input, language: str = "en", *, literal: bool = False) -> str:
+def statement(condition: Condition, input: Input, language: str = "en") -> str:
     """A condition as a clause, such as "Income is under 20,000"."""
     _ = translations(language).gettext
-    words = answer(condition, input, language, literal=literal)
-    return _("%(label)s is %(answer)s") % {"label": input.label, "answer": words}
+    return _("%(label)s is %(answer)s") % {"label": input.label, "answer": answer(condition, input, language)}
 
 
-def in_full(condition: Condition, input: Input, language: str = "en", *, unknown: bool = False) -> str:
-    """A literal answer that names every category and, if asked, the route for unknown values."""
+def in_full(
+    condition: Condition, input: Input, language: str = "en", *, literal: bool = True, unknown: bool = False
+) -> str:
+    """An answer that names every category and, if asked, the route for unknown values."""
     _ = translations(language).gettext
-    parts = _parts(condition, input, language, literal=True, shorten=False)
+    parts = _parts(condition, input, language, literal, shorten=False)
     return _or(parts + [_("an unknown value")] * (unknown and condition.unknown), language)
 
 
@@ -55,23 +56,27 @@ def _parts(condition: Condition, input: Input, language: str, literal: bool, sho
     _ = translations(language).gettext
     parts = []
     if range := condition.range:
-        inside = [special.code for special in input.specials if range.start <= special.code < range.stop]
-        barred = [exact(number, language, grouped=False) for number in inside if number not in condition.codes]
-        note = " " + _("(not code %s)") % either(barred, language) if literal and barred else ""
-        parts.append(_range(range, input, language) + note)
+        words = _range(range, input, language, bracketed=literal)
+        barred = [s for s in input.specials if range.start <= s.code < range.stop and s.code not in condition.codes]
+        if literal and barred:
+            numbers = [exact(special.code, language, grouped=False) for special in barred]
+            words += " " + _("(not code %s)") % either(numbers, language)
+        elif range == Range() and (seen := tuple(special.code for special in barred if special.seen)):
+            words = _("a number other than %s") % _codes(seen, input, language)[0]
+        parts.append(words)
     if condition.levels:
         parts.append(_levels(condition.levels, input, language, shorten))
     return parts + _codes(condition.codes, input, language) + [_("blank")] * condition.blank
 
 
-def _range(range: Range, input: Input, language: str) -> str:
+def _range(range: Range, input: Input, language: str, bracketed: bool) -> str:
     _ = translations(language).gettext
     low, high = range.low, range.high
     if low is None:
         return _("any number") if high is None else _("under %s") % amount(high, input, language)
     if high is None:
         return _("%s or more") % amount(low, input, language)
-    if input.whole and high - low == 1:
+    if bracketed and input.whole and high - low == 1:
         ends = {"low": amount(low, input, language), "high": digits(high, input, language)}
         return _("%(low)s (to under %(high)s)") % ends
     first = amount if input.unit in (*LEADING_SIGNS, "%") else digits

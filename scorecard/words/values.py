@@ -12,9 +12,9 @@ SINGULAR = {
     **{unit + "s": unit for unit in ("year", "month", "week", "day", "hour")},
     **{"Jahre": "Jahr", "Monate": "Monat", "Wochen": "Woche", "Tage": "Tag", "Stunden": "Stunde"},
 }
-# A category that holds a list's own punctuation, or that could pass for the words around it.
+# A category that holds a list's own punctuation, runs to three words, or could pass for the words around it.
 MISLEADING = re.compile(
-    r"""[,;"“”„†]|\b(or|and|oder|und)\b|^(any|anything|an unknown|alles|ein|jede)\s"""
+    r"""[,;"“”„†]|\b(or|and|oder|und)\b|\s.+\s|^[<>=]|^(any|anything|alles|jede)\s"""
     r"|^(blank|unknown|missing|others?|leer|unbekannt|andere|sonstiges?)$",
     re.IGNORECASE,
 )
