@@ -11,7 +11,7 @@ from scorecard.model.card import Card, Characteristic, Line
 from scorecard.model.cells import Applicants
 from scorecard.model.policy import Yardstick
 from scorecard.policy.ladder import Ladder
-from scorecard.policy.wording import Side, reason_text
+from scorecard.policy.wording import Side, only, reason_text
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 
@@ -47,20 +47,15 @@ def _mean(points: NDArray[np.int64], lines: NDArray[np.intp], weights: NDArray[n
 
 
 def _wording(card: Card, part: Characteristic, settings: Settings) -> tuple[str, ...]:
-    """The lender's one sentence cannot be true at both ends of a column that is risky at both."""
     sides = [_side(line, part) for line in part.lines]
-    own = settings.column(part.column).reason if len(set(sides) - {None}) < 2 else None
     return tuple(
-        reason_text(
-            line.when, card.input(part.column), side, own if side or line.when.levels else None, settings.language
-        )
+        reason_text(line.when, card.input(part.column), side, sides, settings)
         for line, side in zip(part.lines, sides, strict=True)
     )
 
 
 def _side(line: Line, part: Characteristic) -> Side:
-    if (range := line.when.range) is None:
+    better = [other.when.range for other in part.lines if other.points > line.points]
+    if line.when.range is None or not better:
         return None
-    better = [other.when.range for other in part.lines if other.when.range and other.points > line.points]
-    sides: set[Side] = {"low" if other.start > range.start else "high" for other in better}
-    return sides.pop() if len(sides) == 1 else None
+    return only({"low" if other.start > line.when.range.start else "high" for other in better if other} or {"present"})

@@ -1,7 +1,7 @@
 """From a fitted card or tree to a whole decision policy. Every figure is weighted and comes from the book given."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -23,8 +23,6 @@ from scorecard.policy.tree_reasons import tree_reasons
 from scorecard.policy.wording import unknown_reason
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
-
-Fitted = TypeVar("Fitted", Card, Tree)
 
 
 def make_model(

@@ -19,7 +19,7 @@ from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 
 FEWEST_ROWS = 30
-SMALLEST_SHARE = 0.02
+SMALLEST_SHARE = 0.05
 DOUBLINGS = np.arange(6, -14, -1)  # where risk grades may start, in doublings of the odds from the base score
 
 

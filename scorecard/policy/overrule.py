@@ -14,6 +14,7 @@ from scorecard.policy import edits
 from scorecard.policy.ages import age_twins, slighted_lines
 from scorecard.policy.decide import make_model
 from scorecard.policy.syntax import spell
+from scorecard.policy.wording import decision_word
 from scorecard.settings.policy import Overrule
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
@@ -116,11 +117,11 @@ def _tree(model: TreeModel, entries: Numbered, book: Book, settings: Settings) -
     if changes:
         tree = recount(tree, book, settings)
     unruled = make_model(tree, book, settings)
-    words = {"approve": _("approve"), "refer": _("refer"), "decline": _("decline")}
     for number, entry in entries.items():
         if entry.rule is not None and entry.decision is not None:
             old = DECISIONS[unruled.judge(np.array([entry.rule]))[0][0]]
-            told = {"rule": entry.rule, "old": words[old], "new": words[entry.decision]}
+            before, after = (decision_word(decision, settings.language) for decision in (old, entry.decision))
+            told = {"rule": entry.rule, "old": before, "new": after}
             changes[number] = _("Rule %(rule)s: decision set to “%(new)s”, where the cut-off gives “%(old)s”") % told
     edited = make_model(tree, book, settings, ruled=ruled)
     with edits.named(_name(entries)):

@@ -17,7 +17,7 @@ from scorecard.model.condition import Condition, Range
 from scorecard.model.policy import DECISIONS, MOST_REASONS, Decision, Reason
 from scorecard.model.tree import Leaf, Rule, Split, Tree
 from scorecard.policy.ages import reaches_elderly
-from scorecard.policy.wording import Side, reason_text, review_reason
+from scorecard.policy.wording import Side, only, reason_text, review_reason
 from scorecard.settings.settings import Settings
 
 NOISE = 1e-9
@@ -33,29 +33,28 @@ class _Answer:
 def tree_reasons(
     tree: Tree, decisions: Sequence[Decision], weights: NDArray[np.float64], ages: Sequence[str], settings: Settings
 ) -> list[tuple[Reason, ...]]:
-    """Each rule's reasons, given the weight of training rows on each. It is empty where nothing counts against it."""
+    """Each rule's reasons, given the weight of training rows on each."""
     rules, found = tree.rules, grids(tree.inputs, tree.conditions())
     merits, weights = tree.merit(np.arange(1, len(rules) + 1)), weights + NOISE
     paths = _paths(tree.root, iter(range(len(rules))), merits, weights)
     ranks = np.array([DECISIONS.index(decision) for decision in decisions])
-    faults: list[list[tuple[Condition, Side]]] = []
-    for position, rule in enumerate(rules):
+    sides = [(a.when.column, _side(a.when)) for path in paths.values() for a in path if a.harm > 0]
+
+    def worded(condition: Condition, side: Side) -> Reason:
+        own = [side for column, side in sides if column == condition.column]
+        return Reason(reason_text(condition, tree.input(condition.column), side, own, settings), condition.column)
+
+    def reasons(position: int) -> tuple[Reason, ...]:
         # Age cannot hurt at 62 and over, whatever the mix of applicants behind the question suggests.
-        allowed = [c for c in rule.conditions if not (c.column in ages and reaches_elderly(c))]
+        allowed = [c for c in rules[position].conditions if not (c.column in ages and reaches_elderly(c))]
         safer = weights * (merits > merits[position] + NOISE)
-        better = safer * (ranks < ranks[position])
-        faults.append(
-            _harmful(allowed, paths[position], merits[position])
-            or _parting(allowed, rules, better if better.any() else safer, found)
-        )
-    sides = {(c.column, side) for path in paths.values() for a in path if a.harm > 0 for c, side in [_sided(a.when)]}
-    return [
-        ()
-        if decision == "approve"
-        else tuple(_reason(tree, condition, side, sides, settings) for condition, side in own[:MOST_REASONS])
-        or (Reason(review_reason(settings.language)),)
-        for decision, own in zip(decisions, faults, strict=True)
-    ]
+        better = weights * (ranks < ranks[position])
+        faults = _harmful(allowed, paths[position], merits[position])
+        for rivals in (better, safer):
+            faults = faults or _parting(allowed, rules, rivals, found)
+        return tuple(worded(*fault) for fault in faults[:MOST_REASONS]) or (Reason(review_reason(settings.language)),)
+
+    return [() if decision == "approve" else reasons(position) for position, decision in enumerate(decisions)]
 
 
 def _paths(
@@ -66,7 +65,7 @@ def _paths(
         return {next(positions): []}
     below = [_paths(branch.then, positions, merits, weights) for branch in node.branches]
     asked = [rule for own in below for rule in own]
-    paths = {}
+    paths: dict[int, list[_Answer]] = {}
     for branch, own in zip(node.branches, below, strict=True):
         before, after = (np.average(merits[rules], weights=weights[rules]) for rules in (asked, list(own)))
         answer = _Answer(branch.when, float(before - after), max(merits[rule] for rule in asked if rule not in own))
@@ -80,9 +79,9 @@ def _harmful(conditions: list[Condition], path: list[_Answer], merit: float) -> 
     for answer in path:
         if answer.harm > 0 and answer.best_elsewhere > merit + NOISE:
             harms[answer.when.column] += answer.harm
-            sides[answer.when.column].add(_sided(answer.when)[1])
+            sides[answer.when.column].add(_side(answer.when))
     ranked = sorted((c for c in conditions if c.column in harms), key=lambda c: -round(harms[c.column], 9))
-    return [(c, _only(sides[c.column] - {None})) for c in ranked]
+    return [(c, only(sides[c.column] - {None})) for c in ranked]
 
 
 def _parting(
@@ -101,17 +100,6 @@ def _parting(
     return [(worst, None)] if worst and parted(worst) else []
 
 
-def _sided(condition: Condition) -> tuple[Condition, Side]:
+def _side(condition: Condition) -> Side:
     range = condition.range or Range()
-    return condition, None if (range.low is None) == (range.high is None) else "low" if range.low is None else "high"
-
-
-def _only(sides: set[Side]) -> Side:
-    return next(iter(sides)) if len(sides) == 1 else None
-
-
-def _reason(tree: Tree, condition: Condition, side: Side, sides: set[tuple[str, Side]], settings: Settings) -> Reason:
-    """The lender's one sentence cannot be true at both ends of a column that is risky at both."""
-    two_ended = {(condition.column, "low"), (condition.column, "high")} <= sides
-    own = settings.column(condition.column).reason if condition.levels or (side and not two_ended) else None
-    return Reason(reason_text(condition, tree.input(condition.column), side, own, settings.language), condition.column)
+    return None if (range.low is None) == (range.high is None) else "low" if range.low is None else "high"

@@ -1,8 +1,10 @@
 """Round values inside a range, as a person would write them. None is ever a special code."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 
+import numpy as np
 import pandas as pd
 
 from scorecard.model.condition import Range
@@ -10,6 +12,7 @@ from scorecard.model.inputs import Input
 from scorecard.model.model import Model
 
 Value = float | str | None
+TINY = 1e-100  # an end as small as this stands for "just over 0" or "just under 0"
 
 
 def middle(input: Input) -> float:
@@ -21,43 +24,40 @@ def spread(input: Input) -> float:
     return (input.typical[-1] - input.typical[0] if input.typical else 0) or abs(middle(input)) or 1.0
 
 
-def example(range: Range, input: Input) -> float:
+def example(span: Range, input: Input) -> float:
     """A typical value if the range holds one, or else a round one."""
     for value in (middle(input), *input.typical):
-        if _holds(range, value, input):
+        if _holds(span, value, input):
             return value
-    if range.low is not None and range.high is not None:
-        centre = range.low / 2 + range.high / 2
-        rounded = (round(centre, places) for places in _places(centre, input))
-        return next((value for value in rounded if _holds(range, value, input)), nearest(range, centre, input))
-    return nearest(range, middle(input), input)
+    end = nearest(span, middle(input), input)
+    inside = span.low / 2 + span.high / 2 if span.low is not None and span.high is not None else end
+    unit = 10.0 ** max(_magnitude(inside, input) - 1, 0 if input.whole else -300)
+    rounded = (float(f"{(inside // unit + step) * unit:.12g}") for step in (0, 1))
+    return next((value for value in rounded if _holds(span, value, input)), end)
 
 
-def nearest(range: Range, start: float, input: Input) -> float:
-    """The value in the range that is nearest to `start`, to three significant digits or a whole number."""
-    edge = min(max(start, range.start), math.nextafter(range.stop, -math.inf))
+def nearest(span: Range, start: float, input: Input) -> float:
+    """The value in the range that is nearest to `start`: a whole number, or else to a cent or three digits."""
+    edge = min(max(start, span.start), math.nextafter(span.stop, -math.inf))
+    first = 0 if input.whole else max(2, 2 - _magnitude(edge, input))
     near = (
         round(round(edge, places) + step * 10.0**-places, places) + 0.0
-        for places in _places(edge, input, digits=3)
+        for places in range(first, first + 12)
         for step in (0, 1, -1, 2, -2, 3, -3)
     )
-    exact = [edge] if len(f"{edge!r}") < 15 else []
-    return next((value for value in (*exact, *near) if _holds(range, value, input)), edge)
+    short = [edge] if float(f"{edge:.12g}") == edge and abs(edge) > TINY and not input.whole else []
+    return next((value for value in chain(short, near) if _holds(span, value, input)), edge)
 
 
-def _places(value: float, input: Input, digits: int = 2) -> Iterator[int]:
-    """Decimal places to try, fewest first."""
-    size = abs(value) if abs(value) > 1e-300 else spread(input)
-    first = digits - 1 - math.floor(math.log10(size) + 1e-9)
-    first = min(first, 0) if input.whole else first
-    return iter(range(first, first + 12))
+def _magnitude(value: float, input: Input) -> int:
+    return math.floor(math.log10(abs(value) if abs(value) > TINY else spread(input)) + 1e-9)
 
 
-def _holds(range: Range, value: float, input: Input) -> bool:
-    return range.start <= value < range.stop and all(special.code != value for special in input.specials)
+def _holds(span: Range, value: float, input: Input) -> bool:
+    return span.start <= value < span.stop and all(special.code != value for special in input.specials)
 
 
 def as_frame(columns: Mapping[str, Sequence[Value]], model: Model, rows: int) -> pd.DataFrame:
     dtypes = {input.name: "float64" if input.kind == "number" else "str" for input in model.inputs}
-    series = {name: pd.Series(values, dtype=dtypes[name]) for name, values in columns.items()}
+    series = {name: pd.Series(np.array(values, object), dtype=dtypes[name]) for name, values in columns.items()}
     return pd.DataFrame(series, index=pd.RangeIndex(rows))

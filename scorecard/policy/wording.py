@@ -1,43 +1,49 @@
 """A reason in an applicant's words. It is true of everyone who meets its condition."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from msgspec.structs import replace
 
-from scorecard.model.condition import Condition
+from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input
-from scorecard.words.conditions import answer, statement
+from scorecard.model.policy import Decision
+from scorecard.settings.settings import Settings
+from scorecard.words.conditions import answer
 from scorecard.words.language import translations
 
-Side = Literal["low", "high"] | None
-"""Whether a range is worse than higher values or than lower ones. None if it is worse than both, or neither."""
+Side = Literal["low", "high", "present"] | None
+"""What a range is worse than: higher values ("low"), lower ones ("high"), or only having no value ("present")."""
 
 
-def reason_text(condition: Condition, input: Input, side: Side, own: str | None, language: str) -> str:
-    """`own` is the lender's wording. It speaks of a value, so it never stands for a blank or a special code."""
+def only(sides: set[Side]) -> Side:
+    return next(iter(sides)) if len(sides) == 1 else None
+
+
+def reason_text(condition: Condition, input: Input, side: Side, sides: Collection[Side], settings: Settings) -> str:
+    """`sides` holds every side from which the model counts this column against anyone."""
+    language = settings.language
     _ = translations(language).gettext
-    value = replace(condition, codes=(), blank=False)
-    rest = replace(condition, range=None, levels=())
-    label = {"label": input.label}
-    if not (condition.range or condition.levels):
-        if condition.codes:
-            return statement(rest, input, language)
-        return _("%(label)s was not provided") % label if condition.blank else unknown_reason(language).format(**label)
-    words = label | {"answer": answer(value, input, language)}
-    if own:
-        text = own.rstrip(". ") if condition.codes or condition.blank else own
-    elif condition.range and side == "low":
-        text = _("%(label)s is too low (%(answer)s)") % words
-    elif condition.range and side == "high":
-        text = _("%(label)s is too high (%(answer)s)") % words
-    else:
-        text = statement(value, input, language)
-    others = [answer(replace(rest, blank=False), input, language)] if condition.codes else []
-    others += [_("not provided")] * condition.blank
-    if not others:
-        return text
-    words = label | {"reason": text, "other": _(", or ").join(others)}
-    return (_("%(reason)s, or %(label)s is %(other)s") if own else _("%(reason)s, or is %(other)s")) % words
+    others = [_("not provided")] * condition.blank
+    others += [answer(Condition(input.name, codes=condition.codes), input, language)] if condition.codes else []
+    if own := _lenders_wording(condition, side, sides, settings):
+        words = {"reason": own.rstrip(". "), "label": input.label, "other": _(", or ").join(others)}
+        return _("%(reason)s, or %(label)s is %(other)s") % words if others else own
+    given = answer(replace(condition, codes=(), blank=False), input, language)
+    verdicts = {"low": _("too low: %s"), "high": _("too high: %s"), "present": _("on record with a value: %s")}
+    if condition.range == Range():
+        return f"{input.label} {_(', or ').join([*others, _('on record with a value')])}"
+    if condition.range and side:
+        return f"{input.label} {_(', or ').join([*others, verdicts[side] % given])}"
+    if parts := [given] * bool(condition.range or condition.levels) + others:
+        return _("%(label)s is %(answer)s") % {"label": input.label, "answer": _(", or ").join(parts)}
+    return unknown_reason(language).format(label=input.label)
+
+
+def _lenders_wording(condition: Condition, side: Side, sides: Collection[Side], settings: Settings) -> str | None:
+    """One sentence cannot be true at both ends of a column, nor of a blank or a special code."""
+    one_ended = side in ("low", "high") and not ("low" in sides and "high" in sides)
+    return (settings.column(condition.column).reason or "").strip() if condition.levels or one_ended else None
 
 
 def unknown_reason(language: str) -> str:
@@ -49,3 +55,8 @@ def review_reason(language: str) -> str:
     """For a rule that misses the cut-off although none of its conditions counts against the applicant."""
     _ = translations(language).gettext
     return _("The application needs an individual review, as no rule that could approve it is safe enough")
+
+
+def decision_word(decision: Decision, language: str) -> str:
+    _ = translations(language).gettext
+    return {"approve": _("approve"), "refer": _("refer"), "decline": _("decline")}[decision]

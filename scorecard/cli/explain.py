@@ -1,0 +1,93 @@
+"""`scorecard explain`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scorecard.cli.options import FILE, PATH, reading_options
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from scorecard.model.model import Model
+
+
+@click.command("explain", short_help="Explain one decision, or write letters to applicants.")
+@click.argument("model_file", metavar="MODEL", type=FILE)
+@click.argument("data", type=FILE)
+@click.option("--row", type=click.IntRange(min=1), metavar="N", help="The applicant's row, counting from 1.")
+@click.option("--id", "id_value", metavar="VALUE", help="The applicant's value in the model's id column.")
+@click.option("--declined", is_flag=True, help="Every declined applicant; needs --letter.")
+@click.option("--letter", type=PATH, metavar="FILE", help="Write the notice as HTML, one printed page an applicant.")
+@click.option("--config", type=FILE, help="Settings with the lender's details, logo and template folder.")
+@reading_options
+def command(
+    model_file: Path,
+    data: Path,
+    row: int | None,
+    id_value: str | None,
+    declined: bool,
+    letter: Path | None,
+    config: Path | None,
+    **reading: Any,
+) -> None:
+    """Show an applicant's points or rule, the reasons, and the smallest change that would alter the decision."""
+    if (row is not None) + (id_value is not None) + declined != 1:
+        raise click.UsageError("Give one of --row, --id and --declined.")
+    if declined and letter is None:
+        raise click.UsageError("--declined writes letters, so it needs --letter FILE. For a table, use `score`.")
+
+    from scorecard.model.model import DECLINE
+    from scorecard.model.storage import load
+    from scorecard.policy.explain import explain
+    from scorecard.settings.load import load_settings
+    from scorecard.table.applicants import read_applicants
+
+    model = load(model_file)
+    frame = read_applicants(data, [model], load_settings(config, **reading))
+    if declined:
+        chosen = frame[model.decide(frame).decisions == DECLINE]
+    else:
+        chosen = frame.iloc[[_position(frame, model, row, id_value)]]
+        click.echo(explain(model, chosen))
+    if letter is not None:
+        _write_letters(letter, model, chosen, config, [model_file, data])
+
+
+def _position(frame: "pd.DataFrame", model: "Model", row: int | None, id_value: str | None) -> int:
+    from scorecard.errors import InputError
+    from scorecard.values.categories import to_categories
+    from scorecard.values.names import find_column, key
+
+    if row is not None:
+        if row > len(frame):
+            raise InputError(f"There is no row {row:,}. The file has {len(frame):,}, not counting its header.")
+        return row - 1
+    if model.id_column is None:
+        raise InputError("This model has no id column. Use --row, or build it with --id.")
+    ids = to_categories(frame[find_column(frame.columns, model.id_column)])
+    rows = ids.isin([id for id in ids.categories.tolist() if key(id) == key(id_value or "")]).nonzero()[0]
+    if len(rows) != 1:
+        found = ", ".join(str(row + 1) for row in rows[:10]) + " and more" * (len(rows) > 10)
+        problem = f"Rows {found} have" if len(rows) else "No row has"
+        raise InputError(f"{problem} {model.id_column} {id_value!r}. Pick one with --row.")
+    return int(rows[0])
+
+
+def _write_letters(path: Path, model: "Model", chosen: "pd.DataFrame", config: Path | None, inputs: list[Path]) -> None:
+    from scorecard.files import write_file
+    from scorecard.report.letter import letter, sender
+
+    if path.suffix.lower() in (".pdf", ".doc", ".docx"):
+        raise click.UsageError(
+            f"A letter is HTML. Name it {path.with_suffix('.html').name} and print it from a browser."
+        )
+    if not len(chosen) and not model.policy.draft:
+        click.echo(f"No applicant is declined, so {path} was not written.", err=True)
+        return
+    own = sender(model, config)
+    write_file(path, letter(model, chosen, config=config), inputs=[*inputs, *filter(None, [config, own.lender.logo])])
+    click.echo(f"Wrote {len(chosen):,} letter{'s' * (len(chosen) > 1)} to {path}.", err=True)
+    if own.missing:
+        click.echo(f"Fill in the marked gaps, or set {', '.join(own.missing)} under [lender] in --config.", err=True)
