@@ -1,1 +1,43 @@
-"""Turn past loans into an audited rulebook that a credit officer can apply by hand."""
+"""Turn past loans into an audited rulebook that a credit officer can apply by hand.
+
+Each public name is imported on first use, so that the command line and scoring start quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from scorecard.errors import InputError as InputError
+from scorecard.release import VERSION
+
+if TYPE_CHECKING:
+    from scorecard.api import compare_models as compare_models
+    from scorecard.api import monitor_model as monitor_model
+    from scorecard.api import score as score
+    from scorecard.learn.estimators import RuleTreeClassifier as RuleTreeClassifier
+    from scorecard.learn.estimators import ScorecardClassifier as ScorecardClassifier
+    from scorecard.model.storage import load as load
+    from scorecard.pipeline import build as build
+
+__version__ = VERSION
+
+_HOMES = {
+    "build": "pipeline",
+    "load": "model.storage",
+    "score": "api",
+    "monitor_model": "api",
+    "compare_models": "api",
+    "ScorecardClassifier": "learn.estimators",
+    "RuleTreeClassifier": "learn.estimators",
+    "Table": "warehouse.sources",
+}
+__all__ = ["InputError", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'scorecard' has no attribute {name!r}")
+    return getattr(import_module(f"scorecard.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

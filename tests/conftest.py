@@ -28,7 +28,7 @@ def run():
 
 @pytest.fixture(scope="session")
 def demo():
-    from scorecard.build import build_demo
+    from scorecard.pipeline import build_demo
 
     return build_demo()
 

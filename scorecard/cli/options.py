@@ -1,17 +1,28 @@
-"""What several commands share: arguments, reading options and the progress bar."""
+"""What several commands share: arguments, reading options, the progress bar and `--fail-on`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from scorecard.cli import FINDING
 from scorecard.progress import Progress
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 PATH = click.Path(path_type=Path)
+
+
+class CommaChoices(click.ParamType):
+    """Any of a few words, joined by commas."""
+
+    def __init__(self, *choices: str) -> None:
+        self.name, self.choice = ",".join(choices), click.Choice(choices, case_sensitive=False)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> tuple[str, ...]:
+        return tuple(self.choice.convert(word.strip(), param, ctx) for word in value.split(",") if word.strip())
 
 
 def reading_options(command: Command) -> Command:
@@ -41,3 +52,10 @@ def progress_bar() -> Iterator[Progress]:
     with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Starting", total=None)
         yield lambda step: bar.update(task, description=step)
+
+
+def stop_on(found: Iterable[str], fail_on: Iterable[str]) -> None:
+    """Exit with status 3 if anything that `--fail-on` names was found."""
+    if findings := sorted(set(found) & set(fail_on)):
+        click.echo(f"--fail-on: found {', '.join(findings)}.", err=True)
+        raise click.exceptions.Exit(FINDING)

@@ -9,6 +9,12 @@ from scorecard.errors import InputError
 from scorecard.model.data import Data
 
 
+def just_over(end: float) -> float | None:
+    """The number x, if this end of a range is the next float64 after it and so stands for "over x"."""
+    before = math.nextafter(end, -math.inf) + 0.0
+    return before if float(f"{before:.15g}") == before and (before == 0 or float(f"{end:.15g}") != end) else None
+
+
 class Range(Data, frozen=True):
     """low <= value < high, where None is an open end."""
 

@@ -6,7 +6,7 @@ In order: a knock-out declines; an unknown value in any input refers; otherwise 
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, cast
 
 import msgspec
 import numpy as np
@@ -117,7 +117,9 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
     def score(self, frame: pd.DataFrame) -> pd.DataFrame:
         """One scored row for each applicant, under the frame's own index. An absent reason or flag is missing."""
         if not isinstance(frame, pd.DataFrame):
-            raise InputError("score takes a pandas DataFrame. Read a file with scorecard.read(path, model).")
+            raise InputError(
+                "This takes a pandas DataFrame. For a file or a warehouse, use scorecard.score(model, data)."
+            )
         decided = self.decide(frame)
         texts, ranks = self._reasons(decided)
         columns = {
@@ -153,6 +155,11 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
 
     def save(self, path: PathName) -> None:
         write_file(path, self.to_json())
+
+    def _repr_html_(self) -> str:
+        from scorecard.report.officer import notebook_html  # the one import that runs against the layers
+
+        return notebook_html(cast("Model", self))
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from typing import Any
 
 from babel.dates import format_date
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import escape
 
 from scorecard.errors import InputError
 from scorecard.release import VERSION
@@ -71,3 +72,8 @@ def _logo(lender: Lender) -> str | None:
     if not (kind.startswith("image/") and Path(lender.logo).is_file()):
         raise InputError(f"The logo {lender.logo} is not an image file.")
     return f"data:{kind};base64,{base64.b64encode(Path(lender.logo).read_bytes()).decode()}"
+
+
+def framed(page: str) -> str:
+    """A whole page for a notebook cell, in a frame that keeps its styles to itself."""
+    return f'<iframe title="scorecard" style="width:100%;height:44rem;border:0" srcdoc="{escape(page)}"></iframe>'

@@ -42,7 +42,8 @@ def load_settings(path: PathName | None = None, **given: Any) -> Settings:
 def recorded(settings: Settings) -> dict[str, Any]:
     """The settings as a model file records them: without places on the modeller's machine."""
     lender = replace(settings.lender, logo=None, templates=None)
-    return msgspec.json.decode(msgspec.json.encode(replace(settings, lender=lender, out=Settings().out, fail_on=())))
+    plain = msgspec.json.decode(msgspec.json.encode(replace(settings, lender=lender)))
+    return {name: value for name, value in plain.items() if name not in ("out", "fail_on")}
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -20,7 +20,7 @@ Balance = Literal["none", "weights", "under", "over", "smote", "condensed", "bot
 Verdict = Literal["proxy", "review", "clear", "inconclusive"]
 
 
-class Settings(Data, frozen=True, omit_defaults=True):
+class Settings(Data, frozen=True):
     format: int = FORMAT
 
     # The outcome and the roles of columns
@@ -44,6 +44,7 @@ class Settings(Data, frozen=True, omit_defaults=True):
     decimal: Literal[".", ","] | None = None
     date_format: str | None = None
     duplicates: Literal["auto", "drop", "keep"] = "auto"
+    sample_rows: Annotated[int, Meta(ge=100)] = 1_000_000  # drawn from a warehouse or a very large Parquet file
 
     # Fitting
     max_lines: Annotated[int, Meta(ge=2, le=500)] = 40

@@ -56,7 +56,7 @@ def random_model(seed, kind, graded=False, awkward=False):
 
 
 def random_applicants(model, rows, seed):
-    """Values on each cut and beside it, special codes, blanks, other spellings and unknown values (inf, "unheard of")."""
+    """Values on and beside each cut, special codes, blanks, other spellings and unknowns (inf, "unheard of")."""
     rng = np.random.default_rng(seed)
     columns = {model.id_column: [f"{row:05}" for row in range(rows)]} if model.id_column else {}
     for name, grid in model.grids().items():

@@ -1,0 +1,62 @@
+"""The commands that take a model, as Python functions. A model is one that was built or loaded, or the path of one.
+
+`options` are settings: `sheet`, `encoding`, `decimal` and `date_format` for a file, and where it says so, `date`,
+`target` and `protected`. Each function imports its own stage, so that scoring does not wait for plotting.
+"""
+
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+from scorecard.errors import InputError
+from scorecard.files import PathName
+from scorecard.model.model import Model
+from scorecard.model.storage import load
+from scorecard.settings.load import load_settings
+from scorecard.table.applicants import read_applicants
+from scorecard.warehouse.size import lies_elsewhere
+
+if TYPE_CHECKING:
+    from scorecard.report.comparison import ComparisonReport
+    from scorecard.report.monitor import MonitorReport
+
+
+def score(model: Model | PathName, data: Any, *, into: str | None = None, **options: Any) -> Any:
+    """Scored rows for a file, a DataFrame or a `Table`. A Spark DataFrame gives a lazy Spark DataFrame.
+
+    With a `Table`, `into` creates that table in the same database and brings nothing back.
+    """
+    model = _model(model)
+    if not lies_elsewhere(data):
+        if into is not None:
+            raise InputError("`into` names a new table beside a Table. For other data, save the DataFrame returned.")
+        return model.score(read_applicants(data, [model], load_settings(**options)))
+    from scorecard.warehouse.scoring import score_source
+    from scorecard.warehouse.sources import opened
+
+    with opened(data) as source:
+        return score_source(model, source, into)
+
+
+def monitor_model(model: Model | PathName, data: Any, *, period: str | None = None, **options: Any) -> "MonitorReport":
+    """Drift and, with outcomes, performance. `date`, `target` and `protected` default to the model's own columns."""
+    from scorecard.monitor.monitoring import monitor
+    from scorecard.report.monitor import MonitorReport
+
+    loaded = _model(model)
+    return MonitorReport(loaded, monitor(loaded, data, load_settings(**options), period), _paths(model, data))
+
+
+def compare_models(old: Model | PathName, new: Model | PathName, data: Any, **options: Any) -> "ComparisonReport":
+    """What changed, and who is swapped in and out. `target` and `protected` default to the new model's columns."""
+    from scorecard.monitor.comparison import compare
+    from scorecard.report.comparison import ComparisonReport
+
+    return ComparisonReport(compare(_model(old), _model(new), data, load_settings(**options)), _paths(old, new, data))
+
+
+def _model(model: Model | PathName) -> Model:
+    return load(model) if isinstance(model, str | PathLike) else model
+
+
+def _paths(*arguments: Any) -> tuple[PathName, ...]:
+    return tuple(argument for argument in arguments if isinstance(argument, str | PathLike))

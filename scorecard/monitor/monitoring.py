@@ -1,0 +1,157 @@
+"""New applicants against the baseline in the model file, overall and period by period."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorecard.errors import InputError
+from scorecard.model.baseline import Baseline
+from scorecard.model.model import Model
+from scorecard.monitor.approvals import GroupApprovals, group_approvals
+from scorecard.monitor.bins import band_of
+from scorecard.monitor.counts import Counts, count_frame, count_source
+from scorecard.monitor.performance import Performance, performance
+from scorecard.monitor.roles import Roles
+from scorecard.monitor.stability import Stability, stability
+from scorecard.settings.settings import Settings
+from scorecard.table.applicants import read_applicants
+from scorecard.table.groups import groups
+from scorecard.table.outcome import to_levels
+from scorecard.values.categories import to_categories
+from scorecard.warehouse.size import lies_elsewhere
+from scorecard.warehouse.sources import opened
+
+MOST_MONTHS, FEWEST_ROWS_A_MONTH = 24, 200
+"""Beyond either, periods are quarters unless the user chooses."""
+FEWEST_TO_NAME, MOST_NAMED = 10, 10
+"""An unseen category is named only if so many applicants share it, so that it points to none of them."""
+
+
+@dataclass(frozen=True)
+class Period:
+    name: str
+    rows: int
+    approval_rate: float
+    flagged_share: float
+    result: Stability  # of the score, or of the traffic by rule
+    inputs: tuple[Stability, ...]
+    groups: dict[str, GroupApprovals]
+    performance: Performance | None
+
+    @property
+    def drifted(self) -> list[Stability]:
+        return [found for found in (self.result, *self.inputs) if found.drift]
+
+
+@dataclass(frozen=True)
+class Monitoring:
+    kind: str
+    version: str
+    findings: tuple[str, ...]  # "drift", "performance"
+    drifted: tuple[str, ...]  # the inputs past their limit in any period, furthest first
+    baseline: Baseline
+    overall: Period
+    periods: tuple[Period, ...]
+    undated: int
+    unseen: dict[str, dict[str, int]]
+
+
+def monitor(model: Model, data: Any, settings: Settings, period: str | None = None) -> Monitoring:
+    """`settings` holds the reading options and any of `date`, `target` and `protected`."""
+    if (baseline := model.baseline) is None:
+        raise InputError("This model holds no monitoring baseline. Use a model that `scorecard build` wrote.")
+    if period not in (None, "month", "quarter"):
+        raise InputError(f"The period is 'month' or 'quarter', not {period!r}.")
+    counts = _read(_count(model, baseline, data, settings), model)
+    if not counts.results["rows"].sum():
+        raise InputError("There are no applicants to monitor.")
+    months = _periods(counts.results, period)
+    tests = (len(months) + 1) * (len(baseline.spreads) + 1)
+    overall = _period("All", counts, model, baseline, tests)
+    periods = tuple(_period(name, _within(counts, own), model, baseline, tests) for name, own in months.items())
+    moved = [found for part in (overall, *periods) for found in part.inputs if found.drift]
+    tested = overall.performance
+    findings = {
+        "drift": any(part.drifted for part in (overall, *periods)),
+        "performance": tested is not None and (tested.fallen or any(grade.understated for grade in tested.grades)),
+    }
+    return Monitoring(
+        kind=model.kind,
+        version=model.version,
+        findings=tuple(name for name, found in findings.items() if found),
+        drifted=tuple(
+            dict.fromkeys(found.name for found in sorted(moved, key=lambda found: -found.index / found.limit))
+        ),
+        baseline=baseline,
+        overall=overall,
+        periods=periods,
+        undated=overall.rows - sum(part.rows for part in periods) if periods else 0,
+        unseen={name: _commonest(table) for name, table in counts.unseen.items()},
+    )
+
+
+def _count(model: Model, baseline: Baseline, data: Any, settings: Settings) -> Counts:
+    named = Roles.named(settings)
+    if lies_elsewhere(data):
+        with opened(data) as source:
+            return count_source(model, baseline, source, named.completed(model, source.has), settings.date_format)
+    frame = read_applicants(data, [model], settings, named.columns, Roles.recorded(model).columns)
+    return count_frame(model, baseline, frame, named.completed(model, frame.__contains__), settings.date_format)
+
+
+def _read(counts: Counts, model: Model) -> Counts:
+    """Raw labels as outcome levels, and raw protected values as groups."""
+    results = counts.results.assign(level=to_levels(counts.results["label"], model.outcome))
+    grouped = {
+        name: table.assign(group=groups(table["group"].to_frame(name))[name]) for name, table in counts.groups.items()
+    }
+    return replace(counts, results=results, groups=grouped)
+
+
+def _periods(results: pd.DataFrame, period: str | None) -> dict[str, list[pd.Timestamp]]:
+    """The months of each period, in order."""
+    months = sorted(results["month"].dropna().unique())
+    if period is None:
+        enough = results["rows"].sum() >= FEWEST_ROWS_A_MONTH * len(months)
+        period = "month" if len(months) <= MOST_MONTHS and enough else "quarter"
+    periods: dict[str, list[pd.Timestamp]] = {}
+    for month in months:
+        periods.setdefault(f"{month:%Y-%m}" if period == "month" else f"{month.year} Q{month.quarter}", []).append(
+            month
+        )
+    return periods
+
+
+def _within(counts: Counts, months: list[pd.Timestamp]) -> Counts:
+    def part(table: pd.DataFrame) -> pd.DataFrame:
+        return table[table["month"].isin(months)]
+
+    groups, bins = ({name: part(table) for name, table in tables.items()} for tables in (counts.groups, counts.bins))
+    return replace(counts, results=part(counts.results), groups=groups, bins=bins)
+
+
+def _period(name: str, counts: Counts, model: Model, baseline: Baseline, tests: int) -> Period:
+    def stable(name: str, before: tuple[float, ...], bins: Any, rows: pd.Series) -> Stability:
+        return stability(name, before, baseline.rows, np.bincount(bins, rows, len(before)), tests)
+
+    results, rows = counts.results, counts.results["rows"]
+    return Period(
+        name=name,
+        rows=int(rows.sum()),
+        approval_rate=float(np.average(results["approved"], weights=rows)),
+        flagged_share=float(np.average(results["flagged"], weights=rows)),
+        result=stable(model.result_name, baseline.bands, band_of(results["result"], baseline.cuts), rows),
+        inputs=tuple(
+            stable(spread.column, spread.shares, table["bin"], table["rows"])
+            for spread, table in zip(baseline.spreads, counts.bins.values(), strict=True)
+        ),
+        groups={name: group_approvals(t["group"].array, t["approved"], t["rows"]) for name, t in counts.groups.items()},
+        performance=performance(model, baseline, results),
+    )
+
+
+def _commonest(table: pd.DataFrame) -> dict[str, int]:
+    rows = table["rows"].groupby(to_categories(table["value"]), observed=True).sum()
+    return {str(value): int(count) for value, count in rows[rows >= FEWEST_TO_NAME].nlargest(MOST_NAMED).items()}

@@ -1,0 +1,35 @@
+"""The population stability index, against a limit that allows for the size of both samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import chdtri
+
+MATERIAL = 0.10
+"""The conventional index under which a shift is too small to act on, however many rows show it."""
+FALSE_ALARMS = 0.01
+"""The chance that noise alone passes any limit in one run."""
+
+
+@dataclass(frozen=True)
+class Stability:
+    name: str
+    index: float
+    limit: float
+    drift: bool
+    shares: tuple[float, ...]
+    empty_bin: bool  # a bin is empty on one side only, so the index is a lower bound
+
+
+def stability(name: str, before: Sequence[float], before_rows: int, counts: NDArray, tests: int) -> Stability:
+    """`tests` is the number of indices in the run, which share the chance of a false alarm."""
+    rows, then = counts.sum(), np.asarray(before)
+    now = counts / rows
+    # Half a row of the smaller sample keeps the index finite, and adds nothing where both bins are empty.
+    old, new = (np.maximum(shares, 0.5 / min(rows, before_rows)) for shares in (then, now))
+    index = float((new - old) @ np.log(new / old))
+    noise = chdtri(max(np.count_nonzero(then) - 1, 1), FALSE_ALARMS / tests) * (1 / rows + 1 / before_rows)
+    limit = max(float(noise), MATERIAL)
+    return Stability(name, index, limit, index > limit, tuple(now.tolist()), bool(((then == 0) != (now == 0)).any()))

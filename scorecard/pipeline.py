@@ -1,0 +1,124 @@
+"""A build: the stages, in order. Whatever shapes a model sees training rows only, unless `refit` is asked for."""
+
+from collections.abc import Mapping
+from dataclasses import replace as changed
+from functools import partial
+from pathlib import Path
+from typing import Any, cast
+
+from msgspec.structs import replace
+
+from scorecard.audit.removal import remove_proxies
+from scorecard.audit.review import review
+from scorecard.errors import InputError
+from scorecard.files import PathName
+from scorecard.learn.fit import fit_both
+from scorecard.learn.refit import reestimate
+from scorecard.model.model import CardModel, Model, Provenance, TreeModel
+from scorecard.monitor.baseline import baseline
+from scorecard.policy.decide import make_model
+from scorecard.policy.overrule import overrule
+from scorecard.policy.strategy import strategy
+from scorecard.progress import Progress, silent
+from scorecard.release import VERSION
+from scorecard.resources import bundled
+from scorecard.result import Result
+from scorecard.settings.load import load_settings, recorded
+from scorecard.settings.settings import Settings
+from scorecard.table.book import Book
+from scorecard.table.intake import take_in
+from scorecard.table.read import read
+from scorecard.table.record import Intake
+from scorecard.table.screen import screen
+from scorecard.table.split import split
+from scorecard.validate.validation import validate
+from scorecard.warehouse.size import lies_elsewhere
+
+
+def build(
+    data: Any,
+    *,
+    config: PathName | None = None,
+    classifiers: Mapping[str, Any] | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Result:
+    """Fit, validate and audit a points card and a tree of rules. Nothing is written until `Result.save`.
+
+    `data` is a pandas or Spark DataFrame, a `Table`, or the path of a CSV, Parquet or Excel file. `options` are the
+    keys of the settings file, such as `target`, `bad` and `protected`, and win over the file `config`.
+    `classifiers` names scikit-learn classifiers of your own to compare with.
+    """
+    settings = load_settings(config, **options)
+    if not settings.target:
+        raise InputError("Name the column that holds the outcome with --target, or `target` in the settings.")
+    progress("Reading the loans")
+    book, intake = _take_in(data, settings)
+    stamp = {"id_column": intake.id_column, "provenance": Provenance(VERSION, intake.sha256, recorded(settings))}
+
+    progress("Screening the columns")
+    parts = split(book, settings)
+    train, screening = screen(parts.train, settings)
+    progress("Fitting the card and the tree")
+    removal = remove_proxies(train, settings, partial(_fit, settings=settings), progress)
+    train = removal.book
+    book, holdout = (changed(rows, inputs=train.inputs, ages=train.ages) for rows in (book, parts.holdout))
+    parts = changed(parts, train=train, holdout=holdout)
+
+    def finish(model: Model, fitted_on: Book, validated: Model) -> Model:
+        return replace(model, baseline=baseline(model, fitted_on, validated, holdout), **stamp)
+
+    edited = {kind: overrule(model, train, settings) for kind, model in removal.models.items()}
+    validated = models = {kind: finish(model, train, model) for kind, model in edited.items()}
+    if settings.refit:
+        progress("Re-estimating on all rows")
+        models = {
+            kind: finish(_refit(model, book, settings), book, edited[kind]) for kind, model in removal.models.items()
+        }
+
+    validation = validate(parts, validated, settings, progress, dict(classifiers or {}))
+    refitted = {"refitted": (book, models)} if settings.refit else {}
+    audit = review(parts, validated, removal, screening, validation.predictors, settings, progress, **refitted)
+    alternatives = {file: finish(model, train, model) for file, model in audit.alternative_models.items()}
+    return Result(
+        settings=settings,
+        inputs=tuple(Path(path).resolve() for path in (data, config) if isinstance(path, str | Path)),
+        card=cast(CardModel, models["card"]),
+        tree=cast(TreeModel, models["tree"]),
+        intake=intake,
+        screening=screening,
+        excluded=intake.excluded | screening.excluded | removal.excluded,
+        validation=validation,
+        strategies={kind: strategy(model, holdout, settings) for kind, model in validated.items()},
+        review=changed(audit, alternative_models=alternatives),
+    )
+
+
+def build_demo(progress: Progress = silent) -> Result:
+    """Build on the bundled synthetic book."""
+    folder = bundled("data")
+    return changed(build(folder / "loans.csv", config=folder / "loans.toml", progress=progress), synthetic=True)
+
+
+def _take_in(data: Any, settings: Settings) -> tuple[Book, Intake]:
+    if not lies_elsewhere(data):
+        return take_in(read(data, settings), settings)
+    from scorecard.warehouse.sample import draw_sample
+    from scorecard.warehouse.sources import opened
+
+    with opened(data) as source:
+        frame, weighted, total = draw_sample(source, settings)
+    book, intake = take_in(read(frame, weighted), weighted)
+    notice = (
+        f"A stratified sample of {len(frame):,} of the {total:,} rows was drawn, and weighted to stand for them all."
+    )
+    return book, changed(intake, name=source.name, notices=(notice,) * (len(frame) < total) + intake.notices)
+
+
+def _fit(book: Book, settings: Settings) -> dict[str, Model]:
+    models = (make_model(scorer, book, settings) for scorer in fit_both(book, settings))
+    return {model.kind: model for model in models}
+
+
+def _refit(model: Model, book: Book, settings: Settings) -> Model:
+    return overrule(make_model(reestimate(model.scorer, book, settings), book, settings), book, settings)

@@ -1,0 +1,26 @@
+"""`index.html`: what was built, how good it is, what the audit found, and which model to use."""
+
+from scorecard.audit.review import Review
+from scorecard.model.model import Model
+from scorecard.report.render import Site, render
+from scorecard.settings.settings import Settings
+from scorecard.table.record import Intake
+from scorecard.validate.validation import Validation
+
+
+def summary_page(
+    site: Site,
+    models: dict[str, Model],
+    intake: Intake,
+    validation: Validation,
+    review: Review,
+    *,
+    notices: tuple[str, ...],
+    excluded: dict[str, str],
+    settings: Settings,
+) -> str:
+    by_cause: dict[str, list[str]] = {}
+    for column, cause in excluded.items():
+        by_cause.setdefault(cause, []).append(column)
+    stages = {"models": models, "intake": intake, "validation": validation, "review": review}
+    return render("index.html", site, notices=notices, excluded=by_cause, settings=settings, **stages)

@@ -1,0 +1,130 @@
+"""Everything a build found, and the files that it becomes."""
+
+import hashlib
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from scorecard.audit.review import Review
+from scorecard.files import PathName, write_folder
+from scorecard.model.model import CardModel, Model, TreeModel
+from scorecard.policy.strategy import Strategy
+from scorecard.release import VERSION
+from scorecard.report.diagram import diagram
+from scorecard.report.figures import to_json
+from scorecard.report.officer import officer_page
+from scorecard.report.render import Site, framed
+from scorecard.report.review import review_pages
+from scorecard.report.summary import summary_page
+from scorecard.report.validation import validation_page
+from scorecard.settings.load import recorded
+from scorecard.settings.settings import Settings
+from scorecard.table.record import Intake
+from scorecard.table.screen import Screening
+from scorecard.validate.validation import Validation
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    settings: Settings
+    inputs: tuple[Path, ...]  # the files read, which `save` never overwrites
+    card: CardModel
+    tree: TreeModel
+    intake: Intake
+    screening: Screening
+    excluded: dict[str, str]  # column -> why it is no input
+    validation: Validation
+    strategies: dict[str, Strategy]
+    review: Review
+    synthetic: bool = False
+
+    @property
+    def models(self) -> dict[str, Model]:
+        return {"card": self.card, "tree": self.tree}
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """What a reader must know before trusting the figures."""
+        return (*self.intake.notices, *self.screening.notices)
+
+    @property
+    def figures(self) -> dict[str, Any]:
+        """The content of `results.json`."""
+        review = _fields(self.review, but=("alternative_models",))
+        validation = _fields(self.validation, but=("predictors",))
+        figures = {
+            "release": VERSION,
+            "versions": {kind: model.version for kind, model in self.models.items()},
+            "excluded": self.excluded,
+            "models": validation.pop("models"),
+            **{name: review.pop(name) for name in ("proxies", "audit", "alternatives")},
+            "intake": self.intake,
+            "screening": self.screening,
+            "validation": validation,
+            "strategies": self.strategies,
+            "review": review,
+            "settings": recorded(self.settings),
+        }
+        return msgspec.json.decode(to_json(figures))
+
+    def save(self, folder: PathName | None = None) -> Path:
+        """Write the pages, models and figures. A failure leaves an earlier build in the folder whole."""
+        folder = Path(self.settings.out if folder is None else folder)
+        files = {name: text.encode() if isinstance(text, str) else text for name, text in self._files().items()}
+        outdated = [path for name, path in _written_before(folder).items() if name not in files]
+        files["results.json"] = to_json(self.figures | {"files": {name: _hash(data) for name, data in files.items()}})
+        write_folder(folder, files, inputs=self.inputs)
+        for path in outdated:
+            path.unlink()
+        return folder
+
+    def _files(self) -> dict[str, str | bytes]:
+        site = Site(self.settings.lender, linked=True, synthetic=self.synthetic)
+        stages = (self.validation, self.intake, self.screening, self.models, self.strategies)
+        models = {f"{kind}.json": model for kind, model in self.models.items()} | self.review.alternative_models
+        return {
+            "index.html": self._summary(site),
+            "rulebook.html": officer_page(site, self.tree),
+            "scorecard.html": officer_page(site, self.card),
+            "validation.html": validation_page(site, *stages),
+            **review_pages(site, self.review, self.models, self.settings),
+            "tree.svg": diagram(self.tree, "svg"),
+            "tree.dot": diagram(self.tree, "dot"),
+            **{name: model.to_json() for name, model in models.items()},
+        }
+
+    def _summary(self, site: Site) -> str:
+        stages = (self.intake, self.validation, self.review)
+        return summary_page(
+            site, self.models, *stages, notices=self.notices, excluded=self.excluded, settings=self.settings
+        )
+
+    def __repr__(self) -> str:
+        return f"<Result: {self.validation.headline} {self.review.headline}>"
+
+    def _repr_html_(self) -> str:
+        return framed(self._summary(Site(self.settings.lender, synthetic=self.synthetic)))
+
+
+def _fields(stage: Any, but: tuple[str, ...]) -> dict[str, Any]:
+    return {field.name: getattr(stage, field.name) for field in fields(stage) if field.name not in but}
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+class _Manifest(msgspec.Struct):
+    files: dict[str, str]
+
+
+def _written_before(folder: Path) -> dict[str, Path]:
+    """The alternatives that the folder's last build wrote and nobody has touched since."""
+    try:
+        hashes = msgspec.json.decode((folder / "results.json").read_bytes(), type=_Manifest).files
+    except (OSError, msgspec.DecodeError):
+        return {}
+    present = {f"alternatives/{path.name}": path for path in folder.glob("alternatives/*") if path.is_file()}
+    return {name: path for name, path in present.items() if _hash(path.read_bytes()) == hashes.get(name)}

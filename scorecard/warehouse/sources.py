@@ -1,0 +1,124 @@
+"""Books that stay where they lie: a database table, a Spark DataFrame, or a Parquet file too large for memory."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+from sqlglot import exp
+from sqlglot.expressions import Expression
+
+from scorecard.errors import InputError
+from scorecard.export.engines import call, cast, engine
+from scorecard.model.model import Model
+from scorecard.values.names import find_column, key
+
+_DIALECTS = {
+    "_duckdb": "duckdb",
+    "duckdb": "duckdb",
+    "sqlite3": "sqlite",
+    "psycopg": "postgres",
+    "psycopg2": "postgres",
+}
+
+
+class Source:
+    """Rows that SQL can read."""
+
+    dialect: str
+    name: str
+    relation: Expression
+
+    def fetch(self, query: Expression) -> pd.DataFrame:
+        raise NotImplementedError
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return list(self.fetch(exp.select("*").from_(self.relation).limit(0)).columns)
+
+    def has(self, name: str) -> bool:
+        return key(name) in map(key, self.columns)
+
+    def column(self, name: str) -> Expression:
+        return exp.column(str(find_column(self.columns, name)), quoted=True)
+
+    def applicants(self, model: Model, extra: Iterable[str] = ()) -> exp.Subquery:
+        """The columns that a model reads, under its own spelling of their names. An absent id is NULL."""
+        columns = {name: self.column(name) for name in (*extra, *(input.name for input in model.inputs))}
+        if (name := model.id_column) is not None:
+            columns[name] = self.column(name) if self.has(name) else cast(exp.null(), "TEXT")
+        chosen = [column.as_(name, quoted=True) for name, column in columns.items()]
+        return exp.select(*chosen or [exp.Star()]).from_(self.relation).subquery()
+
+
+class Table(Source):
+    """A table or view behind an open DuckDB, SQLite or PostgreSQL connection, which stays yours to commit and close."""
+
+    def __init__(self, connection: Any, name: str, dialect: str | None = None) -> None:
+        drivers = (kind.__module__.split(".")[0] for kind in type(connection).__mro__)
+        dialect = dialect or next((_DIALECTS[driver] for driver in drivers if driver in _DIALECTS), None)
+        if dialect is None:
+            raise InputError("Give the connection's dialect: duckdb, sqlite, postgres or spark.")
+        self.connection, self.name, self.dialect = connection, name, engine(dialect).dialect
+        self.relation = engine(dialect).table(name)
+
+    def execute(self, statement: Expression) -> Any:
+        # A DuckDB cursor is a new connection, which would not see temporary tables.
+        cursor = self.connection if self.dialect == "duckdb" else self.connection.cursor()
+        try:
+            cursor.execute(statement.sql(self.dialect))
+        except Exception as error:  # each driver has error classes of its own
+            raise InputError(f"The query on {self.name} failed: {str(error).strip().splitlines()[0]}") from error
+        return cursor
+
+    def fetch(self, query: Expression) -> pd.DataFrame:
+        cursor = self.execute(query)
+        if self.dialect == "duckdb":
+            return cursor.df()
+        return pd.DataFrame(list(map(tuple, cursor.fetchall())), columns=[entry[0] for entry in cursor.description])
+
+
+class SparkFrame(Source):
+    dialect, name = "spark", "a Spark DataFrame"
+    relation = exp.to_table("scorecard_spark_frame")
+
+    def __init__(self, frame: Any) -> None:
+        self.frame = frame
+
+    def query(self, query: Expression) -> Any:
+        """The lazy Spark DataFrame of a query. Spark fills in `{frame}`, so other braces are doubled."""
+        text = query.sql("spark").replace("{", "{{").replace("}", "}}")
+        return self.frame.sparkSession.sql(text.replace(self.relation.name, "{frame}"), frame=self.frame)
+
+    def fetch(self, query: Expression) -> pd.DataFrame:
+        found = self.query(query)
+        return pd.DataFrame(list(map(tuple, found.collect())), columns=found.columns)
+
+
+@contextmanager
+def opened(data: Any) -> Iterator[Source]:
+    """The source for whatever `lies_elsewhere`."""
+    if isinstance(data, Source):
+        yield data
+    elif isinstance(data, str | Path):
+        import duckdb
+
+        with TemporaryDirectory() as spill:
+            limits = {
+                "memory_limit": "500MB",
+                "threads": 2,
+                "temp_directory": spill,
+                "autoinstall_known_extensions": False,
+            }
+            with duckdb.connect(config=limits) as connection:  # type: ignore[arg-type]
+                connection.execute("SET enable_progress_bar = false")
+                table = Table(connection, "parquet")
+                # DuckDB would read these signs in a path as a pattern.
+                literal = str(Path(data).resolve()).translate({ord(sign): f"[{sign}]" for sign in "*?["})
+                table.name, table.relation = Path(data).name, exp.Table(this=call("read_parquet", literal))
+                yield table
+    else:
+        yield SparkFrame(data)
