@@ -12,7 +12,7 @@ from sqlglot import exp
 from sqlglot.expressions import Expression
 
 from scorecard.errors import InputError, listed
-from scorecard.export.plan import digits
+from scorecard.export.plan import numeral
 from scorecard.values.names import key
 
 SPACES = (32, 9, 10, 13, 160)
@@ -37,7 +37,7 @@ def cast(value: Expression, type: str) -> Expression:
 
 def number(value: float) -> Expression:
     """Engines read a plain numeral as a decimal, and only a short decimal is sure to become the nearest float64."""
-    text = digits(value)
+    text = numeral(value)
     return exp.Literal(this=text if len(text) <= 15 or "e" in text else f"{text}e0", is_string=False)
 
 
@@ -157,8 +157,8 @@ class Postgres(Engine):
 
     def _parsed(self, column: Expression) -> Expression:
         text = cast(column, "TEXT")
-        numeral = exp.RegexpLike(this=call("BTRIM", text), expression=exp.convert(f"{NUMERAL}|^NaN$"))
-        return case([(numeral, cast(column, "DOUBLE"))])
+        readable = exp.RegexpLike(this=call("BTRIM", text), expression=exp.convert(f"{NUMERAL}|^NaN$"))
+        return case([(readable, cast(column, "DOUBLE"))])
 
     def _type(self, column: Expression) -> Expression:
         return cast(call("PG_TYPEOF", column), "TEXT")

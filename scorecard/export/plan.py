@@ -1,18 +1,56 @@
-"""What every export takes from a model: plain working names, and the reasons as one ordered list."""
+"""What every export takes from a model: working names, conditions as plain tests, and the reasons in one list.
+
+Each input has up to three working fields. Its *value* is a float64 or a trimmed lower-case text, and is missing for a
+blank. Its *flag* is missing unless the value is unknown. A number's *amount* is its value if that is an ordinary
+number, and is missing for a blank, a special code or an unreadable value.
+"""
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from scorecard.model.condition import Condition
+from scorecard.model.condition import Condition, Range, just_over
 from scorecard.model.model import CardModel, Model, TreeModel
-from scorecard.model.policy import MOST_REASONS
+from scorecard.model.policy import DECISIONS, MOST_REASONS, Decision
+from scorecard.values.names import key
 
 REASONS = tuple(f"reason_{place}" for place in range(1, MOST_REASONS + 1))
 Stage = Literal["knock_out", "unknown", "merit", "reserve"]
+Comparison = Literal[">=", ">", "<", "<="]
+
+
+@dataclass(frozen=True)
+class Test:
+    """One test on a working field. Only "missing" is true of a missing field."""
+
+    field: Literal["value", "amount", "flag"]
+    operator: Comparison | Literal["in", "missing", "present"]
+    values: tuple[float | str, ...] = ()
+
+
+def limits(span: Range) -> list[tuple[Comparison, float]]:
+    """A knock-out's "over 0" is stored as "from 5e-324", which few engines can read, so it is turned back."""
+    found: list[tuple[Comparison, float]] = []
+    if span.low is not None:
+        found.append((">=", span.low) if (over := just_over(span.low)) is None else (">", over))
+    if span.high is not None:
+        found.append(("<", span.high) if (over := just_over(span.high)) is None else ("<=", over))
+    return found
+
+
+def ways(condition: Condition) -> list[list[Test]]:
+    """A condition is met if all the tests of any one way are true."""
+    found = []
+    if condition.range:
+        ends = [Test("amount", operator, (end,)) for operator, end in limits(condition.range)]
+        found.append(ends or [Test("amount", "present")])
+    if listed := (*condition.codes, *map(key, condition.levels)):
+        found.append([Test("value", "in", listed)])
+    return found + [[Test("value", "missing")]] * condition.blank + [[Test("flag", "present")]] * condition.unknown
 
 
 @dataclass(frozen=True)
@@ -63,10 +101,37 @@ def handles(model: Model) -> dict[str, str]:
     return found
 
 
-def digits(value: float) -> str:
+def free(name: str, taken: Iterable[str]) -> str:
+    """The name, with as many underscores after it as set it apart from the names that are taken."""
+    keys = set(map(key, taken))
+    while key(name) in keys:
+        name += "_"
+    return name
+
+
+def numeral(value: float) -> str:
     """The shortest text that reads back as exactly this number."""
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
 def rule_probabilities(model: TreeModel) -> list[float]:
     return model.tree.probability_bad(np.arange(1, len(model.rulings) + 1)).tolist()
+
+
+def merits(model: Model) -> list[tuple[Test, Decision]]:
+    """What the score or rule decides: the first test on it that is true. The rest are declined."""
+    if isinstance(model, CardModel):
+        approve, refer = model.cutoffs.approve_from, model.cutoffs.refer_from
+        floors: list[tuple[int, Decision]] = [(approve, "approve"), (refer, "refer")]
+        return [(Test("value", ">=", (floor,)), decision) for floor, decision in floors[: 1 + (refer < approve)]]
+    rules = {d: tuple(n for n, ruling in enumerate(model.rulings, 1) if ruling.decision == d) for d in DECISIONS[:2]}
+    return [(Test("value", "in", numbers), decision) for decision, numbers in rules.items() if numbers]
+
+
+def grades(model: Model) -> tuple[list[tuple[Test, str]], str]:
+    """The grade of a score or rule: that of the first test on it that is true, and the grade of the rest."""
+    *better, worst = model.policy.grades
+    if isinstance(model, CardModel):
+        return [(Test("value", ">=", (grade.from_score or 0,)), grade.name) for grade in better], worst.name
+    rules = {g.name: tuple(n for n, r in enumerate(model.rulings, 1) if r.grade == g.name) for g in better}
+    return [(Test("value", "in", numbers), name) for name, numbers in rules.items() if numbers], worst.name

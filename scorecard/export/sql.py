@@ -1,8 +1,7 @@
 """A model as one SELECT that returns the columns of `score`.
 
 The query is a chain of named steps. Only the first reads the table, so no column of the lender's can collide with a
-working name. Each input becomes `<stem>_value` (see `engines`), `<stem>_flag` (NULL unless the value is unknown) and,
-for a number, `<stem>_amount`: the value if it is an ordinary number, and NULL if it is anything else.
+working name. Tests on NULL are NULL, so a condition is only ever used where NULL counts as false.
 """
 
 from collections.abc import Iterable, Sequence
@@ -11,8 +10,9 @@ from functools import reduce
 from sqlglot import exp
 from sqlglot.expressions import Expression
 
+from scorecard.export import plan
 from scorecard.export.engines import Engine, call, case, cast, engine, number
-from scorecard.export.plan import REASONS, Cause, Stage, causes, handles, rule_probabilities, separator
+from scorecard.export.plan import REASONS, Cause, Stage, Test
 from scorecard.model.card import Characteristic
 from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition
@@ -21,6 +21,7 @@ from scorecard.values.names import key
 
 Columns = dict[str, Expression]
 SOURCE = "applicant"
+COMPARISONS = {">=": exp.GTE, ">": exp.GT, "<": exp.LT, "<=": exp.LTE}
 
 
 def to_sql(model: Model, dialect: str = "duckdb", table: str = "applicants") -> str:
@@ -35,18 +36,18 @@ def select(
     the table's columns, and is returned last as `kept_1`, `kept_2` and so on."""
     writer = _Writer(model, engine(dialect))
     source = writer.engine.table(table) if isinstance(table, str) else table
-    ids = [model.id_column] if with_id and model.id_column is not None else []
+    id = model.id_column if with_id else None
     kept = {f"kept_{place}": raw(item) if isinstance(item, str) else item for place, item in enumerate(keep, 1)}
-    first = {"id": raw(name) for name in ids} | writer.values() | kept
+    first = ({"id": raw(id)} if id else {}) | writer.values() | kept
     steps = [("typed", first or {"one": exp.convert(1)}), *writer.steps()]
-    taken = {key(found.name) for found in source.find_all(exp.Table)}
+    taken = [found.name for found in source.find_all(exp.Table)]
     previous, chain = exp.alias_(source, SOURCE, table=True), []
     for name, columns in steps:
         if columns:
             step = exp.Select(expressions=[exp.Star()] * bool(chain) + _aliased(columns)).from_(previous, copy=False)
-            previous = exp.to_table(name + "_" * (name in taken))
+            previous = exp.to_table(plan.free(name, taken))
             chain.append((previous.name, step.offset(0, copy=False) if writer.engine.fenced else step))
-    shown = [exp.column("id").as_(name, quoted=True) for name in ids] + _aliased(writer.answers())
+    shown = ([exp.column("id").as_(id, quoted=True)] if id else []) + _aliased(writer.answers())
     query = exp.Select(expressions=[*shown, *map(exp.column, kept)]).from_(previous, copy=False)
     for name, step in chain:
         query.with_(name, step, copy=False)
@@ -80,7 +81,7 @@ def _present(value: Expression) -> Expression:
 class _Writer:
     def __init__(self, model: Model, engine: Engine) -> None:
         self.model, self.engine = model, engine
-        self.grids, self.handles, self.separator = model.grids(), handles(model), separator(model)
+        self.grids, self.handles, self.separator = model.grids(), plan.handles(model), plan.separator(model)
         self.result = exp.column(model.result_name)
 
     def field(self, name: str, role: str) -> Expression:
@@ -129,28 +130,29 @@ class _Writer:
 
     def answers(self) -> Columns:
         model = self.model
-        probability, grade = self._by_score(model) if isinstance(model, CardModel) else self._by_rule(model)
+        better, worst = plan.grades(model)
+        grade = case([(self._test(self.result, t), self.engine.text(g)) for t, g in better], self.engine.text(worst))
         reasons = {
             name: call("NULLIF", self.engine.piece(exp.column("reasons"), self.separator, place), "")
             for place, name in enumerate(REASONS, 1)
         }
-        first = {model.result_name: self.result, "probability_bad": probability, "grade": grade}
+        first = {model.result_name: self.result, "probability_bad": self._probability(), "grade": grade}
         return first | {"decision": exp.column("decision")} | reasons | {"flags": exp.column("flags")}
 
     def meets(self, conditions: Iterable[Condition]) -> Expression:
         return exp.and_(*map(self._meets, conditions))
 
     def _meets(self, condition: Condition) -> Expression:
-        value, amount, flag = (self.field(condition.column, role) for role in ("value", "amount", "flag"))
-        tests: list[Expression] = []
-        if span := condition.range:
-            ends = [amount >= number(span.low)] if span.low is not None else []
-            ends += [amount < number(span.high)] if span.high is not None else []
-            tests.append(exp.and_(*ends) if ends else _present(amount))
-        if listed := [*map(number, condition.codes), *(self.engine.text(key(level)) for level in condition.levels)]:
-            tests.append(value.isin(*listed))
-        tests += [value.is_(exp.null())] * condition.blank + [_present(flag)] * condition.unknown
-        return exp.or_(*tests) if tests else exp.false()
+        ways = [[self._test(self.field(condition.column, t.field), t) for t in way] for way in plan.ways(condition)]
+        return exp.or_(*(exp.and_(*way) for way in ways)) if ways else exp.false()
+
+    def _test(self, field: Expression, test: Test) -> Expression:
+        values = [self.engine.text(value) if isinstance(value, str) else number(value) for value in test.values]
+        if test.operator in COMPARISONS:
+            return COMPARISONS[test.operator](this=field.copy(), expression=values[0])
+        if test.operator == "in":
+            return field.isin(*values) if len(values) > 1 else field.eq(values[0])
+        return field.is_(exp.null()) if test.operator == "missing" else _present(field)
 
     def _flag(self, value: Expression, grid: Grid) -> Expression:
         *cells, blank, rest = grid.cells
@@ -179,19 +181,12 @@ class _Writer:
         model = self.model
         branches = [(self.meets(knock_out.when), "decline") for knock_out in model.policy.knock_outs]
         branches.append((_present(exp.column("flags")), "refer"))
-        if isinstance(model, CardModel):
-            branches.append((self.result >= model.cutoffs.approve_from, "approve"))
-            if model.cutoffs.refer_from < model.cutoffs.approve_from:
-                branches.append((self.result >= model.cutoffs.refer_from, "refer"))
-        else:
-            for decision in ("approve", "refer"):
-                if rules := [n for n, ruling in enumerate(model.rulings, 1) if ruling.decision == decision]:
-                    branches.append((self.result.isin(*rules), decision))
+        branches += [(self._test(self.result, test), decision) for test, decision in plan.merits(model)]
         return case(branches, "decline")
 
     def _reasons(self) -> Expression:
         """Every reason that applies, in order, each followed by the separator."""
-        every = causes(self.model)
+        every = plan.causes(self.model)
 
         def pieces(stage: Stage) -> list[Expression]:
             return [self._reason(cause) for cause in every if cause.stage == stage]
@@ -210,17 +205,11 @@ class _Writer:
         test = self.meets(cause.when) if cause.rule is None else self.result.eq(cause.rule)
         return case([(test, self.engine.text(cause.text + self.separator))])
 
-    def _by_score(self, model: CardModel) -> tuple[Expression, Expression]:
-        scale = model.card.scale
-        above = exp.paren(cast(self.result, "DOUBLE") - exp.paren(number(scale.even)))
+    def _probability(self) -> Expression:
+        if isinstance(self.model, TreeModel):
+            by_rule = enumerate(plan.rule_probabilities(self.model), 1)
+            return cast(case((self.result.eq(rule), number(share)) for rule, share in by_rule), "DOUBLE")
+        scale = self.model.card.scale
+        above = exp.paren(exp.Sub(this=cast(self.result, "DOUBLE"), expression=number(scale.even)))
         log_odds = self.engine.clamp(exp.Div(this=above, expression=number(scale.factor), typed=True), 700)
-        probability = exp.Div(this=number(1), expression=exp.paren(1 + call("EXP", log_odds)), typed=True)
-        *grades, worst = model.policy.grades
-        floors = [(self.result >= grade.from_score, self.engine.text(grade.name)) for grade in grades]
-        return probability, case(floors, self.engine.text(worst.name))
-
-    def _by_rule(self, model: TreeModel) -> tuple[Expression, Expression]:
-        tests = [self.result.eq(rule.number) for rule in model.tree.rules]
-        grades = [self.engine.text(ruling.grade) for ruling in model.rulings]
-        probability = case(zip(tests, map(number, rule_probabilities(model)), strict=True))
-        return cast(probability, "DOUBLE"), case(zip(tests, grades, strict=True))
+        return exp.Div(this=number(1), expression=exp.paren(1 + call("EXP", log_odds)), typed=True)

@@ -1,0 +1,48 @@
+"""`scorecard export`: a model in a form that another system runs, or that a person reads."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from scorecard.cli.options import FILE, PATH
+
+if TYPE_CHECKING:
+    from scorecard.report.formats import Format
+
+FORMATS = ("sql", "pmml", "dmn", "xlsx", "tests", "svg", "png", "pdf", "dot")
+BINARY = ("xlsx", "png", "pdf")
+
+
+@click.command("export")
+@click.argument("model", type=FILE)
+@click.option("--to", type=click.Choice(FORMATS, case_sensitive=False), required=True, help="The format.")
+@click.option("--dialect", metavar="NAME", help="For sql: duckdb (the default), sqlite, postgres or spark.")
+@click.option("--table", metavar="NAME", help="For sql: the table or schema.table to read.  [default: applicants]")
+@click.option("--out", type=PATH, metavar="FILE", help="Where to write.  [default: standard output]")
+def command(model: Path, to: "Format", dialect: str | None, table: str | None, out: Path | None) -> None:
+    """Export a model for a database, a decision engine or a spreadsheet.
+
+    \b
+    sql                 one query that returns the columns of `scorecard score`
+    pmml, dmn           the whole policy as PMML 4.4, or as DMN 1.3 decision tables
+    xlsx                a workbook with the card or rules and a calculator
+    tests               a CSV of made-up applicants with expected answers, to check any port
+    svg, png, pdf, dot  the diagram of a tree
+    """
+    from scorecard.files import write_file
+    from scorecard.model.storage import load
+    from scorecard.report.formats import export
+
+    given = {name: value for name, value in (("dialect", dialect), ("table", table)) if value is not None}
+    if given and to != "sql":
+        raise click.UsageError(f"--{next(iter(given))} applies only to --to sql.")
+    if out is None and to in BINARY and sys.stdout.isatty():
+        raise click.UsageError(f"A {to} file cannot be shown in a terminal. Add --out {model.stem}.{to}.")
+    content = export(load(model), to, **given)
+    if out is None:
+        click.echo(content, nl=False)
+    else:
+        write_file(out, content, inputs=[model])
+        click.echo(f"Wrote {out}", err=True)

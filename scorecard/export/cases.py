@@ -1,0 +1,186 @@
+"""Made-up applicants with their expected answers, for checking any port of a model.
+
+Each case starts from an applicant whom the model knows in full, and changes as little as it can, so that a wrong
+answer points to its cause.
+"""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+
+from scorecard.export import plan
+from scorecard.model.cells import Grid
+from scorecard.model.condition import Condition, Range
+from scorecard.model.model import CardModel, Model, TreeModel
+from scorecard.policy.values import example
+
+Value = float | str | None
+Profile = dict[str, Value]
+Case = tuple[str, Profile]
+UNREADABLE, UNSEEN = "unreadable", "never seen before"
+MIXES_TRIED, MIXES_KEPT = 5000, 25
+
+
+def cases(model: Model) -> pd.DataFrame:
+    """The id, what the case tests, the model's inputs as text, and each scored column as `expected_<name>`."""
+    names, profiles = zip(*_Maker(model).cases(), strict=True)
+    table = _as_text(profiles, model)
+    scored = model.score(table).iloc[:, int(model.id_column is not None) :]
+    if model.id_column is not None and model.id_column not in table:
+        table.insert(0, model.id_column, [str(number) for number in range(1, len(table) + 1)])
+    table.insert(int(model.id_column is not None), plan.free("case", table.columns), names)
+    return table.join(scored.rename(columns=lambda name: plan.free(f"expected_{name}", table.columns)))
+
+
+def _as_text(profiles: Sequence[Profile], model: Model) -> pd.DataFrame:
+    def text(value: Value) -> str | None:
+        return f"{Decimal(plan.numeral(value)):f}" if isinstance(value, float) else value
+
+    columns = {input.name: [text(profile[input.name]) for profile in profiles] for input in model.inputs}
+    return pd.DataFrame(columns, index=range(len(profiles)), dtype="str")
+
+
+def _edges(grid: Grid) -> Iterator[tuple[str, float]]:
+    """Each cut, and the nearest value on its other side: a step of 1 for whole numbers, else far finer than any cut."""
+    ends = [limit for cut in grid.cuts for limit in plan.limits(Range(cut))]
+    places = max((-int(Decimal(plan.numeral(end)).as_tuple().exponent) for _, end in ends), default=0)
+    places = 0 if grid.input.whole and places <= 0 else max(places, 0) + 3
+    codes = {special.code for special in grid.input.specials}
+    for operator, end in ends:
+        step = (1 if operator == ">" else -1) * 10.0**-places
+        beside = round(end + step, places)
+        while beside in codes:
+            beside = round(beside + step, places)
+        yield f"on the cut at {plan.numeral(end)}", float(end)
+        yield f"just {'over' if step > 0 else 'under'} the cut at {plan.numeral(end)}", beside + 0.0
+
+
+class _Maker:
+    def __init__(self, model: Model) -> None:
+        self.model, self.grids = model, model.grids()
+        self.examples = {name: self._examples(grid) for name, grid in self.grids.items()}
+        # Keeping clear of one condition of each knock-out is enough, and best one that the score does not read.
+        own = {input.name for input in model.policy.inputs}
+        self.clear = {name: np.ones(len(grid.cells), bool) for name, grid in self.grids.items()}
+        for knock_out in model.policy.knock_outs:
+            condition = min(knock_out.when, key=lambda condition: condition.column not in own)
+            self.clear[condition.column] &= ~self.grids[condition.column].matches(condition)
+
+    def cases(self) -> Iterator[Case]:
+        model = self.model
+        found = list(self._card(model) if isinstance(model, CardModel) else self._tree(model))
+        start = found[0][1]
+        for number, knock_out in enumerate(model.policy.knock_outs, 1):
+            profile = start | self._meeting(knock_out.when)
+            found.append((f"knock-out {number}", profile))
+            for column in dict.fromkeys(condition.column for condition in knock_out.when):
+                found += self._varied(profile, column, f"knock-out {number}: ")
+        if self.grids:
+            found.append(("every value is blank", dict.fromkeys(self.grids)))
+            found.append(("every value is unknown", {name: values[-1] for name, values in self.examples.items()}))
+        yield from found
+        yield from self._mixes([profile for _, profile in found])
+
+    def _examples(self, grid: Grid) -> list[Value]:
+        """A value for each cell."""
+        values = [example(c.value, grid.input) if isinstance(c.value, Range) else c.value for c in grid.cells[:-1]]
+        levels = [value for value in values if isinstance(value, str)]
+        values = [value if value is None or isinstance(value, str) else float(value) for value in values]
+        return [*values, UNREADABLE if grid.input.kind == "number" else plan.free(UNSEEN, levels)]
+
+    def _ranked(self, column: str, conditions: Sequence[Condition]) -> list[tuple[bool, Value]]:
+        """Values that meet the conditions, plainest first, each with whether it is known and clear of knock-outs."""
+        grid, clear = self.grids[column], self.clear[column]
+        met = np.logical_and.reduce([grid.known | True, *(grid.matches(c) for c in conditions if c.column == column)])
+        cells = sorted(np.flatnonzero(met), key=lambda cell: (not grid.known[cell], not clear[cell]))
+        return [(bool(grid.known[cell] and clear[cell]), self.examples[column][cell]) for cell in cells]
+
+    def _meeting(self, conditions: Sequence[Condition]) -> Profile:
+        return {c.column: value for c in conditions for _, value in self._ranked(c.column, conditions)[:1]}
+
+    def _plain(self) -> Profile:
+        return {name: self._ranked(name, ())[0][1] for name in self.grids}
+
+    def _probes(self, grid: Grid) -> Iterator[tuple[str, Value]]:
+        input = grid.input
+        yield from _edges(grid)
+        for cell, value in zip(grid.cells, self.examples[input.name], strict=True):
+            if cell.state != "range":
+                named = {
+                    "level": value,
+                    "special": f"the special code {cell.value or 0:.15g}" if input.specials else "",
+                }
+                yield str(named.get(cell.state, cell.state)), value
+        for level in [level for level in input.levels if level.swapcase().lower() == level.lower()][:1]:
+            yield f"{level}, with spaces and in another case", f" {level.swapcase()} "
+
+    def _varied(self, profile: Profile, column: str, prefix: str = "") -> list[Case]:
+        return [(f"{prefix}{column} is {what}", profile | {column: v}) for what, v in self._probes(self.grids[column])]
+
+    def _card(self, model: CardModel) -> Iterator[Case]:
+        by_score = self._by_score(model)
+        scores = sorted(by_score)
+        start = by_score[next((score for score in scores if score >= model.cutoffs.approve_from), scores[-1])]
+        yield "the applicant whom later cases vary", start
+        yield from (("the highest score", by_score[scores[-1]]), ("the lowest score", by_score[scores[0]]))
+        floors = plan.merits(model) + [(test, f"grade {name}") for test, name in plan.grades(model)[0]]
+        for test, name in floors:
+            at = int(np.searchsorted(scores, test.values[0]))
+            yield from ((f"the lowest score for {name}", by_score[score]) for score in scores[at : at + 1])
+            yield from ((f"the highest score under {name}", by_score[score]) for score in scores[:at][-1:])
+        for part in model.card.characteristics:
+            yield from self._varied(start, part.column)
+            for number, line in enumerate(part.lines, 1):
+                yield f"{part.column} is in line {number}", start | self._meeting([line.when])
+
+    def _by_score(self, model: CardModel) -> dict[int, Profile]:
+        """One applicant for every score that can be reached without a flag or a knock-out."""
+        found = {model.card.base: self._plain()}
+        for part in model.card.characteristics:
+            best = [
+                (line.points, *ranked) for line in part.lines for ranked in self._ranked(part.column, [line.when])[:1]
+            ]
+            usable = [(points, value) for points, plain, value in best if plain or not any(b[1] for b in best)]
+            found = {
+                score + points: profile | {part.column: value}
+                for score, profile in found.items()
+                for points, value in usable
+            }
+        return found
+
+    def _tree(self, model: TreeModel) -> Iterator[Case]:
+        """Every value of every question, tried from each rule, reaches each question wherever it stands."""
+        pairs = zip(model.tree.rules, model.rulings, strict=True)
+        rules = [rule for rule, _ in sorted(pairs, key=lambda pair: pair[1].decision != "approve")]
+        profiles = [self._plain() | self._meeting(rule.conditions) for rule in rules]
+        yield from ((f"rule {rule.number}", profile) for rule, profile in zip(rules, profiles, strict=True))
+        seen = set()
+        for rule, profile in zip(rules, profiles, strict=True):
+            for condition in rule.conditions:
+                varied = self._varied(profile, condition.column, f"from rule {rule.number}: ")
+                reached = model.tree.results(_as_text([changed for _, changed in varied], model))
+                for (name, changed), number in zip(varied, reached, strict=True):
+                    if (route := (number, condition.column, changed[condition.column])) not in seen:
+                        seen.add(route)
+                        yield name, changed
+
+    def _mixes(self, earlier: list[Profile]) -> Iterator[Case]:
+        """Random known values test the order of reasons. Some are kept for a reason that no case has shown yet."""
+        if not self.grids:
+            return
+        random = np.random.default_rng(0)
+        columns = {}
+        for name in self.grids:
+            ranked = self._ranked(name, ())
+            values = [value for plain, value in ranked if plain] or [ranked[0][1]]
+            columns[name] = [values[pick] for pick in random.integers(len(values), size=MIXES_TRIED)]
+        mixes = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+        scored = self.model.score(_as_text(earlier + mixes, self.model))
+        reasons = scored.iloc[:, -1 - len(plan.REASONS) : -1].fillna("").to_numpy()
+        shown = set(reasons[: len(earlier)].ravel())
+        for number, (profile, given) in enumerate(zip(mixes, reasons[len(earlier) :], strict=True)):
+            if number < MIXES_KEPT or not shown.issuperset(given):
+                shown.update(given)
+                yield "a mix of values", profile

@@ -1,0 +1,217 @@
+"""A model as an Excel workbook: a calculator, the card or rules as printed, and the working that joins them.
+
+The calculator takes its points, cut-offs and grades from the printed sheet, so it cannot show another model's answer.
+Its answer cells and results have names: `<stem>_answer`, and the names of the scored columns.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from io import BytesIO
+
+import pandas as pd
+from xlsxwriter import Workbook
+
+from scorecard.export import plan
+from scorecard.export.sheets import Formula, Sheet, quoted
+from scorecard.export.working import FLAG, Working
+from scorecard.model.condition import Condition
+from scorecard.model.inputs import Input
+from scorecard.model.model import CardModel, Model, TreeModel
+from scorecard.policy.examples import made_up
+from scorecard.words.conditions import in_full
+from scorecard.words.language import translations
+
+COLOURS = {"approve": ("#1E6B45", "#E3F2E9"), "refer": ("#8F4B04", "#FCEFD9"), "decline": ("#A32A2A", "#FBE5E5")}
+
+
+@dataclass(frozen=True)
+class _Formulas:
+    """What the calculator reads from the printed card or rules."""
+
+    result: str
+    probability: str
+    grade: str
+    on_merit: str
+    points: dict[str, str]
+
+
+def to_xlsx(model: Model) -> bytes:
+    content = BytesIO()
+    with Workbook(content, {"in_memory": True}) as book:
+        # A fixed date keeps the same model's workbook the same, byte for byte.
+        book.set_properties({"title": f"{model.kind} {model.version}", "created": datetime(2000, 1, 1)})
+        _Writer(book, model).write()
+    return content.getvalue()
+
+
+def _first(branches: list[tuple[str, str]], otherwise: str) -> str:
+    return "".join(f"IF({test},{value}," for test, value in branches) + otherwise + ")" * len(branches)
+
+
+class _Writer:
+    def __init__(self, book: Workbook, model: Model) -> None:
+        self.model, self.book = model, book
+        self.words = _ = translations(model.language).gettext
+        self.decisions = {"approve": _("approve"), "refer": _("refer"), "decline": _("decline")}
+        self.calculator = Sheet(book, _("Calculator"), [38, 26, 40, 10, 50])
+        if isinstance(model, CardModel):
+            self.printed = Sheet(book, _("Card"), [38, 60, 12, 18])
+        else:
+            self.printed = Sheet(book, _("Rules"), [9, 72, 20, 12, 12, 18])
+        self.working = Working(Sheet(book, _("Working"), [60, 16, 36, 10, 10]), model)
+
+    def write(self) -> None:
+        _, model = self.words, self.model
+        self._title(self.printed)
+        formulas = self._card(model) if isinstance(model, CardModel) else self._rules(model)
+        branches = [(f"{met}=1", quoted(_("decline"))) for met in self._knock_outs()]
+        decision = _first([*branches, ('flags<>""', quoted(_("refer")))], "on_merit")
+        sheet = self.working.sheet
+        sheet.add()
+        sheet.call("on_merit", 1)
+        sheet.add(_("Decision by the score or rule alone"), Formula(formulas.on_merit), style="row bold")
+        self._title(self.calculator)
+        self._results(formulas, decision)
+        self._questions(formulas.points)
+
+    def _title(self, sheet: Sheet) -> None:
+        _ = self.words
+        sheet.page.set_row(0, 32)
+        sheet.add(sheet.name, style="title")
+        note = _("Model %s.") % self.model.version
+        draft = _("Draft: the lender has not yet chosen the cut-off.")
+        sheet.add(f"{note} {draft}" if self.model.policy.draft else note, style="note")
+        sheet.add()
+
+    def _marker(self, holds: str) -> tuple[Formula, str]:
+        return Formula(f'IF({holds}=1,{quoted("◀ " + self.words("this applicant"))},"")'), "bold spaced"
+
+    def _in_words(self, conditions: tuple[Condition, ...]) -> str:
+        _, model = self.words, self.model
+        clauses = [
+            _("%(label)s is %(answer)s")
+            % {"label": input.label, "answer": in_full(condition, input, model.language, unknown=True)}
+            for condition, input in ((condition, model.input(condition.column)) for condition in conditions)
+        ]
+        return f",\n{_('and')} ".join(clauses) or _("Every applicant")
+
+    def _card(self, model: CardModel) -> _Formulas:
+        _, sheet, card = self.words, self.printed, model.card
+        sheet.add(_("Characteristic"), _("Answer"), (_("Points"), "right"), None, style="head")
+        sheet.call("base_points", 2)
+        sheet.add((_("Base points"), "bold"), None, card.base, None, style="row")
+        points = {}
+        for part in card.characteristics:
+            input, terms = model.input(part.column), []
+            for line in part.lines:
+                words = in_full(line.when, input, model.language, unknown=True)
+                holds = self.working.meets(f"{input.label}: {words}", [line.when])
+                label = None if terms else input.label
+                terms.append(f"{holds}*{sheet.cell(2)}")
+                sheet.add((label, "bold"), words, line.points, self._marker(holds), style="row")
+            points[part.column] = "+".join(terms)
+        total = "+".join(["base_points", *(f"{self.working.handles[column]}_points" for column in points)])
+        probability = f"1/(1+EXP(MIN(700,(score-({card.scale.even!r}))/{card.scale.factor!r})))"
+        on_merit = self._floors(_("Decision"), [(t, self.decisions[d]) for t, d in plan.merits(model)], _("decline"))
+        return _Formulas(total, probability, self._floors(_("Grade"), *plan.grades(model)), on_merit, points)
+
+    def _floors(self, title: str, floors: list[tuple[plan.Test, str]], rest: str) -> str:
+        """Print what each range of scores gets, and return the formula that looks it up."""
+        _, sheet, branches = self.words, self.printed, []
+        sheet.add()
+        sheet.add(title, None, (_("Score"), "right"), None, style="head")
+        for test, name in floors:
+            branches.append((f"score>={sheet.cell(2)}", sheet.cell(0)))
+            sheet.add((name, "bold"), (_("from"), "right"), test.values[0], None, style="row")
+        formula = _first(branches, sheet.cell(0))
+        sheet.add((rest, "bold"), (_("any other score"), "right"), None, None, style="row")
+        return formula
+
+    def _rules(self, model: TreeModel) -> _Formulas:
+        _, sheet = self.words, self.printed
+        heads = _("Rule"), _("Conditions"), (_("Chance of going bad"), "right"), (_("Grade"), "spaced"), _("Decision")
+        sheet.add(*heads, None, style="head")
+        first, terms = sheet.row, []
+        for rule, ruling, share in zip(model.tree.rules, model.rulings, plan.rule_probabilities(model), strict=True):
+            holds = self.working.meets(f"{_('Rule')} {rule.number}", rule.conditions)
+            terms.append(f"{holds}*{sheet.cell(0)}")
+            sheet.add(
+                (rule.number, "bold left"),
+                self._in_words(rule.conditions),
+                (share, "percent"),
+                (ruling.grade, "spaced"),
+                (self.decisions[ruling.decision], "bold"),
+                self._marker(holds),
+                style="row",
+            )
+        probability, grade, on_merit = (
+            f"INDEX({sheet.span(column, [first, sheet.row - 1])},rule)" for column in (2, 3, 4)
+        )
+        return _Formulas("+".join(terms), probability, grade, on_merit, {})
+
+    def _knock_outs(self) -> list[str]:
+        """Print the knock-outs, and return the cells that say whether each is met."""
+        _, sheet, met = self.words, self.printed, []
+        gap = [None] * (1 if isinstance(self.model, CardModel) else 3)
+        for knock_out in self.model.policy.knock_outs:
+            if not met:
+                sheet.add()
+                sheet.add(None, _("Decline, whatever the score or rule, if"), *gap, None, style="head")
+            met.append(self.working.meets(knock_out.reason, knock_out.when))
+            sheet.add(None, self._in_words(knock_out.when), *gap, self._marker(met[-1]), style="row")
+        sheet.add()
+        sheet.add(_("An applicant with an unknown value is referred, unless a knock-out declines them."), style="note")
+        return met
+
+    def _results(self, formulas: _Formulas, decision: str) -> None:
+        _, sheet = self.words, self.calculator
+        for name, (ink, wash) in COLOURS.items():
+            format = self.book.add_format({"font_color": ink, "bg_color": wash})
+            test = {"type": "cell", "criteria": "==", "value": quoted(self.decisions[name]), "format": format}
+            sheet.page.conditional_format(sheet.row, 1, sheet.row, 1, test)
+        sheet.page.set_row(sheet.row, 28)
+        reasons = enumerate(zip(plan.REASONS, self.working.reasons(), strict=True), 1)
+        for name, label, formula, style in (
+            ("decision", _("Decision"), decision, "large"),
+            (self.model.result_name, _("Score") if self.model.kind == "card" else _("Rule"), formulas.result, "bold"),
+            ("probability_bad", _("Chance of going bad"), formulas.probability, "percent"),
+            ("grade", _("Grade"), formulas.grade, ""),
+            *((name, _("Reason %d") % place, formula, "") for place, (name, formula) in reasons),
+            ("flags", _("Unknown values"), self.working.flags(), ""),
+        ):
+            sheet.call(name, 1)
+            sheet.add((label, "note"), (Formula(formula), f"left {style}"))
+
+    def _questions(self, points: dict[str, str]) -> None:
+        _, sheet, model = self.words, self.calculator, self.model
+        sheet.add()
+        sheet.add(_("Type or choose in the yellow cells. They start with a made-up applicant."), style="note")
+        heads = _("Applicant"), _("Answer"), (_("Counts as"), "spaced"), (_("Points") if points else None, "right")
+        sheet.add(*heads, None, style="head")
+        sheet.page.set_selection(sheet.row, 1, sheet.row, 1)
+        example = made_up(model).iloc[0]
+        for input in model.inputs:
+            self._question(input, example[input.name], points.get(input.name))
+        if points:
+            sheet.add(_("Base points"), None, None, Formula("base_points"), None, style="row")
+            sheet.add(_("Score"), None, None, Formula("score"), None, style="row bold")
+
+    def _question(self, input: Input, example: str | float, points: str | None) -> None:
+        sheet, working = self.calculator, self.working
+        sheet.call(working.answer(input.name), 1)
+        if points:
+            sheet.call(f"{working.handles[input.name]}_points", 3)
+        if input.levels:
+            choice = {"validate": "list", "source": f"={working.choices(input.name)}", "show_error": False}
+            sheet.page.data_validation(sheet.row, 1, sheet.row, 1, choice)
+        warning = (
+            f'IF({working.band(input.name, FLAG)}="","",{quoted(self.words("Unknown to the model: please check"))})'
+        )
+        sheet.add(
+            f"{input.label} ({input.unit})" if input.unit else input.label,
+            (None if pd.isna(example) else example, "answer text" if input.kind == "category" else "answer"),
+            (Formula(working.band(input.name)), "spaced"),
+            Formula(points) if points else None,
+            (Formula(warning), "warning spaced"),
+            style="row",
+        )
