@@ -1,25 +1,76 @@
-"""New applicants, read by a model's saved column types."""
+"""New applicants, read by a model's saved column types and never by a new guess."""
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 import pandas as pd
 
+from scorecard.errors import InputError, listed
 from scorecard.files import PathName
+from scorecard.model.inputs import Input
 from scorecard.model.model import Model
 from scorecard.settings.settings import Settings
+from scorecard.table.layout import blank_rows
 from scorecard.table.read import read
-from scorecard.values.names import find_column, key
+from scorecard.table.sheet import Sheet
+from scorecard.values.names import find_column, has_column, loose_key
+from scorecard.values.text import to_text
+
+_DEFAULTS = Settings()
 
 
 def read_applicants(
     source: PathName | pd.DataFrame,
     models: Sequence[Model],
-    settings: Settings = Settings(),  # noqa: B008
+    settings: Settings = _DEFAULTS,
     extra: Iterable[str] = (),
     optional: Iterable[str] = (),
 ) -> pd.DataFrame:
-    frame = read(source, settings).frame
-    present = {key(name) for name in frame}
-    names = [input.name for model in models for input in model.inputs] + list(extra)
-    names += [name for name in (*optional, *(model.id_column for model in models)) if name and key(name) in present]
-    return pd.DataFrame({name: frame[find_column(frame.columns, name)] for name in names}, index=frame.index)
+    """One row for each applicant, indexed from 0, with notes on how the file was read in `attrs["notes"]`.
+
+    Number inputs are float64. Other columns are trimmed text with blanks missing, or keep the type the source gave.
+    """
+    inputs = [input for model in models for input in model.inputs]
+    ids = [model.id_column for model in models if model.id_column]
+    required, wanted = [*(input.name for input in inputs), *extra], [*ids, *optional]
+    sheet = read(source, settings, required + wanted)
+    headers = list(sheet.frame.columns)
+    absent = list(dict.fromkeys(name for name in required if not has_column(headers, name)))
+    if len(absent) > 1:
+        raise InputError(f"{sheet.name} lacks the columns {listed(absent)}. Its columns are {listed(headers, 40)}.")
+    columns: dict[str, pd.Series] = {}
+    for name in required + [name for name in wanted if has_column(headers, name)]:
+        same = [input for input in inputs if loose_key(input.name) == loose_key(name)]
+        if name not in columns:
+            columns[name] = _column(sheet, str(find_column(headers, name)), same, is_id=name in ids)
+    frame, notes = pd.DataFrame(columns, index=sheet.frame.index, copy=False), list(sheet.notes)
+    if sheet.separator is not None and len(blank := blank_rows(sheet.frame)):
+        padding = _padding(blank, len(frame), has_id=any(name in frame for name in ids))
+        frame = frame.drop(padding).reset_index(drop=True)
+        notes += [f"Rows of separators only were skipped: {len(padding):,}."] * bool(len(padding))
+        if kept := len(blank) - len(padding):
+            notes.append(f"Rows with every value blank were taken as applicants: {kept:,}.")
+    frame.attrs["notes"] = tuple(notes)
+    return frame
+
+
+def _column(sheet: Sheet, header: str, inputs: list[Input], is_id: bool) -> pd.Series:
+    cells = sheet.frame[header]
+    if inputs and all(input.kind == "number" for input in inputs):
+        return pd.Series(sheet.numbers(header, max(inputs[0].typical, default=None)), copy=False)
+    if cells.dtype.kind in "biufM" and not (is_id and cells.dtype.kind == "f"):
+        return cells
+    text = to_text(cells).to_pandas()
+    return text.mask(text == "")
+
+
+def _padding(blank: np.ndarray, rows: int, has_id: bool) -> np.ndarray:
+    """The rows of bare separators that are no applicants.
+
+    A spreadsheet pads a table with them. But where applicants have no id, results are matched by position, so there
+    only a run of them at the very end is padding.
+    """
+    if has_id:
+        return blank
+    last = blank[blank == np.arange(rows - len(blank), rows)]
+    return last if 1 < len(last) < rows else blank[:0]

@@ -1,33 +1,116 @@
-"""A file or frame to a sheet of cells under one header."""
+"""A file or frame to a sheet. A file's format is known by its first bytes, whatever its name."""
 
+import gzip
 import hashlib
-from dataclasses import dataclass
+import zlib
+from collections.abc import Collection
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from scorecard.errors import InputError
 from scorecard.files import PathName
 from scorecard.settings.settings import Settings
+from scorecard.table.layout import blank_rows, without_margins
+from scorecard.table.limits import LONGEST_CELL, check_width, long_cell
+from scorecard.table.sheet import Sheet
+from scorecard.values.names import has_column
+from scorecard.values.text import as_arrow, is_text, to_text
+
+__all__ = ["Sheet", "read"]
+
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-@dataclass(frozen=True)
-class Sheet:
-    frame: pd.DataFrame
-    sha256: str
-    name: str
-    notes: tuple[str, ...] = ()
-
-
-def read(source: PathName | pd.DataFrame, settings: Settings) -> Sheet:
+def read(source: PathName | pd.DataFrame, settings: Settings, expected: Collection[str] = ()) -> Sheet:
+    """The header is the row that names the `expected` columns and those that the settings give a role."""
+    roles = (settings.target, settings.id, settings.date, settings.weight, *settings.protected)
+    expected = [*expected, *filter(None, roles)]
     if isinstance(source, pd.DataFrame):
-        digest = hashlib.sha256(pd.util.hash_pandas_object(source, index=False).to_numpy().tobytes())
-        return Sheet(source.rename(columns=str).reset_index(drop=True), digest.hexdigest(), "DataFrame")
-    path = Path(source)
-    if not path.is_file():
-        raise InputError(f"There is no file {path}.")
-    if path.suffix == ".parquet":
-        frame = pd.read_parquet(path)
+        return _from_frame(source, settings, expected)
+    if not isinstance(source, str | Path) and not hasattr(source, "__fspath__"):
+        raise InputError(f"The data must be a path or a pandas DataFrame, not {type(source).__name__}.")
+    name, content, separator = Path(source).name, _load(Path(source)), None
+    sha256 = hashlib.sha256(content).hexdigest()
+    if content.startswith(b"\x1f\x8b"):
+        content = _unzip(content, name)
+    if content.startswith(b"PAR1"):
+        frame, notes = _parquet(content, name), []
     else:
-        frame = pd.read_csv(path, dtype="str", keep_default_na=False)
-    return Sheet(frame, hashlib.sha256(path.read_bytes()).hexdigest(), path.name)
+        if content.startswith(_WORKBOOK):
+            from scorecard.table.workbook import read_workbook
+
+            frame, notes = read_workbook(content, name, expected, settings.sheet)
+        else:
+            from scorecard.table.delimited import read_delimited
+
+            frame, separator, notes = read_delimited(content, name, expected, settings.encoding)
+        frame, margins = without_margins(frame)
+        frame, notes = _named(frame).infer_objects(), notes + margins
+    _check_size(frame, name)
+    return Sheet(frame, sha256, name, tuple(notes), settings.decimal, separator)
+
+
+def _load(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _unzip(content: bytes, name: str) -> bytes:
+    try:
+        return gzip.decompress(content)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{name} is a damaged gzip file: {error}.") from error
+
+
+def _parquet(content: bytes, name: str) -> pd.DataFrame:
+    import pyarrow.parquet
+
+    try:
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
+        check_width(len(file.schema_arrow), name)
+        table = file.read()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{name} is a damaged Parquet file: {error}") from error
+    table = table.drop_columns([column for column in table.column_names if column.startswith("__index_level_")])
+    # As floats, whole numbers with a gap among them would lose the last digits of a long id.
+    exact = lambda kind: pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None  # noqa: E731
+    return _named(table.to_pandas(ignore_metadata=True, types_mapper=exact))
+
+
+def _from_frame(source: pd.DataFrame, settings: Settings, expected: Collection[str]) -> Sheet:
+    check_width(source.shape[1], "The DataFrame")
+    levels = [name for name in source.index.names if name and has_column(expected, str(name))]
+    if levels := [name for name in levels if not has_column(source.columns, str(name))]:
+        source = source.reset_index(levels)
+    frame = _named(source.reset_index(drop=True))
+    _check_size(frame, "The DataFrame")
+    digest = hashlib.sha256(repr(list(frame.columns)).encode())
+    for _, cells in frame.items():
+        plain = cells if cells.dtype.kind in "biufM" else to_text(cells).to_pandas()
+        digest.update(pd.util.hash_pandas_object(plain, index=False).to_numpy().tobytes())
+    return Sheet(frame, digest.hexdigest(), "DataFrame", decimal=settings.decimal)
+
+
+def _named(frame: pd.DataFrame) -> pd.DataFrame:
+    """A column with no name is called by its position, or dropped if it has no values either."""
+    names = [" ".join(str(name).splitlines()).strip() for name in frame.columns]
+    kept = [at for at, name in enumerate(names) if name or len(blank_rows(frame.iloc[:, [at]])) < len(frame)]
+    frame = frame if len(kept) == len(names) else frame.iloc[:, kept]
+    return frame.set_axis([names[at] or f"column {at + 1}" for at in kept], axis=1)
+
+
+def _check_size(frame: pd.DataFrame, name: str) -> None:
+    if not frame.shape[1]:
+        raise InputError(f"{name} is empty.")
+    for column, cells in frame.items():
+        if len(str(column)) > LONGEST_CELL:
+            raise long_cell(f"The header of {name}")
+        if is_text(cells) and (pc.max(pc.binary_length(text := as_arrow(cells))).as_py() or 0) > LONGEST_CELL:
+            row = pc.index(pc.greater(pc.utf8_length(text), LONGEST_CELL), True).as_py()
+            if row >= 0:
+                raise long_cell(f"Row {row + 1} of {column!r}")

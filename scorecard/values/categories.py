@@ -1,24 +1,50 @@
-"""Cells to categories: trimmed text, with one level for all spellings of a name. A blank has no level."""
+"""Cells to categories: trimmed text, with one level for all spellings of a name.
 
-from collections.abc import Iterable
+A blank has no level. No word stands for a blank, so `None` and `NA` are categories like any other.
+"""
+
+import re
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from scorecard.values.names import key
+from scorecard.values.names import key, loose_key
+from scorecard.values.text import distinct, spell
+
+_WHOLE = re.compile(r"(-?)0*(\d+?)(?:[.,]00?)?")
 
 
-def to_categories(cells: pd.Series) -> pd.Categorical:
-    codes, values = pd.factorize(cells)
-    texts = [str(int(v)) if isinstance(v, float) and v.is_integer() else str(v).strip() for v in values]
-    spelling = {key(text): text for text in sorted(texts, reverse=True) if text}
-    position = {name: index for index, name in enumerate(sorted(spelling))}
-    lookup = np.array([*(position.get(key(text), -1) for text in texts), -1])
-    return pd.Categorical.from_codes(lookup[codes], pd.Index([spelling[name] for name in position], dtype="str"))
+def to_categories(cells: pd.Series, same: Callable[[str], str] = key) -> pd.Categorical:
+    """Texts on which `same` agrees share a level, under their commonest spelling. Levels are in alphabetical order."""
+    codes, values = distinct(cells)
+    texts = [spell(value) for value in values.tolist()]
+    names = [same(text) for text in texts]
+    spelling = dict(zip(names, texts, strict=True))
+    if len(spelling) < len(texts):
+        rows = np.bincount(codes[codes >= 0], minlength=len(texts)).tolist()
+        ranked = sorted(zip(rows, texts, names, strict=True), key=lambda each: (-each[0], each[1]))
+        spelling = {name: text for _, text, name in reversed(ranked)}
+    position = {name: index for index, name in enumerate(sorted(filter(None, spelling)))}
+    lookup = np.array([*(position.get(name, -1) for name in names), -1], np.min_scalar_type(-len(texts) - 1))
+    levels = pd.Index([spelling[name] for name in position], dtype="str")
+    return pd.Categorical.from_codes(lookup[codes], levels, validate=False)
 
 
 def match(texts: Iterable[str], levels: Iterable[str]) -> NDArray[np.intp]:
-    """The position of each text among the levels, or -1."""
-    position = {key(level): index for index, level in enumerate(levels)}
-    return np.array([position.get(key(text), -1) for text in texts], np.intp)
+    """The position of each text among the levels, or -1.
+
+    A text that spells no level may still name one that a spreadsheet has rewritten, as `7` or `7.0` for `007`.
+    """
+    exact: dict[str, int] = {}
+    near: dict[str, int] = {}
+    for index, level in enumerate(levels):
+        exact[key(level)] = index
+        near[_plain(level)] = -1 if _plain(level) in near else index
+    return np.array([exact[k] if (k := key(text)) in exact else near.get(_plain(text), -1) for text in texts], np.intp)
+
+
+def _plain(text: str) -> str:
+    text = loose_key(text)
+    return "".join(whole.groups()) if len(text) < 40 and (whole := _WHOLE.fullmatch(text)) else text

@@ -1,23 +1,36 @@
 """Matching headers, categories and labels. Stray spaces and letter case make no difference."""
 
+import unicodedata
 from collections.abc import Hashable, Iterable
+from difflib import get_close_matches
 
 from scorecard.errors import InputError, listed
 
 
 def key(text: str) -> str:
-    """What two spellings of one name have in common."""
+    """What two spellings of one name have in common. It is simple enough for SQL and PMML to do the same."""
     return text.strip().lower()
+
+
+def loose_key(text: str) -> str:
+    """Also overlooks what the eye cannot see: doubled or no-break spaces, and how an accent is stored."""
+    return " ".join(unicodedata.normalize("NFKC", text).replace("\u200b", "").replace("\0", "").lower().split())
 
 
 def find_column(columns: Iterable[Hashable], name: str) -> Hashable:
     """The one header that spells `name`."""
-    headers = list(columns)
-    found = [header for header in headers if key(str(header)) == key(name)]
+    headers, wanted = list(columns), loose_key(name)
+    found = [header for header in headers if loose_key(str(header)) == wanted]
     if len(found) > 1:
         found = [header for header in found if str(header) == name] or found
     if not found:
-        raise InputError(f"There is no column {name!r}. The columns are {listed(headers, 40)}.")
+        spelling = {loose_key(str(header)): str(header) for header in headers}
+        hint = "".join(f" Did you mean {spelling[near]!r}?" for near in get_close_matches(wanted, spelling, 1, 0.75))
+        raise InputError(f"There is no column {name!r}.{hint} The columns are {listed(headers, 40)}.")
     if len(found) > 1:
         raise InputError(f"{len(found)} columns are called {name!r}. Rename or remove all but one.")
     return found[0]
+
+
+def has_column(columns: Iterable[Hashable], name: str) -> bool:
+    return loose_key(name) in {loose_key(str(header)) for header in columns}

@@ -1,13 +1,177 @@
-"""Cells to float64. NaN is a blank; infinity is a value that could not be read."""
+"""Cells to float64. NaN is a blank; infinity is a value that could not be read.
+
+Each cell is read twice, once with a decimal point and once with a decimal comma. Most make sense only one way, or the
+same both ways, and need no context. Those like `1.234` and `1,234` are *doubtful*: the decimal mark settles them.
+"""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from scorecard.errors import InputError
+from scorecard.values.text import as_arrow, distinct, is_text
 
-def to_numbers(cells: pd.Series) -> NDArray[np.float64]:
-    if pd.api.types.is_numeric_dtype(cells):
-        return cells.to_numpy(dtype=np.float64, na_value=np.nan)
-    text = cells.astype("str").str.strip()
-    numbers = pd.to_numeric(text, errors="coerce").to_numpy(dtype=np.float64, na_value=np.nan)
-    return np.where(np.isnan(numbers) & (text.fillna("") != "").to_numpy(), np.inf, numbers)
+Mark = Literal[".", ","]
+Numbers = NDArray[np.float64]
+
+_BLANKS = pa.array(["", "na", "n/a", "n.a.", "nan", "<na>", "null", "\\n", "?", "."])
+_CURRENCY = r"(?:(?:us|[acr])?\p{Sc}|eur|euro|usd|gbp|chf|cad|aud)"
+_DOUBTFUL = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_BARE = b"0123456789-"
+_LOOK = 1000  # the cells of a plain column that are looked at to see its decimal mark
+
+# Each is (characters that call for it, pattern, replacement), applied in order to bring a cell down to a bare number.
+_REWRITES = (
+    (None, "[−–]", "-"),
+    (None, "’", "'"),
+    # Money is not counted in thousandths, so these marks group digits.
+    (None, rf"^([-( ]*{_CURRENCY}[-( ]*[1-9]\d{{0,2}}),(\d{{3}}\)?)$", r"\1\2"),
+    (None, r"^([-( ]*(?:€|eur|r\$)[-( ]*[1-9]\d{0,2})\.(\d{3}\)?)$", r"\1\2"),
+    (None, r"^(-?[1-9]\d{0,2})\.(\d{3} ?(?:€|eur|euro))$", r"\1\2"),
+    (None, rf"^([-+(]?) ?{_CURRENCY} ?([-+(]?[\d.,])", r"\1\2"),
+    (None, rf"([\d)-]) ?(?:{_CURRENCY}|%)(\)?)$", r"\1\2"),
+    (b"(", r"^\( ?([\d.,][^()]*?) ?\)$", r"-\1"),
+    (b"-", r"(\d[.,])-$", r"\10"),  # 1.200,- is a round sum
+    (b"-", r"^([\d.,].*\d)-$", r"-\1"),
+    (b"+", r"(\d) ?\+$", r"\1"),  # 3+ is read as 3
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A column under both decimal marks. The two arrays differ in doubtful cells only."""
+
+    by_point: Numbers
+    by_comma: Numbers
+    points: int = 0  # distinct values that can only have a decimal point
+    commas: int = 0
+    percents: bool = False  # whether any value has a percent sign
+
+    @property
+    def doubtful(self) -> NDArray[np.intp]:
+        if self.by_point is self.by_comma:
+            return np.empty(0, np.intp)
+        return np.flatnonzero((self.by_point != self.by_comma) & np.isfinite(self.by_point))
+
+    def under(self, mark: Mark) -> Numbers:
+        return self.by_point if mark == "." else self.by_comma
+
+
+def shown_mark(points: int, commas: int) -> Mark | None:
+    """The decimal mark that the clear cells show, if they agree but for a stray few."""
+    return "." if points > 4 * commas else "," if commas > 4 * points else None
+
+
+def to_numbers(cells: pd.Series, decimal: Mark | None = None) -> Numbers:
+    """With no `decimal`, doubtful cells have a decimal point, and a column that shows otherwise is refused.
+
+    So no cell's value depends on the cells around it.
+    """
+    reading = read_numbers(cells, decimal)
+    if decimal is None and reading.commas and shown_mark(reading.points, reading.commas) != ".":
+        refuse_doubtful(cells, reading)
+    return reading.under(decimal or ".")
+
+
+def refuse_doubtful(cells: pd.Series, reading: Reading) -> None:
+    for row in reading.doubtful[:1]:
+        raise InputError(
+            f"Row {row + 1} of {cells.name!r} holds {str(cells.iloc[row])!r}, which may be "
+            f"{reading.by_point[row]:.15g} or {reading.by_comma[row]:.15g}. Give the decimal mark with --decimal . "
+            "or --decimal , (in Python, the keyword decimal of scorecard.build and scorecard.read)."
+        )
+
+
+def read_numbers(cells: pd.Series, decimal: Mark | None = None) -> Reading:
+    """Both readings of a column. Knowing the `decimal` only saves work."""
+    if pd.api.types.is_numeric_dtype(cells.dtype) and cells.dtype.kind in "biuf":
+        if cells.dtype.kind == "f" and cells.dtype.itemsize == 4:  # type: ignore[union-attr]
+            # Widened bit for bit, a 32-bit 0.7 would fall under a cut at 0.7.
+            cells = as_arrow(cells).cast(pa.string()).cast(pa.float64()).to_pandas()
+        numbers = cells.to_numpy(dtype=np.float64, na_value=np.nan)
+        return Reading(numbers, numbers)
+    if is_text(cells) and (plain := _read_plain(as_arrow(cells), decimal)):
+        return plain
+    codes, values = distinct(cells)
+    text = pd.Series(values)
+    each = _read_text(as_arrow(text if is_text(text) else pd.Series(map(_typed, values.tolist()), dtype="str")))
+    by_point = np.append(each.by_point, np.nan)[codes]
+    by_comma = np.append(each.by_comma, np.nan)[codes] if len(each.doubtful) else by_point
+    return replace(each, by_point=by_point, by_comma=by_comma)
+
+
+def _typed(value: object) -> str:
+    """A value among text. One that is a number already is written so as to leave no doubt."""
+    text = str(int(value) if isinstance(value, bool) else value)
+    return text + "0" if not isinstance(value, str) and _DOUBTFUL.fullmatch(text) else text
+
+
+def _characters(text: pa.ChunkedArray, but: bytes = b"") -> set[int]:
+    """The bytes that occur in the column; for a slice, perhaps those of its neighbours too."""
+    buffers = (chunk.buffers()[2] for chunk in text.chunks)
+    rest = b"".join(buffer.to_pybytes().translate(None, but) for buffer in buffers if buffer is not None)
+    return set(np.flatnonzero(np.bincount(np.frombuffer(rest, np.uint8))).tolist())
+
+
+def _read_plain(text: pa.ChunkedArray, decimal: Mark | None) -> Reading | None:
+    """The quick way, for a column of bare numbers as a program writes them."""
+    others = _characters(text, but=_BARE)
+    if not others <= set(b".eE+"):
+        return None
+    points = _read_text(text[:_LOOK]).points if others and decimal is None else 0
+    if not others or decimal == "." or points:
+        with suppress(pa.ArrowInvalid):
+            numbers = _cast(text, pc.greater(pc.binary_length(text), 0))
+            return Reading(numbers := np.where(np.isneginf(numbers), np.inf, numbers), numbers, points)
+    return None
+
+
+def _read_text(text: pa.ChunkedArray) -> Reading:
+    percents = ord("%") in _characters(text, but=_BARE)
+    text = _tidy(text)
+    point, comma = _parse(text, ".", ","), _parse(text, ",", ".")
+    fits_point, fits_comma = ~np.isnan(point), ~np.isnan(comma)
+    neither = np.where(pc.is_in(text, _BLANKS).to_numpy(), np.nan, np.inf)
+    by_point = np.where(fits_point, point, np.where(fits_comma, comma, neither))
+    by_point[np.isneginf(by_point)] = np.inf
+    by_comma = np.where(fits_point & fits_comma & np.isfinite(by_point), comma, by_point)
+    points, commas = int((fits_point & ~fits_comma).sum()), int((fits_comma & ~fits_point).sum())
+    return Reading(by_point, by_comma, points, commas, percents)
+
+
+def _tidy(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Strip what people write around a number: currency, a percent sign, an accountant's minus."""
+    text = text.cast(pa.string()).fill_null("")
+    found = _characters(text, but=b"0123456789.,")
+    if max(found, default=0) > 127:
+        # Normalising would turn the ² of 10² into a digit.
+        text = pc.utf8_normalize(pc.replace_substring_regex(text, r"\p{No}", "#"), "NFKC")
+    text = pc.utf8_lower(pc.utf8_trim_whitespace(text))
+    for sign, pattern, replacement in _REWRITES:
+        if found - set(b"-+ ") or (sign and sign[0] in found):
+            text = pc.replace_substring_regex(text, pattern, replacement)
+    return text
+
+
+def _parse(text: pa.ChunkedArray, decimal: Mark, group: Mark) -> Numbers:
+    """NaN where a cell is no number under these marks. Digits may be grouped in threes, or in lakhs."""
+    grouped = "|".join(rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+" for mark in (group, " ", "'"))
+    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if group == "," else ""
+    digits = rf"(?:\d+(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+]?\d+)?|(?:{grouped}{lakhs})(?:[{decimal}]\d*)?"
+    fits = pc.match_substring_regex(text, rf"^[-+]?(?:{digits})$")
+    for old, new in ((group, ""), (" ", ""), ("'", ""), (",", ".")):
+        text = pc.replace_substring(text, old, new)
+    return _cast(text, fits)
+
+
+def _cast(text: pa.ChunkedArray, where: pa.ChunkedArray) -> Numbers:
+    if not pc.all(where).as_py():
+        text = pc.if_else(where, text, None)
+    return text.cast(pa.float64()).to_numpy()

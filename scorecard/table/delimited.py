@@ -1,0 +1,141 @@
+"""A text file to cells. Every cell stays text, so nothing is lost before its column's type is known."""
+
+import csv
+import io
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+
+import charset_normalizer
+import clevercsv
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from scorecard.errors import InputError
+from scorecard.table.layout import HEAD, find_header, is_remark
+from scorecard.table.limits import check_width, long_cell
+from scorecard.values.names import has_column
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_SAMPLE = 100_000  # bytes shown to the dialect detector
+_BATCH = 500_000  # cells held as Python strings at one time
+_NO_SEPARATOR = "\x1f"
+
+
+def read_delimited(
+    content: bytes, name: str, expected: Collection[str], encoding: str | None
+) -> tuple[pd.DataFrame, str, list[str]]:
+    """The cells under the header, the separator, and notes on what was skipped."""
+    content, notes = _to_utf8(content, name, encoding)
+    separator = _separator(content, name, expected)
+    head = list(islice(_records(content, separator, name), HEAD))
+    check_width(max(len(row) for _, row in head), name)
+    at, names = find_header([row for _, row in head], expected)
+    if above := sum(any(map(str.strip, row)) for _, row in head[:at]):
+        notes.append(f"The header is on line {head[at][0]}. Lines above it were skipped: {above}.")
+    table = _regular(content, separator, head[at][0], len(names))
+    if table is None:
+        table = _irregular(islice(_records(content, separator, name), at + 1, None), names, name, notes)
+    _check_alignment(table, names, separator, name, quoted=b'"' in content)
+    return table.to_pandas(types_mapper=pd.ArrowDtype).set_axis(names, axis=1), separator, notes
+
+
+def _to_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, list[str]]:
+    if encoding is None:
+        found = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=100).best()
+        encoding = found.encoding if found else "utf_8"
+    try:
+        text = content.decode(encoding)
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"{name} cannot be read as {encoding} text. Give its encoding with --encoding.") from error
+    return text.removeprefix("\ufeff").encode(), ["The file was read as Windows-1252."] * (encoding == "cp1252")
+
+
+def _separator(content: bytes, name: str, expected: Collection[str]) -> str:
+    sample = content[:_SAMPLE].decode(errors="ignore")
+    if not sample.strip():
+        raise InputError(f"{name} is empty.")
+    if sample.count("\0") > len(sample) / 10:
+        raise InputError(f"{name} is not a CSV, Parquet or Excel file. If it is text, give its --encoding.")
+    lines = sample.replace("\0", "").strip().splitlines()[:HEAD]
+    if has_column(expected, lines[0].strip('"')):
+        return _NO_SEPARATOR
+    dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=[",", ";", "\t", "|", " "])
+    return dialect.delimiter if dialect and dialect.delimiter else ","
+
+
+def _records(content: bytes, separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row with the number of its last line."""
+    lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+    if separator == " ":
+        lines = (line.strip() + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        for row in reader:
+            yield reader.line_num, row
+    except csv.Error as error:
+        raise long_cell(f"Line {reader.line_num} of {name}") from error
+
+
+def _regular(content: bytes, separator: str, skipped: int, width: int) -> pa.Table | None:
+    """The quick way, where every row has the header's width and no space comes before a quotation mark."""
+    if width == 1 or separator == " " or (b'"' in content and f'{separator} "'.encode() in content):
+        return None
+    columns = list(map(str, range(width)))
+    with suppress(pa.ArrowInvalid):
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(skip_rows=skipped, column_names=columns, block_size=1 << 23),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=b'"' in content),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(columns, pa.string()), check_utf8=False),
+        )
+    return None
+
+
+def _irregular(records: Iterator[tuple[int, list[str]]], names: list[str], name: str, notes: list[str]) -> pa.Table:
+    schema = pa.schema([(str(position), pa.string()) for position in range(len(names))])
+    rows, batches = _evened(records, names, name, notes), []
+    while batch := list(islice(rows, _BATCH // len(names))):
+        batches.append(pa.record_batch(list(zip(*batch, strict=True)), schema=schema))
+    return pa.Table.from_batches(batches, schema)
+
+
+def _evened(
+    records: Iterator[tuple[int, list[str]]], names: list[str], name: str, notes: list[str]
+) -> Iterator[list[str]]:
+    """Rows of the header's width. Only empty cells past the last name may be added or cut, so none can shift."""
+    width, named = len(names), _named_width(names)
+    for line, row in records:
+        if len(row) >= named and not "".join(row[width:]).strip():
+            yield row if len(row) == width else (row + [""] * width)[:width]
+        elif not "".join(row).strip():
+            continue
+        elif is_remark(row):
+            notes.append(f"The remark on line {line} was skipped.")
+        else:
+            fix = "Put quotes around a cell that holds the separator" if len(row) > width else "Complete or remove it"
+            raise InputError(f"Line {line} of {name} has {len(row)} cells, but the header has {named}. {fix}.")
+
+
+def _named_width(names: list[str]) -> int:
+    return max((position for position, name in enumerate(names, 1) if name), default=len(names))
+
+
+def _check_alignment(table: pa.Table, names: list[str], separator: str, name: str, quoted: bool) -> None:
+    """Refuse rows that parse but cannot be what was meant."""
+    for column in table.columns[_named_width(names) :]:
+        if (row := pc.index(pc.not_equal(pc.utf8_trim_whitespace(column), ""), True).as_py()) >= 0:
+            raise InputError(
+                f"Row {row + 1} of {name} has a value past the last named column. "
+                "Name that column, or put quotes around a cell that holds the separator."
+            )
+    for header, column in zip(names, table.columns, strict=True) if quoted and len(names) > 1 else ():
+        broken = pc.match_substring(column, "\n")
+        if pc.any(broken).as_py():
+            swallowed = pc.and_(broken, pc.greater_equal(pc.count_substring(column, separator), len(names) - 1))
+            if (row := pc.index(swallowed, True).as_py()) >= 0:
+                raise InputError(
+                    f"In row {row + 1} of {name}, a quotation mark in {header!r} takes in the next lines. Close it."
+                )

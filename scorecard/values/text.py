@@ -1,0 +1,42 @@
+"""Cells of any type as text, the way a person would type them: the number 12.0 is "12"."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+
+def spell(value: object) -> str:
+    if isinstance(value, float | np.floating) and value.is_integer():
+        return str(int(value))
+    return str(value).strip()
+
+
+def distinct(cells: pd.Series) -> tuple[NDArray[np.integer], pd.Index]:
+    """Each cell's position among the distinct values, or -1 if it is missing."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return cells.cat.codes.to_numpy(), cells.cat.categories
+    try:
+        return pd.factorize(cells)
+    except (TypeError, NotImplementedError):  # lists and the like cannot be hashed
+        return pd.factorize(cells.astype(object).map(str, na_action="ignore"))
+
+
+def is_text(cells: pd.Series) -> bool:
+    """Whether the column's type guarantees text, so that it can be worked on without a loop."""
+    return cells.dtype != object and cells.dtype != "category" and pd.api.types.is_string_dtype(cells.dtype)
+
+
+def to_text(cells: pd.Series) -> pa.ChunkedArray:
+    """Trimmed text, empty for a blank. Leading zeros and every digit are kept."""
+    if is_text(cells) or pd.api.types.is_integer_dtype(cells.dtype):
+        return pc.utf8_trim_whitespace(as_arrow(cells).cast(pa.large_string()).fill_null(""))
+    codes, values = distinct(cells)
+    texts = pa.array([*map(spell, values.to_numpy(object)), ""], pa.large_string())
+    return pa.chunked_array([texts.take(np.where(codes < 0, len(values), codes))])
+
+
+def as_arrow(cells: pd.Series) -> pa.ChunkedArray:
+    array = pa.array(cells, from_pandas=True)
+    return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
