@@ -3,17 +3,17 @@
 from typing import Any
 
 import msgspec
-import numpy as np
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
-from scorecard.model.model import CardModel, Model
+from scorecard.model.model import CardModel, Model, TreeModel
+from scorecard.report import paper
 
 
 def calculator_data(model: Model) -> dict[str, Any]:
     inputs = [
-        {"name": i.name, "label": i.label, "kind": i.kind, "levels": i.levels, "specials": i.specials}
-        | {"blank_seen": i.blank_seen, "unknown_reason": model.unknown_reason(i)}
-        for i in model.inputs
+        _only(input, "name", "kind", "label", "unit", "levels", "specials", "blank_seen")
+        | {"unknown_reason": model.unknown_reason(input)}
+        for input in model.inputs
     ]
     shared = {
         "language": model.language,
@@ -22,25 +22,25 @@ def calculator_data(model: Model) -> dict[str, Any]:
         "inputs": inputs,
         "knock_outs": model.policy.knock_outs,
     }
-    if isinstance(model, CardModel):
-        return msgspec.to_builtins(shared | _card(model))
-    chances = model.tree.probability_bad(np.arange(1, len(model.rulings) + 1)).tolist()
-    rules = [
-        {"when": rule.conditions, "probability_bad": chance, "ruling": ruling}
-        for rule, ruling, chance in zip(model.tree.rules, model.rulings, chances, strict=True)
-    ]
-    return msgspec.to_builtins(shared | {"rules": rules})
+    return msgspec.to_builtins(shared | (_card(model) if isinstance(model, CardModel) else _tree(model)))
 
 
 def _card(model: CardModel) -> dict[str, Any]:
     card = model.card
     return {
         "base": card.base,
-        "characteristics": [
-            [{"when": x.when, "points": x.points} for x in part.lines] for part in card.characteristics
-        ],
-        "scale": {"even": card.scale.even, "factor": card.scale.factor},
+        "characteristics": [[_only(line, "when", "points") for line in part.lines] for part in card.characteristics],
+        "scale": _only(card.scale, "even", "factor"),
         "cutoffs": model.cutoffs,
-        "grades": [{"name": grade.name, "from_score": grade.from_score} for grade in model.policy.grades],
-        "reasons": [{"when": r.when, "text": r.text, "reserve": r.reserve} for r in model.ranked_reasons()],
+        "grades": [_only(grade, "name", "from_score") for grade in model.policy.grades],
+        "reasons": [_only(reason, "when", "text", "reserve") for reason in model.ranked_reasons()],
     }
+
+
+def _tree(model: TreeModel) -> dict[str, Any]:
+    rules = zip(model.tree.rules, paper.rules(model), strict=True)
+    return {"rules": [{"when": rule.conditions} | _only(printed, "ruling", "probability") for rule, printed in rules]}
+
+
+def _only(source: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in names}

@@ -1,16 +1,18 @@
 """The pages that a credit officer applies by hand: the points card and the rulebook."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
 from scorecard.model.model import CardModel, Model, TreeModel
-from scorecard.model.policy import MOST_REASONS
 from scorecard.policy.examples import made_up
 from scorecard.report import paper
 from scorecard.report.calculator import calculator_data
+from scorecard.report.diagram import diagram
 from scorecard.report.render import Site, render
 from scorecard.words.values import digits, value
 
@@ -30,7 +32,8 @@ class Example:
 
 def officer_page(site: Site, model: Model) -> str:
     """scorecard.html for a card, rulebook.html for a tree."""
-    context = _context(model) | {"example": _example(model), "data": calculator_data(model)}
+    choices = {name: [c.value for c in grid.cells if c.state == "level"] for name, grid in model.grids().items()}
+    context = _printed(model) | {"example": _example(model), "data": calculator_data(model), "choices": choices}
     if isinstance(model, CardModel):
         return render("scorecard.html", site, model.language, **context)
     return render("rulebook.html", site, model.language, diagram=_inline_diagram(model), **context)
@@ -38,24 +41,17 @@ def officer_page(site: Site, model: Model) -> str:
 
 def notebook_html(model: Model) -> str:
     """A compact rendering with no style sheet or script, for a notebook cell."""
-    return render("officer/notebook.html", Site(), model.language, **_context(model))
+    return render("officer/notebook.html", Site(), model.language, **_printed(model))
 
 
-def _context(model: Model) -> dict[str, Any]:
+def _printed(model: Model) -> dict[str, Any]:
     language = model.language
-    shared = {
-        "model": model,
-        "decisions": paper.decision_words(language),
-        "knock_outs": paper.knock_outs(model),
-        "choices": {
-            name: [cell.value for cell in grid.cells if cell.state == "level"] for name, grid in model.grids().items()
-        },
-    }
+    shared = {"model": model, "decisions": paper.decision_words(language), "knock_outs": paper.knock_outs(model)}
     if isinstance(model, TreeModel):
         return shared | {"rules": paper.rules(model), "unknown": paper.unknown_rows(model.inputs, language)}
     return shared | {
         "characteristics": paper.card_lines(model),
-        "unknown": paper.unknown_rows(model.policy.inputs, language),
+        "unknown": paper.unknown_rows(model.policy.inputs, language),  # the card's own lines show the rest
         "reasons": paper.card_reasons(model)[0],
         "bands": paper.decision_bands(model),
         "grade_bands": paper.score_bands([grade.from_score for grade in model.policy.grades], language),
@@ -63,36 +59,28 @@ def _context(model: Model) -> dict[str, Any]:
 
 
 def _example(model: Model) -> Example | None:
-    """The made-up applicant who shows most of the method: one whom the score or rule does not approve."""
+    """The made-up applicant who shows most of the method: the worst decision that the score or rule itself gives."""
     applicants = made_up(model)
     decided = model.decide(applicants)
-    plain = [
-        row for row in range(len(applicants)) if not (decided.flagged[row] or any(k[row] for k in decided.knock_outs))
-    ]
-    if not plain:
+    on_merit = np.flatnonzero(~np.logical_or.reduce([decided.flagged, *decided.knock_outs]))
+    if not (model.inputs and len(on_merit)):
         return None
-    row = max(plain, key=lambda row: decided.decisions[row])
-    scored = model.score(applicants).iloc[row]
-    cells = [(None if pd.isna(cell := applicants[input.name].iloc[row]) else cell, input) for input in model.inputs]
+    row = on_merit[decided.decisions[on_merit].argmax()]
+    given, scored = applicants.iloc[row], model.score(applicants).iloc[row]
+    cells = [(None if pd.isna(given[input.name]) else given[input.name], input) for input in model.inputs]
     parts = model.card.characteristics if isinstance(model, CardModel) else ()
-    lines = tuple(int(part.locate(decided.applicants)[row]) for part in parts)
-    reasons = (scored[f"reason_{place}"] for place in range(1, MOST_REASONS + 1))
     return Example(
         values=tuple(value(cell, input, model.language) for cell, input in cells),
-        typed=tuple(
-            cell or "" if cell is None or isinstance(cell, str) else digits(cell, input, model.language)
-            for cell, input in cells
-        ),
-        lines=lines,
+        typed=tuple(digits(c, input, model.language) if isinstance(c, float) else c or "" for c, input in cells),
+        lines=tuple(int(part.locate(decided.applicants)[row]) for part in parts),
         result=int(decided.results[row]),
         grade=scored["grade"],
         decision=scored["decision"],
-        reasons=tuple(reason for reason in reasons if pd.notna(reason)),
+        reasons=tuple(scored.filter(regex=r"^reason_\d$").dropna()),
     )
 
 
 def _inline_diagram(model: TreeModel) -> Markup:
-    from scorecard.report.diagram import diagram  # a card's page and a notebook need no Graphviz
-
+    """The drawing alone. Its titles are Graphviz's node names, which a browser would show as tooltips."""
     svg = diagram(model, "svg", alone=False).decode()
-    return Markup(svg[svg.index("<svg") :])
+    return Markup(re.sub(r"<title>.*?</title>|<!--.*?-->", "", svg[svg.index("<svg") :]))

@@ -4,7 +4,7 @@ Every printed number is the one compared, so a range reads "2 to under 5" and ne
 The route for unknown values is stated apart, by whoever prints the model.
 """
 
-from scorecard.model.condition import Condition, Range
+from scorecard.model.condition import Condition, Range, just_over
 from scorecard.model.inputs import Input
 from scorecard.words.language import either, exact, translations
 from scorecard.words.values import LEADING_SIGNS, amount, category, code, digits
@@ -73,14 +73,25 @@ def _range(range: Range, input: Input, language: str, bracketed: bool) -> str:
     _ = translations(language).gettext
     low, high = range.low, range.high
     if low is None:
-        return _("any number") if high is None else _("under %s") % amount(high, input, language)
+        return _("any number") if high is None else _end(high, _("under %s"), _("%s or less"), input, language)
+    start = _end(low, _("%s or more"), _("over %s"), input, language)
     if high is None:
-        return _("%s or more") % amount(low, input, language)
+        return start
+    if low == just_over(high):
+        return amount(low, input, language)
+    if just_over(low) is not None or just_over(high) is not None:
+        return _("%(low)s but %(high)s") % {"low": start, "high": _range(Range(None, high), input, language, False)}
     if bracketed and input.whole and high - low == 1:
         ends = {"low": amount(low, input, language), "high": digits(high, input, language)}
         return _("%(low)s (to under %(high)s)") % ends
     first = amount if input.unit in (*LEADING_SIGNS, "%") else digits
     return _("%(low)s to under %(high)s") % {"low": first(low, input, language), "high": amount(high, input, language)}
+
+
+def _end(end: float, plain: str, beyond: str, input: Input, language: str) -> str:
+    """One end of a range. A knock-out's "over 5" is stored as an end at the next float after 5."""
+    before = just_over(end)
+    return plain % amount(end, input, language) if before is None else beyond % amount(before, input, language)
 
 
 def _levels(levels: tuple[str, ...], input: Input, language: str, shorten: bool) -> str:

@@ -11,8 +11,9 @@ const NUMBER = new RegExp(
   `^[+-]?(?=[${model.decimal}]?\\d)(\\d*|[1-9]\\d{0,2}([${model.group}\\s]\\d{3})+)([${model.decimal}]\\d*)?$`,
 );
 
-function readNumber(text) {
-  const plain = text.trim().replace("−", "-");
+function readNumber(text, unit) {
+  const bare = text.startsWith(unit) ? text.slice(unit.length) : text.endsWith(unit) ? text.slice(0, -unit.length) : text;
+  const plain = bare.trim().replace("−", "-");
   if (!NUMBER.test(plain)) return NaN;
   return Number(plain.replaceAll(model.group, "").replace(/\s/g, "").replace(model.decimal, "."));
 }
@@ -23,7 +24,7 @@ function read(input, text) {
     return { state: known ? "level" : "unseen", value: text, known };
   }
   if (!text.trim()) return { state: "blank", known: input.blank_seen };
-  const value = readNumber(text);
+  const value = readNumber(text.trim(), input.unit);
   if (!Number.isFinite(value)) return { state: "unreadable", known: false };
   const special = input.specials.find(({ code }) => code === value);
   return special ? { state: "special", value, known: special.seen } : { state: "range", value, known: true };
@@ -58,8 +59,8 @@ function byCard(meets) {
 
 function byRule(meets) {
   const number = model.rules.findIndex((rule) => rule.when.every(meets)) + 1;
-  const { ruling, probability_bad } = model.rules[number - 1];
-  return { ...ruling, number, risk: probability_bad, lit: [`rule-${number}`, `leaf-${number}`], deciding: [] };
+  const { ruling, probability } = model.rules[number - 1];
+  return { ...ruling, number, risk: probability, lit: [`rule-${number}`, `leaf-${number}`], deciding: [] };
 }
 
 function decide(cells) {
@@ -83,13 +84,13 @@ function decide(cells) {
 
 const write = (number, options) => number.toLocaleString(model.language, options).replace("-", "−");
 
-// "1.500" is a number in both languages, so whatever holds a mark is echoed in a form that has one reading.
+// "1.500" is a number in both languages, so the reading taken is shown beside the field.
 function note(cell, text) {
   if (cell.state === "unreadable") return words.unreadable;
   if (cell.state === "special") return words.code;
-  if (cell.state !== "range" || !(text.includes(model.group) || /[.,]\d{3}\s*$/.test(text))) return "";
-  const digits = write(cell.value, { useGrouping: false, maximumSignificantDigits: 17 });
-  return `${words.read} ${digits}${digits.includes(model.decimal) ? ` ≈ ${write(Math.round(cell.value))}` : ""}`;
+  if (cell.state !== "range") return "";
+  if (text.includes(model.group)) return `${words.read} ${write(cell.value, { useGrouping: false, maximumSignificantDigits: 15 })}`;
+  return /^\D*[1-9]\d{0,2}[.,]\d{3}\D*$/.test(text) ? words.fraction : "";
 }
 
 function show(cells, answer) {

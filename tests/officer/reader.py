@@ -1,0 +1,204 @@
+"""An officer with only the paper: reads the visible words of a page and follows its steps. Imports no product code."""
+
+import math
+import re
+
+from lxml import html
+
+WORDS = {
+    "en": {
+        **{"or": "or", "is": "is", "and": "and", "blank": "blank", "code": "code", "not": "not", "quotes": "“”"},
+        **{"any": "any number", "under": "under #", "from": "# or more", "to": "to", "up to": "# or less"},
+        **{"over": "over #", "but": " but ", "text": "not a number", "except": "anything but ", "marks": ",."},
+        **{"known": "any known category", "known but": " but ", "unknown": "an unknown value"},
+        "decisions": {"Approve": "approve", "Refer": "refer", "Decline": "decline"},
+    },
+    "de": {
+        **{"or": "oder", "is": "ist", "and": "und", "blank": "leer", "code": "Code", "not": "nicht", "quotes": "„“"},
+        **{"any": "jede Zahl", "under": "unter #", "from": "mindestens #", "to": "bis", "up to": "höchstens #"},
+        **{"over": "über #", "but": ", aber ", "text": "keine Zahl", "except": "alles außer ", "marks": ".,"},
+        **{"known": "jede bekannte Kategorie", "known but": " außer ", "unknown": "ein unbekannter Wert"},
+        "decisions": {"Genehmigen": "approve", "Vorlegen": "refer", "Ablehnen": "decline"},
+    },
+}
+AMOUNT = r"([-−]?)[$€]?(\d+(?:[.,]\d+)*)(?: ?%| [a-zA-Z]+s| year| month| [$€])?"
+
+
+def text(element):
+    return " ".join(element.text_content().split())
+
+
+class Paper:
+    def __init__(self, page):
+        self.page = html.fromstring(page)
+        for unprinted in self.page.xpath("//script | //style | //*[@id='calculator']"):
+            unprinted.drop_tree()
+        self.words = WORDS[self.page.get("lang")]
+        self.knock_outs = [
+            (self.clauses(when), text(why)) for when, why in self.page.xpath("//*[@id='knock-outs']//tbody/tr")
+        ]
+        self.unknown_if = {
+            text(label): self.test(text(row[1]))
+            for row in self.page.xpath("//*[@id='unknown']//tbody/tr")
+            for label in row[0]
+        }
+        wording = "".join(map(text, self.page.xpath("//*[@id='unknown']/p")))
+        self.unknown_reason = re.findall("{}([^„“”]*…[^„“”]*){}".format(*self.words["quotes"]), wording)
+        self.merit = self.read_card() if self.page.xpath("//*[@id='card']") else self.read_rules()
+
+    def decide(self, applicant):
+        """For values by label: the score or rule, the grade, the decision and the reasons."""
+        unknown = {label for label, test in self.unknown_if.items() if test(applicant[label])}
+        result, grade, decision, reasons = self.merit(applicant, unknown)
+        knocked = [why for clauses, why in self.knock_outs if all(test(applicant[c]) for c, test, _ in clauses)]
+        if unknown or decision == "approve":
+            reasons = []
+        if knocked:
+            return result, grade, "decline", (knocked + reasons)[:4]
+        if unknown:
+            return (
+                result,
+                grade,
+                "refer",
+                [self.unknown_reason[0].replace("…", c) for c in applicant if c in unknown][:4],
+            )
+        return result, grade, decision, reasons[:4]
+
+    def read_rules(self):
+        rules = []
+        for (number, when, then, grade, *_), (why,) in self.page.xpath("//*[@id='rules']//tbody"):
+            outcome = (
+                int(text(number)),
+                text(grade),
+                self.words["decisions"][text(then)],
+                list(map(text, why.iter("li"))),
+            )
+            rules.append((self.clauses(when), outcome))
+
+        def merit(applicant, unknown):
+            (only,) = (
+                outcome
+                for clauses, outcome in rules
+                if all(marked if label in unknown else test(applicant[label]) for label, test, marked in clauses)
+            )
+            return only
+
+        return merit
+
+    def read_card(self):
+        base = self.number(text(self.page.xpath("//*[@id='base']/b")[0]))
+        items = {
+            text(table.find("caption")): [
+                (
+                    self.test(text(when).removesuffix(" †")),
+                    text(when).endswith("†"),
+                    text(rank),
+                    self.number(text(points)),
+                )
+                for when, rank, points in table.find("tbody")
+            ]
+            for table in self.page.xpath("//*[@id='card']//table")
+        }
+        bands = [(self.band(text(scores)), text(tag)) for tag, scores in self.page.xpath("//*[@id='decision']//li")]
+        grades = [(self.band(text(row[0])), text(row[1])) for row in self.page.xpath("//*[@id='grades']//tbody/tr")]
+        reasons = {text(rank): text(words) for rank, words in self.page.xpath("//*[@id='reasons']//li")}
+
+        def merit(applicant, unknown):
+            ticked = []
+            for label, lines in items.items():
+                fitting = [line for line in lines if line[0](applicant[label])]
+                if not fitting:
+                    unknown.add(label)
+                (only,) = fitting or [line for line in lines if line[1]]
+                ticked.append(only)
+            score = base + sum(line[3] for line in ticked)
+            ranks = [line[2] for line in ticked if line[2]]
+            ranks = [rank for rank in ranks if rank[0] == "R"] or [rank.strip("()") for rank in ranks]
+            (decision,), (grade,) = ([name for holds, name in table if holds(score)] for table in (bands, grades))
+            why = [reasons[rank] for rank in sorted(ranks, key=lambda rank: int(rank[1:]))]
+            return score, grade, self.words["decisions"][decision], why
+
+        return merit
+
+    def clauses(self, cell):
+        found = []
+        for position, item in enumerate(cell.iter("li")):
+            words, answer = text(item).removesuffix(" †"), text(item.find("b"))
+            label = words.removesuffix(f" {self.words['is']} {answer}")
+            label = label.removeprefix(self.words["and"] + " ") if position else label
+            found.append((label, self.test(answer), text(item).endswith("†")))
+        return found
+
+    def number(self, words):
+        sign, digits = re.fullmatch(AMOUNT, words).groups()
+        group, decimal = self.words["marks"]
+        return float(digits.replace(group, "").replace(decimal, ".")) * (-1 if sign else 1)
+
+    def ends(self, words, pattern):
+        """The numbers that stand for each # of the pattern, or None if the words are not of that shape."""
+        amount = re.sub(r"\((?!\?)", "(?:", AMOUNT)
+        found = re.fullmatch(re.escape(pattern).replace("\\#", f"({amount})"), words)
+        return found and [self.number(end) for end in found.groups()]
+
+    def band(self, words):
+        if both := self.ends(words, f"# {self.words['to']} #"):
+            return lambda score: both[0] <= score <= both[1]
+        return self.range(words) or (lambda score: True)
+
+    def range(self, words):
+        w = self.words
+        shapes = {
+            w["under"]: lambda x, a: x < a,
+            w["from"]: lambda x, a: x >= a,
+            w["over"]: lambda x, a: x > a,
+            w["up to"]: lambda x, a: x <= a,
+            f"# {w['to']} {w['under']}": lambda x, a, b: a <= x < b,
+            f"# ({w['to']} {w['under']})": lambda x, a, b: a <= x < b,
+            "#": lambda x, a: x == a,
+        }
+        for pattern, holds in shapes.items():
+            if ends := self.ends(words, pattern):
+                return lambda x: holds(x, *ends)
+        if w["but"] in words and all(halves := [self.range(half) for half in words.split(w["but"])]):
+            return lambda x: all(half(x) for half in halves)
+        return (lambda x: True) if words == w["any"] else None
+
+    def test(self, answer):
+        """Whether a value meets an answer. None is blank, and infinity is text in place of a number."""
+        quoted = []
+        hidden = re.sub(
+            "{}(.*?){}".format(*self.words["quotes"]), lambda q: quoted.append(q[1]) or f"\0{len(quoted)}", answer
+        )
+        parts = [self.part(part, quoted) for part in hidden.split(f", {self.words['or']} ")]
+        return lambda value: any(part(value) for part in parts)
+
+    def part(self, words, quoted):
+        w = self.words
+
+        def items(listed):
+            return re.split(f", | {w['or']} ", listed)
+
+        def among(listed):
+            names = [None if n == w["blank"] else quoted[int(n[1:]) - 1] if n[0] == "\0" else n for n in items(listed)]
+            names = {name and name.lower() for name in names}
+            return lambda value: (value.strip().lower() if isinstance(value, str) else value) in names
+
+        if words == w["text"]:
+            return lambda value: value == math.inf
+        if words.startswith(w["except"]):
+            listed = among(words.removeprefix(w["except"]))
+            return lambda value: not listed(value)
+        if words.startswith(w["known"]):
+            listed = among(words.removeprefix(w["known"]).removeprefix(w["known but"]) or w["blank"])
+            return lambda value: value is not None and not listed(value)
+        if words.startswith(w["code"] + " "):
+            codes = [self.number(code) for code in items(re.sub(r" \(.*?\)", "", words.split(" ", 1)[1]))]
+            return lambda value: value in codes
+        plain, _, barred = words.partition(f" ({w['not']} {w['code']} ")
+        codes = [self.number(code) for code in items(barred[:-1])] if barred else []
+        holds, listed = self.range(plain), among(words)
+        return lambda value: (
+            bool(holds) and math.isfinite(value) and value not in codes and holds(value)
+            if isinstance(value, float)
+            else listed(value)
+        )
