@@ -1,64 +1,192 @@
-"""A sheet to a loan book."""
+"""A sheet to a loan book, with an account of every row and column."""
+
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
+from scorecard.errors import InputError, listed
+from scorecard.model.inputs import Outcome
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 from scorecard.table.dates import to_dates
+from scorecard.table.kinds import Kind, Typed, as_categories, type_column
+from scorecard.table.layout import blank_rows
 from scorecard.table.outcome import find_outcome, label_counts, to_levels
-from scorecard.table.read import Sheet
-from scorecard.table.record import ColumnRecord, Intake
-from scorecard.values.categories import to_categories
-from scorecard.values.names import find_column
-from scorecard.values.numbers import to_numbers
+from scorecard.table.record import ColumnRecord, Intake, Role
+from scorecard.table.roles import CAUSES, find_roles
+from scorecard.table.rows import FEWEST_ROWS, Selection
+from scorecard.table.sheet import Sheet
+from scorecard.values.categories import match
+from scorecard.values.names import has_column
+from scorecard.values.text import to_text
 
 __all__ = ["Intake", "take_in"]
 
+_MOST_LABELS = 50
+
 
 def take_in(sheet: Sheet, settings: Settings) -> tuple[Book, Intake]:
-    raw = sheet.frame
-    given = {
-        "ignored": settings.ignore,
-        "protected": settings.protected,
-        "id": [settings.id],
-        "date": [settings.date],
-        "weight": [settings.weight],
-        "target": [settings.target],
-    }
-    roles = {find_column(raw.columns, name): role for role, names in given.items() for name in names if name}
+    roles = find_roles(list(sheet.frame.columns), settings)
+    if sheet.frame.empty:
+        raise InputError(f"{sheet.name} has a header but no rows.")
     named = {role: name for name, role in roles.items()}
-    outcome = find_outcome(raw[named["target"]], settings)
-    levels = to_levels(raw[named["target"]], outcome)
-    frame = pd.DataFrame(
-        {n: v if np.isinf(v := to_numbers(c)).mean() < 0.05 else to_categories(c) for n, c in raw.items()}
-    )
-    protected = [name for name, role in roles.items() if role == "protected"]
+    target = pd.Series(as_categories(sheet.frame[named["target"]]), name=named["target"])
+    outcome, labels = find_outcome(target, settings), label_counts(target)
+    levels = to_levels(target, outcome)
+    dates = to_dates(sheet.frame[named["date"]], settings.date_format) if "date" in named else None
+    kinds, columns = _type_columns(sheet, roles, settings)
+    excluded = _excluded(roles, kinds, settings)
+    inputs = tuple(name for name, role in roles.items() if role == "candidate" and name not in excluded)
+    if not inputs:
+        raise no_input(excluded)
+
+    selection = Selection(np.ones(len(levels), bool))
+    selection.leave_out(np.isin(np.arange(len(levels)), blank_rows(sheet.frame)), "empty")
+    neither = [label for label, at in zip(labels, match(labels, outcome.bad + outcome.good), strict=True) if at < 0]
+    selection.leave_out_open(levels, neither, dates)
+    weights = np.ones(len(levels))
+    if "weight" in named:
+        weights = _checked_weights(sheet, named["weight"], selection.kept)
+        selection.leave_out(weights == 0, "a weight of 0")
+    selection.leave_out_duplicates(columns, {name: settings.specials(name) for name in inputs}, settings)
+    kept = slice(None) if selection.kept.all() else np.flatnonzero(selection.kept)
+    _check_outcomes(levels[kept], outcome, selection)
+    for name in columns:  # one at a time, so that the book is never held twice
+        columns[name] = _rows_of(columns[name], kept)
+
+    def frame(*wanted: Role) -> pd.DataFrame:
+        chosen = {name: columns[name] for name in roles if roles[name] in wanted and kinds[name] != "date"}
+        return pd.DataFrame(chosen, index=pd.RangeIndex(selection.kept.sum()), copy=False)
+
     book = Book(
-        frame.drop(columns=[named["target"], *protected]),
-        tuple(name for name in frame if name not in roles),
+        frame("candidate", "ignored"),
+        inputs,
         outcome,
-        levels,
-        to_numbers(raw[named["weight"]]) if "weight" in named else np.ones(len(raw)),
-        frame[protected],
-        dates=to_dates(raw[named["date"]]) if "date" in named else None,
-    ).take(np.flatnonzero(levels >= 0))
-    columns = tuple(
-        ColumnRecord(
-            n, roles.get(n, "candidate"), "number" if c.dtype == float else "category", c.nunique(), int(c.isna().sum())
-        )
-        for n, c in frame.items()
+        levels[kept],
+        _at_true_rate(weights[kept], levels[kept] < outcome.bad_levels, settings.true_bad_rate),
+        frame("protected"),
+        _borrowers(columns[named["id"]]) if "id" in named else None,
+        None if dates is None else dates[kept],
     )
-    excluded = {name: role for name, role in roles.items() if role != "target"}
+    records = tuple(_record(name, roles[name], kinds[name], columns[name], settings) for name in roles)
     return book, Intake(
         sheet.name,
         sheet.sha256,
-        len(raw),
+        len(levels),
         len(book),
-        {"No outcome yet": len(raw) - len(book)},
-        0,
-        label_counts(raw[named["target"]]),
-        columns,
+        selection.left_out,
+        selection.duplicates,
+        dict(list(labels.items())[:_MOST_LABELS]),
+        records,
         named.get("id"),
         excluded,
+        (*selection.notices, *_unreadable(records, inputs)),
+        sheet.notes,
     )
+
+
+def no_input(excluded: Mapping[str, str]) -> InputError:
+    causes = "".join(f"\n  {name}: {cause}" for name, cause in list(excluded.items())[:20])
+    fix = "Add columns that were known when the loan was made, or let one in with --allow."
+    return InputError(f"No column is left to use as an input. {fix}{causes}")
+
+
+def _type_columns(
+    sheet: Sheet, roles: Mapping[str, Role], settings: Settings
+) -> tuple[dict[str, Kind], dict[str, Typed]]:
+    kinds: dict[str, Kind] = {}
+    columns: dict[str, Typed] = {}
+    for name, role in roles.items():
+        if role in ("target", "date"):
+            kinds[name], columns[name] = "date" if role == "date" else "category", as_categories(sheet.frame[name])
+        elif role == "id":
+            kinds[name], columns[name] = "category", _id_numbers(sheet.frame[name])
+        else:
+            try:
+                kinds[name], columns[name] = type_column(sheet, name, settings.column(name))
+            except InputError:
+                if role != "ignored":  # --ignore is the way round a column that cannot be read
+                    raise
+                kinds[name], columns[name] = "category", as_categories(sheet.frame[name])
+        if role == "protected" and kinds[name] == "date":
+            raise InputError(f"The protected column {name!r} holds dates, which are no groups. Give ages instead.")
+    return kinds, columns
+
+
+def _id_numbers(cells: pd.Series) -> NDArray[np.float64]:
+    """A number for each different id, so that the ids themselves go no further. Letter case tells ids apart."""
+    text = to_text(cells).combine_chunks()
+    return np.where(pc.equal(text, ""), np.nan, text.dictionary_encode().indices.to_numpy())
+
+
+def _borrowers(ids: Typed) -> NDArray[np.intp] | None:
+    """None if every row is a borrower of its own, as a row with no id is."""
+    numbers = np.asarray(ids, np.float64)
+    borrowers, found = pd.factorize(np.where(np.isnan(numbers), -1.0 - np.arange(len(numbers)), numbers))
+    return borrowers if len(found) < len(borrowers) else None
+
+
+def _excluded(roles: Mapping[str, Role], kinds: Mapping[str, Kind], settings: Settings) -> dict[str, str]:
+    excluded = {}
+    for name, role in roles.items():
+        if role in CAUSES:
+            excluded[name] = CAUSES[role]
+        elif kinds[name] == "date":
+            if has_column(settings.allow, name) or settings.column(name).use == "always":
+                raise InputError(f"{name!r} holds dates, which cannot be an input. Give the months since the date.")
+            excluded[name] = "a date, and new applicants' dates lie outside any range seen"
+    return excluded
+
+
+def _checked_weights(sheet: Sheet, name: str, kept: NDArray[np.bool_]) -> NDArray[np.float64]:
+    weights = sheet.numbers(name)
+    for row in np.flatnonzero(kept & ~((weights >= 0) & (weights < 1e100)))[:1]:
+        cell = to_text(sheet.frame[name])[row].as_py()
+        raise InputError(f"Row {row + 1} of {name!r} holds {cell[:60]!r}, but a weight must be a number, 0 or more.")
+    return weights
+
+
+def _check_outcomes(levels: NDArray[np.intp], outcome: Outcome, selection: Selection) -> None:
+    left_out = "".join(f" Left out: {rows:,} ({cause})." for cause, rows in selection.left_out.items())
+    if len(levels) and levels.min() == levels.max():
+        only = listed([outcome.names[levels[0]]])
+        raise InputError(f"Every loan has the one outcome {only}, so there is nothing to tell apart.{left_out}")
+    if len(levels) < FEWEST_ROWS:
+        raise InputError(f"A build needs {FEWEST_ROWS} loans with an outcome, and there are {len(levels)}.{left_out}")
+
+
+def _rows_of(column: Typed, rows: slice | NDArray[np.intp]) -> Typed:
+    if isinstance(rows, slice):
+        return column
+    return column[rows].remove_unused_categories() if isinstance(column, pd.Categorical) else column[rows]
+
+
+def _at_true_rate(weights: NDArray[np.float64], bad: NDArray[np.bool_], rate: float | None) -> NDArray[np.float64]:
+    """Weights with the same sum, under which this share of the book is bad."""
+    if rate is None:
+        return weights
+    if bad.all() or not bad.any():
+        raise InputError("true_bad_rate needs both bad and good loans in the data.")
+    found = np.average(bad, weights=weights)
+    return weights * np.where(bad, rate / found, (1 - rate) / (1 - found))
+
+
+def _record(name: str, role: Role, kind: Kind, column: Typed, settings: Settings) -> ColumnRecord:
+    if isinstance(column, pd.Categorical):
+        return ColumnRecord(name, role, kind, len(column.categories), int((column.codes < 0).sum()))
+    codes = list(settings.specials(name)) if kind == "number" else []
+    counts = (np.isnan(column).sum(), np.isin(column, codes).sum(), np.isinf(column).sum())
+    return ColumnRecord(name, role, kind, int(np.isfinite(pd.unique(column)).sum()), *map(int, counts))
+
+
+def _unreadable(records: tuple[ColumnRecord, ...], inputs: tuple[str, ...]) -> list[str]:
+    counts = {record.name: record.unreadable for record in records if record.unreadable and record.name in inputs}
+    if not counts:
+        return []
+    return [
+        f"Cells that could not be read as numbers: {sum(counts.values()):,}, in {listed(counts, 5)}. "
+        "An applicant with such a value in a model's input is referred."
+    ]

@@ -17,6 +17,7 @@ HEAD = 50
 
 Rows = Sequence[Sequence[str]]
 _NUMBER = re.compile(r"[-+($€£]*\d[\d.,' ]*[%)€]?")
+_NUMBERED = re.compile(r"([a-z]|var|col|column|field|spalte)[ _]?\d+", re.I)
 _TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?:?|sum:?|(gesamt|zwischen)?summe:?|(ins)?gesamt(ergebnis)?:?", re.I)
 _REMARK = re.compile(r"^(```|# |\* |end of )|: |\d rows\b|(\S+ ){5}", re.I)
 _UNIT = re.compile(
@@ -33,8 +34,12 @@ def find_header(rows: Rows, expected: Collection[str]) -> tuple[int, list[str]]:
         at += 1
     names = [name.strip() for name in rows[at]]
     if at and len(rows[at - 1]) == len(names) and _filled(rows[at - 1]) > 1:
-        # A name in a cell that is merged over two header rows is stored in the upper one.
-        names = [name or above.strip() for name, above in zip(names, rows[at - 1], strict=True)]
+        # Under two header rows a column goes by its lower name, unless it has none or the user gave the upper one.
+        unmet = wanted - set(map(loose_key, names))
+        for position, above in enumerate(rows[at - 1]):
+            asked = loose_key(above) in unmet
+            if asked or not names[position]:
+                names[position] = above.strip()
     return at, names
 
 
@@ -46,11 +51,13 @@ def _likely_header(rows: Rows) -> int:
 
 
 def _continues_header(upper: Sequence[str], lower: Sequence[str], data: Sequence[str]) -> bool:
-    """Whether the lower row names the columns that the upper row only groups."""
+    """Whether the lower row names the columns that the upper row only groups, or only numbers as X1, X2."""
     gaps = [below for above, below in zip(upper, lower, strict=False) if not above.strip()]
-    shares_none = not set(filter(None, lower)) & set(data)
     grouped = bool(gaps) and all(gaps) and _filled(lower) < len(lower)
-    return grouped and shares_none and not _has_number(lower) and _has_number(data)
+    numbered = sum(bool(_NUMBERED.fullmatch(name.strip())) for name in upper) > len(upper) / 2
+    filled = [cell for cell in lower if cell]
+    names = len(set(filled)) == len(filled) > len(lower) / 2 and not set(filled) & set(data) and not _has_number(lower)
+    return names and _has_number(data) and (grouped or (numbered and len(filled) == len(lower) > 3))
 
 
 def _filled(row: Sequence[str]) -> int:

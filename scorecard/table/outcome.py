@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scorecard.errors import InputError, listed
 from scorecard.model.inputs import Outcome
 from scorecard.settings.settings import Settings
+from scorecard.table.bins import level_rows
 from scorecard.values.categories import match, to_categories
 
 OPEN = -1
@@ -17,8 +18,7 @@ OPEN = -1
 
 def label_counts(cells: pd.Series) -> dict[str, int]:
     """Each label and its rows, the commonest first."""
-    counts = pd.Series(to_categories(cells)).value_counts(sort=False).sort_values(ascending=False, kind="stable")
-    return {str(label): int(count) for label, count in counts.items()}
+    return level_rows(pd.Series(to_categories(cells)))
 
 
 def find_outcome(cells: pd.Series, settings: Settings) -> Outcome:

@@ -25,9 +25,9 @@ _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read(source: PathName | pd.DataFrame, settings: Settings, expected: Collection[str] = ()) -> Sheet:
-    """The header is the row that names the `expected` columns and those that the settings give a role."""
+    """The header is the row that names the `expected` columns and those in the settings."""
     roles = (settings.target, settings.id, settings.date, settings.weight, *settings.protected)
-    expected = [*expected, *filter(None, roles)]
+    expected = [*expected, *filter(None, roles), *settings.ignore, *settings.allow, *settings.columns]
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, settings, expected)
     if not isinstance(source, str | Path) and not hasattr(source, "__fspath__"):

@@ -1,0 +1,87 @@
+"""Deciding whether a column holds numbers, categories or dates. Only a build decides; a model remembers."""
+
+import re
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from scorecard.errors import InputError
+from scorecard.settings.columns import ColumnSettings
+from scorecard.table.dates import are_dates
+from scorecard.table.prohibited import words
+from scorecard.table.sheet import Sheet
+from scorecard.values.categories import to_categories
+from scorecard.values.names import loose_key
+from scorecard.values.numbers import Numbers, read_numbers
+from scorecard.values.text import to_text
+
+Kind = Literal["number", "category", "date"]
+Typed = Numbers | pd.Categorical
+
+FEW_NUMBERS = 20
+"""Up to this many different numbers, with words that recur among them, are the codes of a category."""
+
+_MANY_TEXTS = 50_000  # past this a column can be no input, and its spellings are not worth merging
+_LOOK = 200
+_DATE_NAME = re.compile(r"\b(date|dt|dob|timestamp|yyyymm(dd)?|vintage|period|\w*datum)\b")
+
+
+def type_column(sheet: Sheet, name: str, own: ColumnSettings) -> tuple[Kind, Typed]:
+    """The column's kind and values. Dates come as categories: they are only ever compared for equality."""
+    cells = sheet.frame[name]
+    asked = own.kind or ("category" if own.groups or own.order else "number" if own.cuts else None)
+    if cells.dtype.kind == "M" and asked != "category":
+        return "date", as_categories(cells)
+    if asked == "category" or (asked is None and pd.api.types.infer_dtype(cells) == "boolean"):
+        return "category", as_categories(cells)
+    if asked == "number" or not _all_words(cells):
+        reading = read_numbers(cells, sheet.decimal)
+        if asked == "number" and np.isinf(reading.by_point).any() and not np.isfinite(reading.by_point).any():
+            raise InputError(f"The settings make {name!r} a number column, but it holds no number.")
+        if asked == "number" or _are_numbers(cells, reading.by_point):
+            numbers = sheet.settle(name, reading)
+            named_date = asked is None and _DATE_NAME.search(words(name)) and _are_packed_dates(numbers)
+            return "date" if named_date else "number", numbers
+    levels = as_categories(cells)
+    return "date" if are_dates(_spread(pd.Series(levels.categories))) else "category", levels
+
+
+def as_categories(cells: pd.Series) -> pd.Categorical:
+    codes, values = pd.factorize(to_text(cells).to_pandas())
+    found = pd.Categorical.from_codes(codes, values, validate=False)
+    if len(values) <= _MANY_TEXTS:
+        return to_categories(pd.Series(found), loose_key)
+    return found.remove_categories([""]) if "" in values else found
+
+
+def _spread(cells: pd.Series) -> pd.Series:
+    return cells.iloc[:: max(1, len(cells) // _LOOK)]
+
+
+def _all_words(cells: pd.Series) -> bool:
+    """A quick look that spares a million names from being read as numbers."""
+    if cells.dtype.kind in "iuf":
+        return False
+    looked = _spread(cells)
+    return np.isinf(read_numbers(looked, ".").by_point).all() and looked.nunique() > _LOOK / 2
+
+
+def _are_numbers(cells: pd.Series, numbers: Numbers) -> bool:
+    unreadable = np.isinf(numbers)
+    if not unreadable.any() or cells.dtype.kind == "f":
+        return True
+    texts = to_text(cells[unreadable])
+    texts = texts.filter(pc.invert(pc.starts_with(texts, "#")))  # a spreadsheet's errors say nothing of the kind
+    readable = numbers[np.isfinite(numbers)]
+    different = len(pd.unique(readable))
+    if different > FEW_NUMBERS:
+        return different > len(texts.unique())
+    return len(texts) <= min(max(4, len(readable) / 200), len(readable) / 4) and different > 0
+
+
+def _are_packed_dates(numbers: Numbers) -> bool:
+    """Such as 20240315, or a spreadsheet's count of days."""
+    values = _spread(pd.Series(numbers[np.isfinite(numbers)])).drop_duplicates()
+    return bool((values > 9999).all()) and are_dates(values)

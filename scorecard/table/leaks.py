@@ -1,0 +1,173 @@
+"""Columns that give the outcome away, because they were filled in after it was known.
+
+Strength alone proves little: in a small book an honest input can nearly separate the outcomes. What marks a leak is
+a clean break, a value or a blank that occurs with one outcome only, over more rows than chance or skill explains.
+"""
+
+import re
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from scorecard.table.bins import BLANK, USUAL, Bins, some_of_each, to_bins
+from scorecard.table.book import Book
+from scorecard.table.prohibited import words
+
+ONE_SIDED = 100
+"""A value is one-sided when it is this many times likelier with one outcome than with the other."""
+
+CERTAIN_AUC, SUSPECT_AUC = 0.98, 0.90
+FEW, ENOUGH = 20, 50  # rows of the rarer outcome: to judge strength at all, and to judge anything short of perfect
+
+_CHANCE = 1e-6
+_LOOK, _PAIR_LOOK = 10_000, 300  # rows of each outcome
+_AFTERWARDS = re.compile(
+    r"\b(recover(y|ies|ed)|settlement|hardship|(charged?|written|write) ?off|repossess\w*|purchaser|action taken"
+    r"|(denial|decline|reject(ion)?|default|closure) (reason|code|amount)|reason (for )?(denial|decline|rejection)"
+    r"|total (pymnt|payments?|paid|repaid|rec|received)|(last|next) (pymnt|payment|fico|credit pull)|out prncp"
+    r"|outstanding principal|(loss|exposure) (given|at) default|lgd|loss amount|ablehnungsgrund|abschreibung\w*)\b"
+)
+_BEFOREHAND = re.compile(r"\b(prior|prev(ious)?|past|earlier|num|number|count|since|within|ever|bureau|history)\b")
+
+_BLANK, _FILLED, _VALUES = "it is blank", "it is filled in", "it has certain values"
+
+Mask = NDArray[np.bool_]
+
+
+class _Break(NamedTuple):
+    share: float  # of the rows of one outcome
+    worse: int  # 1 if that outcome is the worse one
+    what: str
+
+    def told(self, graded: bool) -> str:
+        sides = ("better-graded", "worse-graded") if graded else ("good", "bad")
+        return f"{self.what} for {self.share:.0%} of {sides[self.worse]} loans and almost no others"
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    auc: float  # of the column alone
+    linked: bool  # to the outcome, beyond chance
+    leak: str | None = None
+    doubt: str | None = None
+
+
+def find_leaks(book: Book) -> tuple[dict[str, str], dict[str, str]]:
+    """The inputs that give the outcome away and those that may, each with the cause."""
+    worse = _worse(book)
+    rows = some_of_each(worse, _LOOK)
+    worse, rarer = worse[rows], min(worse.sum(), (~worse).sum())
+    if not rarer:
+        return {}, {}
+    frame = book.frame[list(book.inputs)].take(rows)
+    found = {name: _weigh(frame[name], book.levels[rows], worse, book.outcome.graded) for name in book.inputs}
+    leaks = {name: f"gives the outcome away: {each.leak}" for name, each in found.items() if each.leak}
+    doubts = {name: each.doubt for name, each in found.items() if each.doubt}
+    if rarer >= ENOUGH:
+        doubts = _pairs(frame.drop(columns=list(leaks)), worse, found) | doubts
+    # A name is no proof by itself, but it settles a doubt, and so does a plain leak elsewhere in the same file.
+    proven = bool(leaks)
+    for name, each in found.items():
+        if name not in leaks and _AFTERWARDS.search(words(name)) and not _BEFOREHAND.search(words(name)):
+            if proven or name in doubts:
+                leaks[name] = "gives the outcome away: its name says that it was recorded after the decision"
+            elif each.linked and each.auc >= 0.75:
+                doubts[name] = "its name suggests that it was recorded after the decision"
+    return leaks, {name: doubts[name] for name in book.inputs if name in doubts and name not in leaks}
+
+
+def _worse(book: Book) -> Mask:
+    """The bad rows or, where grades have too few of those to judge by, the worse half."""
+    if min(book.bad.sum(), (~book.bad).sum()) >= ENOUGH:
+        return book.bad
+    or_worse = np.cumsum(np.bincount(book.levels)) / len(book)
+    return book.levels <= np.abs(or_worse - 0.5).argmin()
+
+
+def _weigh(cells: pd.Series, levels: NDArray[np.intp], worse: Mask, graded: bool) -> _Evidence:
+    bins = to_bins(cells)
+    table = bins.table(worse, 2)
+    rarer, auc = table.sum(axis=0).min(), _auc(cells, bins, worse)
+    found = _Evidence(auc, linked=(auc - 0.5) * np.sqrt(12 * table.sum(axis=0).prod() / len(worse)) > 4)
+    breaks = sorted(_breaks(table, bins.is_measure), reverse=True)
+    strength = f"alone it ranks the loans with an AUC of {auc:.3f}"
+    if _restates(bins, levels, worse):
+        return replace(found, leak="each of its values goes with one outcome")
+    for each in breaks:
+        # Grades are often set by a rule on the inputs, so there a break by value needs many more rows.
+        needed = FEW if each.what != _VALUES else 4 * ENOUGH if graded else ENOUGH
+        if each.what == _FILLED or (each.share >= 0.5 and rarer >= needed):
+            return replace(found, leak=each.told(graded))
+    if (auc >= CERTAIN_AUC and rarer >= ENOUGH * (4 if graded else 1)) or (auc == 1 and rarer >= FEW and not graded):
+        return replace(found, leak=strength)
+    if rarer < (ENOUGH if graded else FEW):
+        return found
+    if auc >= SUSPECT_AUC + (0 if rarer >= ENOUGH else 0.05):
+        return replace(found, doubt=strength)
+    # Groups with no bad loan are common among honest inputs, and groups with no good one are not.
+    doubts = (each.told(graded) for each in breaks if each.share >= (0.1 if each.worse else 0.25))
+    return replace(found, doubt=next(doubts, None))
+
+
+def _breaks(table: NDArray[np.intp], is_measure: bool) -> list[_Break]:
+    """The one-sided parts of a column that chance does not explain."""
+    totals, found = table.sum(axis=0), []
+    filled = totals - table[BLANK]
+    parts = {_BLANK: table[[BLANK]], _FILLED: filled[None]}
+    if is_measure:
+        parts["it has its commonest value"] = table[[USUAL]]
+        parts["it differs from its commonest value"] = (filled - table[USUAL])[None]
+    else:
+        parts[_VALUES] = table[BLANK + 1 :]
+    for what, counts in parts.items():
+        for side in (0, 1):
+            shares = counts / totals
+            expected = counts.sum(axis=1) * totals[1 - side] / totals.sum()  # rows of the other outcome, by chance
+            rows = counts[(shares[:, side] >= ONE_SIDED * shares[:, 1 - side]) & (expected >= 3), side].sum()
+            if (totals[side] / totals.sum()) ** rows < _CHANCE:
+                found.append(_Break(float(rows / totals[side]), side, what))
+    return found
+
+
+def _restates(bins: Bins, levels: NDArray[np.intp], worse: Mask) -> bool:
+    """Whether the column is the outcome in other words, which shows even in a very small book."""
+    table = bins.table(levels, levels.max() + 1)
+    held = np.count_nonzero(table, axis=1)
+    few_values = np.count_nonzero(held) <= max(np.count_nonzero(table.sum(axis=0)), len(levels) / 25)
+    return bool(not bins.is_measure and held.max() == 1 and few_values and min(worse.sum(), (~worse).sum()) >= 5)
+
+
+def _auc(cells: pd.Series, bins: Bins, worse: Mask) -> float:
+    """The better of the column's own order and that of its bins' rates, each half of the rows rated by the other."""
+    rates, half = np.empty(len(worse)), np.random.default_rng(0).random(len(worse)) < 0.5
+    for rated in (half, ~half):
+        table = bins.table(np.where(rated, -1, worse), 2)
+        rates[rated] = ((table[:, 1] + worse.mean()) / (table.sum(axis=1) + 1))[bins.codes[rated]]
+    by_rates = _area(rates, worse)
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return by_rates
+    return max(by_rates, 0.5 + abs(_area(np.nan_to_num(cells.to_numpy(), nan=-np.inf), worse) - 0.5))
+
+
+def _area(values: NDArray[np.float64], worse: Mask) -> float:
+    better, others = np.sort(values[~worse]), np.sort(values[worse])
+    below = np.searchsorted(better, others, side="left") + np.searchsorted(better, others, side="right")
+    return float(below.mean() / (2 * len(better)))
+
+
+def _pairs(frame: pd.DataFrame, worse: Mask, found: dict[str, _Evidence]) -> dict[str, str]:
+    """Amounts that give the outcome away together, as the principal repaid does beside the amount lent."""
+    rows = some_of_each(worse, _PAIR_LOOK)
+    numbers = frame.select_dtypes(float).take(rows)
+    values, worse, doubts = numbers.to_numpy(), worse[rows], {}
+    for position, name in enumerate(numbers.columns):
+        under = values[:, [position]] < values
+        gaps = np.abs(under[worse].mean(axis=0) - under[~worse].mean(axis=0))
+        if gaps.max() >= 0.9:
+            other = numbers.columns[gaps.argmax()]
+            stronger, weaker = sorted((name, other), key=lambda each: -found[each].auc)
+            doubts.setdefault(stronger, f"whether it is under {weaker} all but settles the outcome")
+    return doubts

@@ -1,0 +1,55 @@
+"""The part that the settings give each column."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from scorecard.errors import InputError, listed
+from scorecard.settings.settings import Settings
+from scorecard.table.record import Role
+from scorecard.values.names import find_column, loose_key
+
+CAUSES: dict[Role, str] = {
+    "protected": "a protected column, used only in the review",
+    "id": "the id",
+    "date": "the loan's date",
+    "weight": "the weight",
+    "ignored": "left out in the settings",
+}
+
+
+def find_roles(headers: Sequence[str], settings: Settings) -> dict[str, Role]:
+    """Every column's role, after checking each name that the settings mention."""
+    if not settings.target:
+        raise InputError(f"Name the outcome column with --target. The columns are {listed(headers, 40)}.")
+    given: dict[Role, Iterable[str | None]] = {
+        "target": [settings.target],
+        "protected": settings.protected,
+        "id": [settings.id],
+        "date": [settings.date],
+        "weight": [settings.weight],
+    }
+    roles: dict[str, Role] = {}
+    for role, names in given.items():
+        for header in _found(headers, names, f"--{role}"):
+            if roles.setdefault(header, role) != role:
+                raise InputError(f"{header!r} is given to both --{roles[header]} and --{role}. Choose one.")
+    uses = {_found(headers, [name], f"[columns.{name}]")[0]: own.use for name, own in settings.columns.items()}
+    never = [header for header, use in uses.items() if use == "never"]
+    for header in _found(headers, settings.ignore, "--ignore") + never:
+        roles.setdefault(header, "ignored")
+    always = [header for header, use in uses.items() if use == "always"]
+    for header in _found(headers, settings.allow, "--allow") + always:
+        if header in roles:
+            what = CAUSES.get(roles[header], "the target")
+            raise InputError(f'{header!r} cannot be an input: it is {what}. Remove its --allow or use = "always".')
+    for header, count in Counter(map(loose_key, headers)).items():
+        if count > 1:
+            raise InputError(f"{count} columns are called {header!r}. Rename or remove all but one.")
+    return {header: roles.get(header, "candidate") for header in headers}
+
+
+def _found(headers: Sequence[str], names: Iterable[str | None], setting: str) -> list[str]:
+    try:
+        return [str(find_column(headers, name)) for name in names if name is not None]
+    except InputError as error:
+        raise InputError(f"{setting}: {error}") from error
