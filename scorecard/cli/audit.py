@@ -1,8 +1,32 @@
 """`scorecard audit`."""
 
+from pathlib import Path
+from typing import Any
+
 import click
 
+from scorecard.cli.options import FILE, PATH, CommaChoices, progress_bar, reading_options, stop_on
 
-@click.command("audit")
-def command() -> None:
-    """Test a saved model for proxies and disparity on new applicants."""
+
+@click.command("audit", short_help="Test a saved model for proxies and disparity on new data.")
+@click.argument("model", type=FILE)
+@click.argument("data", type=FILE)
+@click.option("--protected", metavar="COL", multiple=True, help="A column to audit against.  [default: the model's]")
+@click.option("--target", metavar="COL", help="The outcome.  [default: the model's, if DATA has it]")
+@click.option("--weight", metavar="COL", help="Sample weights.  [default: the model's, if DATA has them]")
+@click.option("--jurisdiction", metavar="us|eu", help="Whose rules the page maps to.  [default: the model's]")
+@click.option("--fail-on", type=CommaChoices("proxy", "review", "inconclusive"), help="Exit with 3 on these verdicts.")
+@reading_options
+@click.option("--config", type=FILE, help="A TOML settings file, in place of the settings that MODEL records.")
+@click.option("--out", type=PATH, metavar="DIR", default="output", show_default=True, help="Where to write.")
+def command(model: Path, data: Path, protected: tuple[str, ...], out: Path, **options: Any) -> None:
+    """Test MODEL on the applicants in DATA, with or without outcomes. Writes audit.html and audit.json."""
+    with progress_bar() as progress:
+        from scorecard.audit.standalone import audit
+        from scorecard.report.review import AuditReport
+
+        progress("Auditing")
+        audited = audit(model, data, protected=protected or None, **options)
+        AuditReport(audited, tuple(filter(None, (model, data, options["config"])))).save(out)
+    click.echo(f"{audited.review.headline}\nOpen {out / 'audit.html'}")
+    stop_on(audited.review.verdicts, audited.settings.fail_on)

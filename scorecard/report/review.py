@@ -1,10 +1,102 @@
-"""The compliance review's pages."""
+"""The compliance review's pages: a build's, each alternative's, and a standalone audit's."""
 
-from scorecard.audit.review import Review
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import msgspec
+
+from scorecard.audit import cohort, findings, proxies
+from scorecard.audit.record import Review
+from scorecard.audit.standalone import Audited
+from scorecard.files import PathName, write_folder
 from scorecard.model.model import Model
-from scorecard.report.render import Site, render
+from scorecard.report import review_charts
+from scorecard.report.figures import to_json
+from scorecard.report.officer import officer_page
+from scorecard.report.render import Site, framed, render
+from scorecard.resources import bundled
 from scorecard.settings.settings import Settings
 
 
-def review_pages(site: Site, review: Review, models: dict[str, Model], settings: Settings) -> dict[str, str]:
-    return {"review.html": render("review.html", site, review=review)}
+def review_pages(site: Site, review: Review, models: Mapping[str, Model], settings: Settings) -> dict[str, str]:
+    """`review.html`, and beside each alternative's model file its printable page and its own review."""
+    pages = {"review.html": _page(site, review, {kind: model.version for kind, model in models.items()}, settings)}
+    alone = replace(site, linked=False)
+    for alternative in review.alternatives:
+        model, stem = review.alternative_models[alternative.file], alternative.file.removesuffix(".json")
+        pages[f"{stem}.html"] = officer_page(alone, model)
+        versions, name = {model.kind: model.version}, PurePosixPath(stem).name
+        pages[f"{stem}-review.html"] = _page(alone, alternative.review, versions, settings, alternative=name)
+    return pages
+
+
+@dataclass(frozen=True, repr=False)
+class AuditReport:
+    """A standalone audit as files, or in a notebook."""
+
+    audited: Audited
+    inputs: tuple[PathName, ...] = ()  # the files read, which `save` never overwrites
+
+    @property
+    def headline(self) -> str:
+        return self.audited.review.headline
+
+    @property
+    def verdicts(self) -> tuple[str, ...]:
+        return self.audited.review.verdicts
+
+    @property
+    def figures(self) -> dict[str, Any]:
+        """The content of `audit.json`."""
+        review = self.audited.review
+        found = {field.name: value for field in fields(review) if (value := getattr(review, field.name))}
+        return msgspec.json.decode(to_json({"version": self.audited.version, "proxies": []} | found))
+
+    def page(self) -> str:
+        review, settings = self.audited.review, self.audited.settings
+        return _page(Site(settings.lender), review, dict.fromkeys(review.models, self.audited.version), settings)
+
+    def save(self, folder: PathName = "output") -> Path:
+        write_folder(folder, {"audit.html": self.page(), "audit.json": to_json(self.figures)}, inputs=self.inputs)
+        return Path(folder)
+
+    def __repr__(self) -> str:
+        return f"<AuditReport: {self.headline}>"
+
+    def _repr_html_(self) -> str:
+        return framed(self.page())
+
+
+def _page(
+    site: Site, review: Review, versions: Mapping[str, str | None], settings: Settings, alternative: str | None = None
+) -> str:
+    rules = tomllib.loads((bundled("templates") / "review" / "rules.toml").read_text("utf-8"))
+    return render(
+        "review.html",
+        site,
+        review=review,
+        versions=versions,
+        settings=settings,
+        alternative=alternative,
+        rules=rules[settings.jurisdiction] | {"as_of": rules["as_of"]},
+        screen=review_charts.SCREEN,
+        charts=review_charts,
+        who=findings.who,
+        inputs=_inputs(review),
+        floors={"test": cohort.FEWEST, "clear": findings.FEWEST_TO_CLEAR, "pair_gain": proxies.PAIR_GAIN},
+    )
+
+
+def _inputs(review: Review) -> dict[str, dict[str, findings.Finding | None]]:
+    """For each protected column, every input with the finding that gives it its gravest verdict; the gravest first."""
+    inputs: dict[str, dict[str, findings.Finding | None]] = {}
+    for protected, by_model in review.audit.items():
+        found = [finding for audit in by_model.values() for finding in audit.examination.findings if finding.speaks]
+        inputs[protected] = {}
+        for finding in sorted(found, key=findings.by_gravity):
+            inputs[protected] |= {name: finding for name in finding.blamed if name not in inputs[protected]}
+        inputs[protected] |= {n: None for a in by_model.values() for n in a.features if n not in inputs[protected]}
+    return inputs

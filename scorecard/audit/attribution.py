@@ -1,0 +1,124 @@
+"""SHAP values: each input's part in an applicant's merit, against an explicit background of applicants.
+
+A row's values sum to its merit minus the background's mean merit. They are in the model's own units.
+"""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from scorecard.audit.estimates import Floats
+from scorecard.model.card import Card
+from scorecard.model.cells import Applicants
+from scorecard.model.tree import Rule, Tree
+
+Predictor = Callable[[pd.DataFrame], Floats]
+"""Gives the merit of each row of a frame."""
+
+CELLS_AT_ONCE = 4_000_000
+
+
+def shap_values(scorer: Card | Tree, applicants: Applicants, background: Applicants) -> Floats:
+    """One row for each applicant and one column for each of the scorer's inputs."""
+    values = np.zeros((applicants.rows, len(scorer.inputs)), order="F")
+    if isinstance(scorer, Card):
+        for position, part in enumerate(scorer.characteristics):
+            values[:, position] = part.points(applicants) - part.points(background).mean()
+        return values
+    # A tree is the sum of its rules, and a rule has one condition a column. Giving shap each rule on the codes 0
+    # (not met) and 1 (met) keeps every column one player, whatever its categories, blanks and special codes.
+    names = [input.name for input in scorer.inputs]
+    for rule in scorer.rules:
+        if rule.conditions:
+            counts = np.bincount(_patterns(rule, background), minlength=2 ** len(rule.conditions))
+            table = _rule_values(tuple(counts.tolist())) * scorer.merit(np.array([rule.number]))
+            columns = [names.index(condition.column) for condition in rule.conditions]
+            values[:, columns] += table[_patterns(rule, applicants)]
+    return values
+
+
+def _patterns(rule: Rule, applicants: Applicants) -> NDArray[np.intp]:
+    """Which of a rule's conditions each applicant meets, as the bits of a number."""
+    return np.sum([applicants.meet([when]) << bit for bit, when in enumerate(rule.conditions)], axis=0, dtype=np.intp)
+
+
+@lru_cache(512)
+def _rule_values(counts: tuple[int, ...]) -> Floats:
+    """The values, for each pattern, of a rule worth 1, given how often the background holds each pattern."""
+    depth = len(counts).bit_length() - 1
+    patterns = (np.arange(len(counts))[:, None] >> np.arange(depth) & 1).astype(float)
+    background = np.repeat(patterns, counts, axis=0)
+    nodes = np.arange(2 * depth + 1)  # even nodes ask, odd ones fail, and the last is the rule
+    asks = (nodes % 2 == 0) & (nodes < 2 * depth)
+    chain = {
+        "children_left": np.where(asks, nodes + 1, -1),
+        "children_right": np.where(asks, nodes + 2, -1),
+        "children_default": np.where(asks, nodes + 1, -1),
+        "features": np.where(asks, nodes // 2, -1),
+        "thresholds": np.full(len(nodes), 0.5),
+        "values": (nodes == 2 * depth).astype(float)[:, None],
+        "node_sample_weight": np.ones(len(nodes)),
+    }
+    with _shap(0) as shap:
+        masker = shap.maskers.Independent(background, max_samples=len(background))
+        explainer = shap.TreeExplainer({"trees": [chain]}, masker, feature_perturbation="interventional")
+        values = explainer.shap_values(patterns)
+    # shap works in float32 here. Sharing out its rounding error makes the values add up in float64.
+    error = patterns.all(axis=1) - counts[-1] / sum(counts) - values.sum(axis=1)
+    return values + error[:, None] / depth
+
+
+def coalitions(players: int) -> int:
+    """The calls of a black box that explain one row against one other."""
+    return min(2**players, 4 * players + 2)
+
+
+def black_box_values(
+    predict: Predictor, rows: pd.DataFrame, against: Sequence[pd.DataFrame], players: Sequence[Sequence[str]], seed: int
+) -> Floats:
+    """Kernel SHAP for any model. Row i's background is row i of each frame in `against`.
+
+    A player is one or more columns that move together; other columns keep the row's own values. shap sees one switch
+    for each player and one output for each row, so the model is called in a few large batches and never row by row.
+    """
+    count, pool = len(rows), pd.concat([rows, *against], ignore_index=True)
+    owner = {name: position for position, columns in enumerate(players) for name in columns}
+    own = np.tile(np.arange(count), len(against))
+    other = count + np.arange(len(own))
+
+    def merits(switches: Floats) -> Floats:
+        def column(name: Any) -> Any:
+            on = switches[:, [owner[name]]] if name in owner else np.ones((len(switches), 1))
+            return pool[name].array.take(np.where(on == 1, own, other).ravel())
+
+        mixed = pd.DataFrame({name: column(name) for name in pool}, copy=False)
+        return np.reshape(predict(mixed), (len(switches), len(against), count)).mean(axis=1)
+
+    def in_batches(switches: Floats) -> Floats:
+        step = max(1, CELLS_AT_ONCE // (len(own) * pool.shape[1]))
+        return np.vstack([merits(switches[start : start + step]) for start in range(0, len(switches), step)])
+
+    with _shap(seed) as shap:
+        explainer = shap.KernelExplainer(in_batches, np.zeros((1, len(players))))
+        values = explainer.shap_values(np.ones(len(players)), nsamples=coalitions(len(players)), l1_reg=False)
+    return np.reshape(values, (len(players), count)).T
+
+
+@contextmanager
+def _shap(seed: int) -> Iterator[Any]:
+    """The library, which is slow to import and draws from NumPy's global generator: seed it, then put it back."""
+    state = np.random.get_state()  # noqa: NPY002
+    np.random.seed(seed)  # noqa: NPY002
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            import shap
+
+            yield shap
+    finally:
+        np.random.set_state(state)  # noqa: NPY002

@@ -1,0 +1,131 @@
+"""What SHAP says about a model as a whole, without showing any real applicant."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from scorecard.audit.attribution import Predictor, black_box_values, coalitions
+from scorecard.audit.cohort import Cohort
+from scorecard.audit.estimates import Estimate, Mask, deviation
+from scorecard.audit.reading import Reading, read
+from scorecard.model.inputs import Input
+from scorecard.model.model import Model
+from scorecard.policy.examples import made_up
+from scorecard.words.values import value
+
+MOST_BINS = 16
+BLACK_BOX_INPUTS = 6
+"""A black box's gap is split among this many inputs and the rest as one."""
+
+BLACK_BOX_CALLS = 9000
+
+
+@dataclass(frozen=True)
+class Part:
+    """The applicants in one bin of an input."""
+
+    name: str | None  # a category, a special code or blank
+    rank: float | None  # for a range of numbers: from 0 for the lowest to 1 for the highest
+    share: float
+    shap: float  # their mean
+
+
+@dataclass(frozen=True)
+class Importance:
+    column: str
+    label: str
+    mean_size: float  # the mean absolute SHAP value
+    parts: tuple[Part, ...]
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    value: str
+    shap: float
+
+
+@dataclass(frozen=True)
+class Waterfall:
+    """From the background's mean merit to a made-up applicant's."""
+
+    decision: str
+    start: float
+    steps: tuple[Step, ...]  # the largest first
+    end: float
+    knock_outs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class BlackBox:
+    """A baseline's score gap, split by input, in standard deviations of its own score."""
+
+    group: str
+    reference: str
+    pairs: int
+    gap: Estimate
+    inputs: dict[str, Estimate]
+    rest: Estimate | None
+
+
+def importances(cohort: Cohort, reading: Reading, fewest: int) -> tuple[Importance, ...]:
+    found = []
+    for name, values in zip(reading.scored, reading.shap.T, strict=True):
+        bins, weights = cohort.bins(name), cohort.weights / cohort.weights.sum()
+        shares, sums = np.bincount(bins.codes, weights), np.bincount(bins.codes, weights * values)
+        shown = [
+            code for code in np.argsort(-shares, kind="stable")[:MOST_BINS] if (bins.codes == code).sum() >= fewest
+        ]
+        parts = tuple(
+            Part(
+                bins.names[code - bins.ranges] if code >= bins.ranges else None,
+                float(code / max(bins.ranges - 1, 1)) if code < bins.ranges else None,
+                float(shares[code]),
+                float(sums[code] / shares[code]),
+            )
+            for code in sorted(shown)
+        )
+        found.append(Importance(name, reading.labels[name], float(weights @ np.abs(values)), parts))
+    return tuple(sorted(found, key=lambda input: -input.mean_size))
+
+
+def waterfalls(model: Model, background: pd.DataFrame) -> tuple[Waterfall, ...]:
+    frame = made_up(model)
+    reading = read(model, frame, background)
+    found = []
+    for row, (merit, values) in enumerate(zip(reading.merit, reading.shap, strict=True)):
+        steps = [
+            Step(reading.labels[name], _words(frame[name].iloc[row], model.input(name)), float(shap))
+            for name, shap in zip(reading.scored, values, strict=True)
+        ]
+        steps.sort(key=lambda step: -abs(step.shap))
+        decision = "approve" if reading.approved[row] else "decline" if reading.declined[row] else "refer"
+        met = tuple(clause.text for clause in reading.clauses if clause.kind == "knock-out" and clause.met[row])
+        found.append(Waterfall(decision, float(merit - values.sum()), tuple(steps), float(merit), met))
+    return tuple(found)
+
+
+def _words(cell: float | str, input: Input) -> str:
+    return value(None if pd.isna(cell) else cell, input)
+
+
+def black_box(
+    predict: Predictor, cohort: Cohort, sides: dict[str, Mask], columns: Sequence[str], seed: int
+) -> BlackBox:
+    """The mean SHAP values of the first of two groups, with the second as the background, one row against one.
+
+    That measures each input's part in the gap directly, at half the calls and half the noise of explaining both
+    groups against a third. `columns` come in order of interest.
+    """
+    named, rest = list(columns[:BLACK_BOX_INPUTS]), columns[BLACK_BOX_INPUTS:]
+    players = [[name] for name in named] + [list(rest)] * bool(rest)
+    smaller = min(int(rows.sum()) for rows in sides.values())
+    pairs = min(BLACK_BOX_CALLS // coalitions(len(players)), smaller)
+    own, other = (cohort.frame.take(cohort.draw(pairs, seed, rows)) for rows in sides.values())
+    unit = deviation(np.asarray(predict(pd.concat([own, other], ignore_index=True))), np.ones(2 * pairs))
+    values = black_box_values(predict, own, [other], players, seed) / unit
+    gap, *parts = (Estimate.around(v.mean(), v.std() / np.sqrt(pairs)) for v in (values.sum(axis=1), *values.T))
+    group, reference = sides
+    return BlackBox(group, reference, pairs, gap, dict(zip(named, parts, strict=False)), parts[-1] if rest else None)

@@ -1,0 +1,170 @@
+"""From the answers to the three questions to a verdict, told in one sentence.
+
+A yes needs both an estimate past its threshold and a test that survives false-discovery control. `clear` needs an
+interval that rules out a material gap. Whatever has neither is `inconclusive`, never `clear`.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import ndtr
+from scipy.stats import false_discovery_control
+
+from scorecard.audit.estimates import Estimate
+from scorecard.audit.questions import Effect
+from scorecard.metrics import Z
+from scorecard.settings.audit import AuditSettings
+from scorecard.settings.settings import Verdict
+
+Kind = Literal["input", "blank", "pair", "rule", "knock-out"]
+GRAVITY: tuple[Verdict, ...] = ("proxy", "review", "inconclusive", "clear")
+
+FEWEST_TO_CLEAR = 100
+"""A smaller group may hold nobody on a rare line, and an interval cannot allow for what it never saw."""
+
+
+@dataclass(frozen=True)
+class Term:
+    """What is tested."""
+
+    kind: Kind
+    name: str
+    columns: tuple[str, ...]
+    text: str = ""  # the conditions of a rule or a knock-out
+
+
+@dataclass(frozen=True)
+class Sides:
+    protected: str
+    group: str
+    against: str
+    rows: int  # on both sides
+    smaller: int  # effective rows on the smaller side
+
+
+@dataclass(frozen=True)
+class Answers:
+    term: Term
+    sides: Sides
+    reveals: Estimate
+    reveals_p: float
+    gap: float  # in standard deviations of the score
+    gap_error: float
+    effect: Effect | None  # None without outcomes
+    blamed: tuple[str, ...]  # the columns that a `proxy` verdict would fall on
+
+
+@dataclass(frozen=True)
+class Finding:
+    term: Term
+    sides: Sides
+    verdict: Verdict
+    sentence: str
+    reveals: Estimate  # AUC
+    gap: Estimate  # the group minus the other, in standard deviations of the score
+    left: Estimate | None  # the share of its effect that is left with the group held fixed
+    rows_needed: int | None
+    blamed: tuple[str, ...]  # the columns that this finding speaks for
+
+    @property
+    def speaks(self) -> bool:
+        """Whether it counts towards its columns' verdicts. A rule repeats them, as does a pair that is no proxy."""
+        return self.term.kind != "rule" and (self.term.kind != "pair" or self.verdict == "proxy")
+
+
+def gravest(verdicts: Iterable[Verdict]) -> Verdict:
+    return min(verdicts, key=GRAVITY.index, default="inconclusive")
+
+
+def by_gravity(finding: Finding) -> tuple[int, float]:
+    return GRAVITY.index(finding.verdict), -abs(finding.gap.value)
+
+
+def judge(family: Sequence[Answers], limits: AuditSettings) -> list[Finding]:
+    """Verdicts for answers whose false discoveries are controlled together (Benjamini and Hochberg)."""
+    if not family:
+        return []
+    honest = (1 + limits.own_share) / 2
+    moving = [2 * ndtr(-abs(a.gap) / max(a.gap_error, 1e-12)) for a in family]
+    borrowing = [a.effect.p_value(honest) if a.effect else 1.0 for a in family]
+    all_three = np.max([[a.reveals_p for a in family], moving, borrowing], axis=0)
+    moves, proven = (false_discovery_control(p) <= limits.false_discovery_rate for p in (moving, all_three))
+    return [_finding(*row, limits) for row in zip(family, moves, proven, strict=True)]
+
+
+def _finding(answers: Answers, moves: bool, proven: bool, limits: AuditSettings) -> Finding:
+    gap, effect = Estimate.around(answers.gap, answers.gap_error), answers.effect
+    left = effect.left if effect else None
+    moves = moves and abs(gap.value) >= limits.material_gap
+    reveals = answers.reveals.value >= limits.reveals_auc
+    borrowed = left is not None and left.value < limits.own_share
+    verdict: Verdict
+    if moves and reveals and borrowed and answers.blamed:
+        verdict = "proxy" if proven else "inconclusive"
+    elif moves:
+        verdict = "review"
+    elif max(-gap.low, gap.high) < limits.material_gap and answers.sides.smaller >= FEWEST_TO_CLEAR:
+        verdict = "clear"
+    else:
+        verdict = "inconclusive"
+    needed = _rows_needed(answers, moves, limits) if verdict == "inconclusive" else None
+    sentence = f"{answers.term.name} {_story(answers, verdict, moves, reveals, borrowed, limits)}"
+    sentence += f"; about {needed:,} rows should settle it." if needed else "."
+    blamed = answers.blamed if verdict == "proxy" else answers.term.columns
+    return Finding(answers.term, answers.sides, verdict, sentence, answers.reveals, gap, left, needed, blamed)
+
+
+def _rows_needed(answers: Answers, moves: bool, limits: AuditSettings) -> int:
+    """Rows in the same mix of groups at which the open question's interval is narrow enough, rounded up."""
+    if moves and answers.effect and (left := answers.effect.left):
+        width, wanted = (left.high - left.low) / 2, (1 - limits.own_share) / 2
+    else:
+        width, room = Z * answers.gap_error, limits.material_gap - abs(answers.gap)
+        wanted = limits.material_gap / 2
+        if width < 1.4 * wanted:  # already precise, but close to the threshold
+            wanted = max(room, limits.material_gap / 10)
+    growth = max((width / wanted) ** 2, FEWEST_TO_CLEAR / max(answers.sides.smaller, 1), 1.25)
+    step = 10 ** max(int(math.log10(answers.sides.rows * growth)) - 1, 0)
+    return int(math.ceil(answers.sides.rows * growth / step) * step)
+
+
+def who(protected: str, group: str) -> str:
+    """A group as a sentence names it: "female", but "SEX 2" where the value alone says nothing."""
+    return f"“{group}”" if len(group) > 3 and group[0].isalpha() else f"{protected} {group}"
+
+
+def _story(
+    answers: Answers, verdict: Verdict, moves: bool, reveals: bool, borrowed: bool, limits: AuditSettings
+) -> str:
+    sides, effect, column = answers.sides, answers.effect, answers.sides.protected
+    group, other = who(column, sides.group), who(column, sides.against)
+    measure = "approvals" if answers.term.kind == "knock-out" else "scores"
+    reach = abs(answers.gap) + Z * answers.gap_error
+    if verdict == "clear":
+        return f"moves the {measure} of {group} and {other} apart by {reach:.3f} SD at most, which is not material"
+    if not moves and reach < limits.material_gap:
+        return f"shows no material gap, but {sides.smaller:,} people in a group are too few to rely on"
+    if not moves:
+        return (
+            f"could move the {measure} of {group} and {other} apart by as much as {reach:.3f} SD, "
+            f"and {sides.rows:,} rows neither show nor rule out a material gap"
+        )
+    telling = f"{'reveals' if reveals else 'says little about'} {column} (AUC {answers.reveals.value:.2f})"
+    moving = f"{'lowers' if answers.gap < 0 else 'raises'} the {measure} of {group} against {other}"
+    both = f"{telling} {'and' if reveals else 'yet'} {moving} by {abs(answers.gap):.2f} SD"
+    if effect is None:
+        return f"{both}; without outcomes, nothing shows whether it predicts for its own sake"
+    if effect.left is None:
+        return f"{both}, and these rows do not show it predicting the way the model uses it"
+    kept = f"{effect.left.value:.0%}" if 0.005 < effect.left.value < 0.995 else "none" if borrowed else "all"
+    kept = f"keeps {kept} of its effect once {column} is held fixed"
+    if verdict == "proxy":
+        return f"is a proxy: it {both}, and {kept}"
+    if verdict == "inconclusive":
+        return f"may be a proxy: it {both}, and {kept}, but that last figure could be chance"
+    if borrowed:
+        return f"{both}, and {kept}" + ("" if answers.blamed else ", though no column in it is shown to be a proxy")
+    return f"{both}, but it {kept}" + ("" if effect.stands else ", though that effect is itself uncertain")

@@ -1,0 +1,74 @@
+"""A review's answer in a few sentences. It states findings, and never that a model is fair."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from scorecard.audit.findings import gravest, who
+from scorecard.audit.record import ModelAudit
+from scorecard.audit.removal import Proxy
+
+Audit = Mapping[str, Mapping[str, ModelAudit]]
+
+
+def headline(audit: Audit, evidence: Sequence[Proxy] = ()) -> str:
+    if not audit:
+        return "Proxies and disparity were not tested, because no protected column was named."
+    return " ".join(filter(None, [_removed(evidence), _verdicts(audit), _ratio(audit)]))
+
+
+def _removed(evidence: Sequence[Proxy]) -> str:
+    removed = [proxy for proxy in evidence if proxy.removed]
+    if not removed:
+        return ""
+    protected = _joined(dict.fromkeys(proxy.finding.sides.protected for proxy in removed), "or")
+    columns, judged = ("column", "was judged a proxy") if len(removed) == 1 else ("columns", "were judged proxies")
+    return f"The {columns} {_joined(proxy.column for proxy in removed)} {judged} for {protected} and removed."
+
+
+def _verdicts(audit: Audit) -> str:
+    audits = [found for by_model in audit.values() for found in by_model.values()]
+    inputs = dict.fromkeys(name for found in audits for name in found.features)
+    verdicts = {name: gravest(a.features[name].verdict for a in audits if name in a.features) for name in inputs}
+    if not inputs:
+        return "No input is in use, so none was tested."
+    proxies, review, unsure, clear = (
+        [name for name in inputs if verdicts[name] == verdict]
+        for verdict in ("proxy", "review", "inconclusive", "clear")
+    )
+    protected = _joined(audit, "or")
+    if len(unsure) == len(inputs):
+        return f"There is too little data to say whether any input stands in for {protected}."
+    parts = [
+        (
+            proxies,
+            f"is a proxy for {protected} ({_joined(proxies)})",
+            f"are proxies for {protected} ({_joined(proxies)})",
+        ),
+        (review, f"needs review ({_joined(review)})", f"need review ({_joined(review)})"),
+        (unsure, "is inconclusive", "are inconclusive"),
+        (clear, "is clear", "are clear"),
+    ]
+    counted = [f"{len(names)} {one if len(names) == 1 else many}" for names, one, many in parts if names]
+    return f"Of the {len(inputs)} input{'s' * (len(inputs) > 1)} in use, {_joined(counted)}."
+
+
+def _ratio(audit: Audit) -> str:
+    ratios = [
+        (worst.approval_ratio, model, who(protected, worst.group), who(protected, str(found.disparity.reference)))
+        for protected, by_model in audit.items()
+        for model, found in by_model.items()
+        if (worst := found.disparity.worst) and worst.approval_ratio
+    ]
+    if not ratios:
+        return "Approval rates could not be compared."
+    ratio, model, group, reference = min(ratios, key=lambda found: found[0].value)
+    return (
+        f"{'At worst, the' if len(ratios) > 1 else 'The'} {model} approves {group} {ratio.value:.2f} times as often as "
+        f"{reference} (95% interval {ratio.low:.2f} to {ratio.high:.2f})."
+    )
+
+
+def _joined(names: Iterable[str], word: str = "and", most: int = 4) -> str:
+    parts = list(names)
+    if len(parts) > most:
+        parts[most - 1 :] = [f"{len(parts) - most + 1} more"]
+    return f" {word} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

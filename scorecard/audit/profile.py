@@ -1,0 +1,70 @@
+"""How the groups differ before any model is fitted, since that is where proxies come from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from scorecard.audit.cohort import Cohort
+from scorecard.audit.estimates import Floats, Mask, Rate, rate
+from scorecard.audit.proxies import Examiner
+from scorecard.values.numbers import to_numbers
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    column: str
+    label: str
+    reveals: float | None  # the highest AUC over the groups tested
+    level: str | None  # for categories, the one whose share differs most between the groups
+    by_group: dict[str, float | None]  # the share at that level, or the mean amount
+    blank: dict[str, float | None]
+
+
+@dataclass(frozen=True)
+class Profile:
+    rows: dict[str, int]
+    bad: dict[str, Rate | None]
+    outcomes: dict[str, tuple[float | None, ...]]  # the share at each level, worst first
+    columns: tuple[ColumnProfile, ...]  # the most revealing first
+
+
+def profile(whole: Cohort, examiner: Examiner, protected: str, labels: Mapping[str, str], fewest: int) -> Profile:
+    """Outcomes are those of the `whole` cohort, and columns those of the examiner's sample of it."""
+    members = {name: rows for name, rows in whole.members(protected).items() if rows.sum() >= fewest}
+    sampled = {name: rows for name, rows in examiner.cohort.members(protected).items() if name in members}
+    columns = [_column(name, label, examiner, protected, sampled, fewest) for name, label in labels.items()]
+    levels = range(len(whole.outcome.names))
+    return Profile(
+        {name: int(rows.sum()) for name, rows in members.items()},
+        {name: rate(whole.bad, rows & whole.known, whole.weights, fewest) for name, rows in members.items()},
+        {
+            name: tuple(_mean(whole.levels == level, rows & whole.known, whole.weights, fewest) for level in levels)
+            for name, rows in members.items()
+        },
+        tuple(sorted(columns, key=lambda column: -(column.reveals or 0))),
+    )
+
+
+def _column(
+    name: str, label: str, examiner: Examiner, protected: str, members: dict[str, Mask], fewest: int
+) -> ColumnProfile:
+    cohort, level = examiner.cohort, None
+    bins, weights = cohort.bins(name), cohort.weights
+
+    def by_group(values: Floats | Mask, among: Mask | bool = True) -> dict[str, float | None]:
+        return {group: _mean(values, rows & among, weights, fewest) for group, rows in members.items()}
+
+    if bins.ranges or not members:
+        figures = by_group(to_numbers(cohort.frame[name]), bins.codes < bins.ranges)
+    else:
+        shares = [np.bincount(bins.codes[r], weights[r], bins.size) / weights[r].sum() for r in members.values()]
+        spread = np.where(np.bincount(bins.codes, minlength=bins.size) >= fewest, np.ptp(shares, axis=0), -1)
+        level = bins.names[spread.argmax()] if spread.max() >= 0 else None
+        figures = by_group(bins.codes == spread.argmax(), level is not None)
+    reveals = max((contrast.revealing.columns(name) for contrast in examiner.contrasts[protected]), default=None)
+    return ColumnProfile(name, label, reveals, level, figures, by_group(bins.blank))
+
+
+def _mean(values: Floats | Mask, rows: Mask, weights: Floats, fewest: int) -> float | None:
+    return float(np.average(values[rows], weights=weights[rows])) if rows.sum() >= fewest else None

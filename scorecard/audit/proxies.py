@@ -1,0 +1,184 @@
+"""The three questions, put to each input, its blankness, the strongest pairs, and each rule and knock-out.
+
+Each group is tested against the set reference, or else against the largest group, which gives the most power and
+does not depend on the model. Whichever way a gap runs, it counts.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from scorecard.audit.cohort import FEWEST, Cohort, set_reference
+from scorecard.audit.estimates import Estimate, Floats, Mask, deviation, mean_gaps
+from scorecard.audit.findings import Answers, Finding, Sides, Term, by_gravity, gravest, judge
+from scorecard.audit.questions import Effect, Predicting, Revealing
+from scorecard.audit.reading import Clause, Reading
+from scorecard.metrics import effective_rows
+from scorecard.settings.settings import Settings, Verdict
+
+PAIRED_INPUTS = 16
+"""Pairs are formed among this many inputs, those with the most say in the score."""
+
+PAIRS = 4
+PAIR_GAIN = 0.05
+"""A pair is a proxy only if it reveals this much more AUC than its better half."""
+
+FEWEST_OUTCOMES = 10
+"""The third question needs this many rows off the commonest outcome."""
+
+
+@dataclass(frozen=True)
+class Examination:
+    """One model against one protected column."""
+
+    findings: tuple[Finding, ...]  # for each term, that of the group where it is gravest; the gravest first
+    verdicts: dict[str, Verdict]  # for every input
+    together: Estimate | None  # the AUC with which all inputs together reveal the group that they reveal best
+    untested: tuple[str, ...]  # groups with too few rows
+    rows_needed: int | None  # if no group could be tested for want of rows
+
+    @property
+    def proxies(self) -> dict[str, Finding]:
+        """The columns that the score uses as proxies, with the evidence."""
+        found = [f for f in self.findings if f.verdict == "proxy" and f.term.kind in ("input", "blank", "pair")]
+        return {column: finding for finding in reversed(found) for column in finding.blamed}
+
+
+class Examiner:
+    """Tests any number of models on one cohort. How well a column reveals a group is worked out once for all."""
+
+    def __init__(self, cohort: Cohort, settings: Settings) -> None:
+        self.cohort, self.limits = cohort, settings.audit
+        self.contrasts = {protected: list(_contrasts(cohort, protected, settings)) for protected in cohort.groups}
+
+    def examine(self, reading: Reading) -> dict[str, Examination]:
+        return {protected: self._examine(reading, protected) for protected in self.contrasts}
+
+    def _examine(self, reading: Reading, protected: str) -> Examination:
+        trials = [
+            _Trial(self.cohort, reading, contrast, self.limits.own_share) for contrast in self.contrasts[protected]
+        ]
+        found = judge([answers for trial in trials for answers in trial.singles()], self.limits)
+        found += judge([answers for trial in trials for answers in trial.pairs(_blamed(found))], self.limits)
+        found += judge([answers for trial in trials for answers in trial.clauses(_blamed(found))], self.limits)
+        found.sort(key=by_gravity)
+        findings = tuple({finding.term: finding for finding in reversed(found)}.values())
+        together = [t.revealing.estimate(t.revealing.together(list(reading.labels))) for t in trials if reading.labels]
+        sizes = {name: int(rows.sum()) for name, rows in self.cohort.members(protected).items()}
+        tested = {name for trial in trials for name in (trial.sides.group, trial.sides.against)}
+        second = [*sizes.values(), 0, 0][1]
+        return Examination(
+            tuple(sorted(findings, key=by_gravity)),
+            {name: gravest(f.verdict for f in findings if f.speaks and name in f.blamed) for name in reading.labels},
+            max(together, key=lambda auc: auc.value, default=None),
+            tuple(name for name in sizes if name not in tested),
+            -(-FEWEST * len(self.cohort) // second) if second and not trials else None,
+        )
+
+
+@dataclass(frozen=True)
+class Contrast:
+    sides: Sides
+    group: Mask
+    other: Mask
+    revealing: Revealing
+
+
+def _contrasts(cohort: Cohort, protected: str, settings: Settings) -> Iterator[Contrast]:
+    members = {name: rows for name, rows in cohort.members(protected).items() if rows.sum() >= FEWEST}
+    against = set_reference(protected, members, settings) or next(iter(members), "")
+    for name, group in members.items():
+        if name != against:
+            other = members[against]
+            smaller = min(round(effective_rows(cohort.weights[rows])) for rows in (group, other))
+            sides = Sides(protected, name, against, int(group.sum() + other.sum()), smaller)
+            yield Contrast(sides, group, other, Revealing(cohort, group, other, settings.seed))
+
+
+def _blamed(findings: Sequence[Finding]) -> set[str]:
+    return {column for finding in findings if finding.verdict == "proxy" for column in finding.blamed}
+
+
+class _Trial:
+    """One model, and one group against another."""
+
+    def __init__(self, cohort: Cohort, reading: Reading, contrast: Contrast, own_share: float) -> None:
+        self.cohort, self.reading, self.contrast, self.own_share = cohort, reading, contrast, own_share
+        self.sides, self.revealing = contrast.sides, contrast.revealing
+        self.unit = deviation(reading.merit, cohort.weights)
+        self.shap = reading.shap / self.unit
+        levels = np.bincount(cohort.levels[(contrast.group | contrast.other) & cohort.known], minlength=1)
+        answerable = levels.sum() - levels.max() >= FEWEST_OUTCOMES
+        self.predicting = Predicting(cohort, reading.merit, contrast.group, contrast.other) if answerable else None
+        self.effects = self._effects(self.shap)
+
+    def singles(self) -> Iterator[Answers]:
+        for at, name in enumerate(self.reading.scored):
+            term = Term("input", self.reading.labels[name], (name,))
+            yield self._answers(term, self.revealing.columns(name), self.shap[:, at], self.effects[at])
+        yield from self._blanks()
+
+    def _blanks(self) -> Iterator[Answers]:
+        """An input's values split into the step between blank and filled in, and the rest."""
+        rest, steps, weights = self.shap.copy(), {}, self.cohort.weights
+        for at, name in enumerate(self.reading.scored):
+            blank = self.cohort.bins(name).blank
+            if FEWEST <= blank.sum() <= len(blank) - FEWEST:
+                steps[name] = blank * mean_gaps(rest[:, at], weights, blank, ~blank)[0]
+                rest[:, at] -= steps[name]
+        effects = self._effects(np.column_stack([*steps.values(), rest])) if steps else []
+        for (name, step), effect in zip(steps.items(), effects, strict=False):
+            term = Term("blank", f"A blank in {self.reading.labels[name]}", (name,))
+            yield self._answers(term, self.revealing.codes(self.cohort.bins(name).blank), step, effect)
+
+    def pairs(self, proxies: set[str]) -> Iterator[Answers]:
+        """The pairs that reveal most beyond their halves. A half that predicts for its own sake is never blamed."""
+        names = self.reading.scored
+        leading = np.argsort(-np.abs(self.shap).mean(axis=0), kind="stable")[:PAIRED_INPUTS]
+        candidates = list(combinations(sorted(at for at in leading if names[at] not in proxies), 2))
+        alone = {pair: max(self.revealing.columns(names[at]) for at in pair) for pair in candidates}
+        joint = {pair: self.revealing.columns(*(names[at] for at in pair)) for pair in candidates}
+        for pair in sorted(candidates, key=lambda pair: alone[pair] - joint[pair])[:PAIRS]:
+            values = self.shap[:, pair].sum(axis=1)
+            auc = max(joint[pair], self.revealing.values(values))
+            suspects = [at for at in pair if not self._own(self.effects[at])]
+            tested = suspects or list(pair)
+            terms = np.column_stack([self.shap[:, tested].sum(axis=1), np.delete(self.shap, tested, axis=1)])
+            columns = tuple(names[at] for at in pair)
+            term = Term("pair", " with ".join(self.reading.labels[name] for name in columns), columns)
+            blamed = tuple(names[at] for at in suspects if auc >= alone[pair] + PAIR_GAIN)
+            yield self._answers(term, auc, values, self._effects(terms)[0], blamed)
+
+    def clauses(self, proxies: set[str]) -> Iterator[Answers]:
+        """A rule mixes its columns' effects, so it is called a proxy only if it holds one."""
+        for clause in self.reading.clauses:
+            values = self._clause_values(clause)
+            blamed = tuple(name for name in clause.columns if name in proxies or clause.kind == "knock-out")
+            term = Term(clause.kind, clause.name, clause.columns, clause.text)
+            yield self._answers(
+                term, self.revealing.codes(clause.met), values, self._effects(values[:, None])[0], blamed
+            )
+
+    def _clause_values(self, clause: Clause) -> Floats:
+        """A rule's distance from the mean merit, so that the rules' gaps sum to the score's. A knock-out leaves the
+        score alone, so it is measured by the approvals that it can take away."""
+        weights, merit = self.cohort.weights, self.reading.merit
+        if clause.kind == "knock-out":
+            return -1.0 * clause.met / deviation(1.0 * self.reading.approved, weights)
+        return clause.met * (merit - np.average(merit, weights=weights)) / self.unit
+
+    def _own(self, effect: Effect | None) -> bool:
+        return effect is not None and effect.stands and effect.held >= self.own_share * effect.plain
+
+    def _effects(self, terms: Floats) -> Sequence[Effect | None]:
+        return self.predicting.effects(terms) if self.predicting and terms.size else [None] * terms.shape[1]
+
+    def _answers(
+        self, term: Term, auc: float, values: Floats, effect: Effect | None, blamed: tuple[str, ...] | None = None
+    ) -> Answers:
+        gap, error = mean_gaps(values, self.cohort.weights, self.contrast.group, self.contrast.other)
+        reveals = self.revealing.estimate(auc), self.revealing.p_value(auc)
+        blamed = term.columns if blamed is None else blamed
+        return Answers(term, self.sides, *reveals, float(gap), float(error), effect, blamed)

@@ -1,0 +1,161 @@
+"""The statistics behind two of the three questions, for one group against another.
+
+Whether something moves the score apart is `estimates.mean_gaps`.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, ndtr
+
+from scorecard.audit.cohort import Cohort
+from scorecard.audit.estimates import Estimate, Floats, Mask, deviation
+from scorecard.metrics import Z, concordance, effective_rows
+
+FOLDS = 5
+PRIOR_ROWS = 10
+"""A bin's mix of groups is shrunk by this many rows of the overall mix."""
+
+
+class Revealing:
+    """Does it reveal the group? The cross-validated AUC of guessing the group from the bin that a row is in."""
+
+    def __init__(self, cohort: Cohort, group: Mask, other: Mask, seed: int) -> None:
+        self.cohort, self.rows = cohort, np.flatnonzero(group | other)
+        self.inside = group[self.rows]
+        self.weights = cohort.weights[self.rows] / cohort.weights[self.rows].mean()
+        self.folds = np.random.default_rng(seed).permutation(len(self.rows)) % FOLDS
+        sizes = effective_rows(cohort.weights[group]), effective_rows(cohort.weights[other])
+        self.error = math.sqrt((sum(sizes) + 1) / (12 * sizes[0] * sizes[1]))  # Mann and Whitney's, under chance
+        self._found: dict[tuple[str, ...], float] = {}
+
+    def columns(self, *names: str) -> float:
+        """For one column, or for the cross of two."""
+        names = tuple(sorted(names))
+        if names not in self._found:
+            bins = [self.cohort.bins(name) for name in names]
+            crossed = np.ravel_multi_index(tuple(part.codes for part in bins), [part.size for part in bins])
+            self._found[names] = self.codes(crossed)
+        return self._found[names]
+
+    def codes(self, codes: NDArray) -> float:
+        mass, guesses, _ = self._guesses(codes)
+        return self._auc(np.repeat([0, 1], guesses.size), np.tile(guesses.ravel(), 2), mass.ravel())
+
+    def values(self, values: Floats) -> float:
+        """For a number that needs no fitting, in whichever direction it leans."""
+        return 0.5 + abs(self._auc(self.inside, values[self.rows], self.weights) - 0.5)
+
+    def together(self, names: Sequence[str]) -> float:
+        """For many columns: their guesses, weighed by least squares on the other folds."""
+        singles = [self._guesses(self.cohort.bins(name).codes) for name in names]
+        design = np.column_stack([np.ones(len(self.rows)), *(guess.ravel()[cells] for _, guess, cells in singles)])
+        target = self.inside - np.average(self.inside, weights=self.weights)
+        combined = np.empty(len(self.rows))
+        for half in (self.folds % 2 == 0, self.folds % 2 == 1):
+            weighted = design[~half].T * self.weights[~half]
+            slopes = np.linalg.lstsq(weighted @ design[~half], weighted @ target[~half])[0]
+            combined[half] = design[half, 1:] @ slopes[1:]
+        return self._auc(self.inside, combined, self.weights)
+
+    def estimate(self, auc: float) -> Estimate:
+        return Estimate.around(auc, self.error, 0, 1)
+
+    def p_value(self, auc: float) -> float:
+        return float(ndtr((0.5 - auc) / self.error))
+
+    def _guesses(self, codes: NDArray) -> tuple[Floats, Floats, NDArray[np.intp]]:
+        """The weight by side, fold and bin; the log likelihood ratio from the other folds; and each row's place."""
+        own = codes[self.rows].astype(np.intp)
+        if own.max() > len(own) // FOLDS:
+            own = np.unique(own, return_inverse=True)[1]
+        size = int(own.max()) + 1
+        cells = self.folds * size + own
+        mass = np.bincount(self.inside * FOLDS * size + cells, self.weights, 2 * FOLDS * size).reshape(2, FOLDS, size)
+        seen = np.maximum(mass.sum(axis=1, keepdims=True) - mass, 0)
+        shares = seen / np.maximum(seen.sum(axis=2, keepdims=True), 1e-12) + PRIOR_ROWS / len(own)
+        return mass, np.log(shares[1] / shares[0]), cells
+
+    @staticmethod
+    def _auc(sides: NDArray, guesses: Floats, weights: Floats) -> float:
+        auc = concordance(sides, guesses, weights)
+        return 0.5 if math.isnan(auc) else auc
+
+
+@dataclass(frozen=True)
+class Effect:
+    """The slope of the outcome on one term, without and with the group in the regression."""
+
+    plain: float
+    held: float
+    covariance: Floats  # of (plain, held)
+
+    @property
+    def left(self) -> Estimate | None:
+        """The share of the effect that is left. There is none to share if the term points the wrong way."""
+        if self.plain <= 0:
+            return None
+        share = self.held / self.plain
+        return Estimate.around(share, self.error(share) / self.plain)
+
+    @property
+    def stands(self) -> bool:
+        """Whether it clearly predicts with the group held fixed."""
+        return self.held > Z * self.error(0)
+
+    def error(self, share: float) -> float:
+        """The standard error of `held - share * plain`."""
+        contrast = np.array([-share, 1])
+        return math.sqrt(max(contrast @ self.covariance @ contrast, 1e-24))
+
+    def p_value(self, share: float) -> float:
+        """Against the claim that at least this share is left."""
+        return float(ndtr((self.held - share * self.plain) / self.error(share))) if self.plain > 0 else 1.0
+
+
+class Predicting:
+    """Does it predict for its own sake? Logistic regressions of the outcome on a model's terms.
+
+    They are linearised once, around the fit on merit alone. Each is then one least-squares step, which cannot diverge,
+    and a slope changes on adding the group only if the term is tied to the group. A grade counts as its rank, 0 to 1.
+    """
+
+    def __init__(self, cohort: Cohort, merit: Floats, group: Mask, other: Mask) -> None:
+        self.rows = np.flatnonzero((group | other) & cohort.known)
+        self.inside = group[self.rows]
+        good = cohort.levels[self.rows] / (len(cohort.outcome.names) - 1)
+        weights = cohort.weights[self.rows] / cohort.weights[self.rows].mean()
+        merit = merit[self.rows]
+        design = np.column_stack([np.ones(len(good)), (merit - merit.mean()) / deviation(merit, weights)])
+        slopes = np.zeros(2)
+        for _ in range(6):
+            odds = np.clip(design @ slopes, -4.5, 4.5)
+            spread = expit(odds) * expit(-odds)
+            self.weights, self.response = weights * spread, odds + (good - expit(odds)) / spread
+            slopes = np.linalg.lstsq(design.T * self.weights @ design, design.T * self.weights @ self.response)[0]
+
+    def effects(self, terms: Floats) -> list[Effect]:
+        """One for each column of `terms`, given the others."""
+        design = np.column_stack([terms[self.rows], self.inside])
+        design -= self.weights @ design / self.weights.sum()
+        (plain, plain_pull), (held, held_pull) = self._regress(design[:, :-1]), self._regress(design)
+        pulls = (np.array([plain_pull[at], held_pull[at]]) for at in range(terms.shape[1]))
+        return [Effect(float(plain[at]), float(held[at]), pull @ pull.T) for at, pull in enumerate(pulls)]
+
+    def _regress(self, design: Floats) -> tuple[Floats, Floats]:
+        """The slopes, and each row's pull on each of them, for a sandwich covariance.
+
+        A term that the others and the group fully explain has no slope of its own. The last column yields nothing to
+        the slight ridge, so such a term's effect goes to the group.
+        """
+        response = self.response - np.average(self.response, weights=self.weights)
+        weighted = design.T * self.weights
+        gram = weighted @ design
+        ridge = np.diag(gram) * 1e-6 + 1e-12
+        ridge[-1] = ridge[-1] * 1e-4 + 1e-12
+        levers = np.linalg.inv(gram + np.diag(ridge)) @ weighted
+        slopes = levers @ response
+        return slopes, levers * (response - design @ slopes)

@@ -1,0 +1,67 @@
+"""What one model does with a cohort, in the one form that every test reads. Higher merit is better."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from scorecard.audit.attribution import shap_values
+from scorecard.audit.estimates import Floats, Mask
+from scorecard.model.condition import Condition
+from scorecard.model.model import DECLINE, Model, TreeModel
+from scorecard.words.conditions import statement
+
+
+@dataclass(frozen=True)
+class Clause:
+    """A rule or a knock-out, and who meets it."""
+
+    kind: Literal["rule", "knock-out"]
+    name: str
+    text: str
+    columns: tuple[str, ...]
+    met: Mask
+
+
+@dataclass(frozen=True)
+class Reading:
+    labels: dict[str, str]  # of every input; those that the score reads come first
+    merit: Floats
+    shap: Floats  # a column for each input that the score reads
+    approved: Mask
+    declined: Mask
+    probability_bad: Floats | None
+    predicted: NDArray[np.intp]  # an outcome level: the predicted grade or, with two outcomes, good if approved
+    clauses: tuple[Clause, ...] = ()
+
+    @property
+    def scored(self) -> list[str]:
+        return list(self.labels)[: self.shap.shape[1]]
+
+
+def read(model: Model, frame: pd.DataFrame, background: pd.DataFrame) -> Reading:
+    decided, scorer = model.decide(frame), model.scorer
+    predicted = decided.approved.astype(np.intp)
+    if model.outcome.graded:
+        predicted = np.array([model.outcome.names.index(grade.name) for grade in model.policy.grades])[decided.grades]
+
+    def clause(kind: Literal["rule", "knock-out"], number: int, when: tuple[Condition, ...], met: Mask) -> Clause:
+        text = "; ".join(statement(condition, model.input(condition.column)) for condition in when)
+        return Clause(kind, f"{kind.capitalize()} {number}", text, tuple(c.column for c in when), met)
+
+    rules = model.tree.rules if isinstance(model, TreeModel) else ()
+    clauses = [clause("rule", r.number, r.conditions, decided.results == r.number) for r in rules if r.conditions]
+    for number, (knock_out, met) in enumerate(zip(model.policy.knock_outs, decided.knock_outs, strict=True), 1):
+        clauses.append(clause("knock-out", number, knock_out.when, met))
+    return Reading(
+        labels={input.name: input.label for input in model.inputs},
+        merit=scorer.merit(decided.results),
+        shap=shap_values(scorer, decided.applicants, scorer.locate(background)),
+        approved=decided.approved,
+        declined=decided.decisions == DECLINE,
+        probability_bad=scorer.probability_bad(decided.results),
+        predicted=predicted,
+        clauses=tuple(clauses),
+    )

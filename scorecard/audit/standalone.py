@@ -1,0 +1,112 @@
+"""Auditing a finished model on new data, with or without outcomes. Nothing is refitted or removed."""
+
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from msgspec import structs
+
+from scorecard.audit.assess import Tested, assess
+from scorecard.audit.classifier import Classifier
+from scorecard.audit.cohort import Cohort
+from scorecard.audit.profile import profile
+from scorecard.audit.record import Review
+from scorecard.audit.removal import Bench
+from scorecard.errors import InputError
+from scorecard.files import PathName
+from scorecard.model.inputs import Outcome
+from scorecard.model.model import Model
+from scorecard.model.storage import load
+from scorecard.settings.load import load_settings
+from scorecard.settings.settings import Settings
+from scorecard.table.applicants import read_applicants
+from scorecard.table.groups import groups
+from scorecard.table.outcome import to_levels
+from scorecard.values.names import find_column, key
+from scorecard.values.numbers import to_numbers
+
+INHERITED = ("protected", "audit", "columns", "jurisdiction", "lender", "seed")
+"""The settings of a model's build that its audit takes over, unless a settings file is given."""
+
+
+@dataclass(frozen=True)
+class Audited:
+    review: Review
+    settings: Settings
+    version: str | None  # of a scorecard model
+
+
+def audit(model: Any, data: Any, *, config: PathName | None = None, **options: Any) -> Audited:
+    """Test a scorecard model, the path of one, or any fitted classifier, against the `protected` columns of `data`.
+
+    `options` are settings. A classifier needs a DataFrame, `bad`, and `target` if the frame holds outcomes.
+    """
+    model = load(model) if isinstance(model, str | PathLike) else model
+    options = {name: value for name, value in options.items() if value is not None}
+    built = model.provenance.settings if isinstance(model, Model) and model.provenance and config is None else {}
+    settings = load_settings(config, **{name: built[name] for name in INHERITED if name in built} | options)
+    if not settings.protected:
+        raise InputError("Name a column to audit against, such as sex, with --protected.")
+    if "audit" not in options:
+        settings = _own_references(settings)
+    if not isinstance(model, Model):
+        return Audited(_classifier(model, data, settings), settings, None)
+    # A settings file describes the build's data. New data need not have its outcome or weights.
+    named = {"target": settings.target or model.outcome.column, "weight": settings.weight or built.get("weight")}
+    required = [str(column) for role, column in named.items() if role in options]
+    frame = read_applicants(data, [model], settings, [*settings.protected, *required], filter(None, named.values()))
+    numbers = {i.name: tuple(special.code for special in i.specials) for i in model.inputs if i.kind == "number"}
+    target, weight = (frame.get(name) for name in named.values())
+    cohort = _cohort(frame, target, weight, model.outcome, numbers, settings)
+    bench = Bench(cohort, settings)
+    return Audited(
+        _review(model.kind, Tested.of(model, cohort, bench), cohort, bench, settings), settings, model.version
+    )
+
+
+def _own_references(settings: Settings) -> Settings:
+    """Without the reference groups of columns that the build audited and this audit does not."""
+    audited = set(map(key, settings.protected))
+    reference = {column: group for column, group in settings.audit.reference.items() if key(column) in audited}
+    return structs.replace(settings, audit=structs.replace(settings.audit, reference=reference))
+
+
+def _classifier(fitted: Any, data: Any, settings: Settings) -> Review:
+    if not isinstance(data, pd.DataFrame):
+        raise InputError("To audit a classifier, give a pandas DataFrame with the column types that it was fitted on.")
+    classifier = Classifier.of(fitted, data, settings)
+    frame = data.rename(columns=str).reset_index(drop=True)
+    target, weight = (frame[find_column(frame.columns, n)] if n else None for n in (settings.target, settings.weight))
+    numbers = {str(name): tuple(settings.specials(str(name))) for name in frame.select_dtypes("number")}
+    whole = _cohort(frame, target, weight, classifier.outcome, numbers, settings)
+    bench = Bench(whole, settings, classifier.group_rows)
+    reading = classifier.read(bench.cohort, settings)
+    tested = Tested(reading, bench.examiner.examine(reading), classifier.unit)
+    return _review("classifier", tested, bench.cohort, bench, settings)
+
+
+def _cohort(
+    frame: pd.DataFrame,
+    target: pd.Series | None,
+    weight: pd.Series | None,
+    outcome: Outcome,
+    numbers: dict[str, tuple[float, ...]],
+    settings: Settings,
+) -> Cohort:
+    weights = np.ones(len(frame)) if weight is None else to_numbers(weight)
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise InputError("Every weight must be a number, 0 or more.")
+    if not weights.any():
+        raise InputError("The data has no applicant to audit.")
+    levels = np.full(len(frame), -1) if target is None else to_levels(target, outcome)
+    headers = dict.fromkeys(find_column(frame.columns, name) for name in settings.protected)
+    whole = Cohort(frame, weights, levels, outcome, groups(frame[list(headers)]), numbers)
+    return whole.take(np.flatnonzero(weights))
+
+
+def _review(name: str, tested: Tested, cohort: Cohort, bench: Bench, settings: Settings) -> Review:
+    found, fewest = assess({name: tested}, cohort, bench, settings), settings.audit.smallest_cell
+    profiles = {column: profile(bench.whole, bench.examiner, column, found.labels, fewest) for column in cohort.groups}
+    return replace(found, scope=replace(found.scope, standalone=True), profiles=profiles)
