@@ -46,7 +46,7 @@ def as_rows(applicants: pd.DataFrame | pd.Series | Mapping[str, Any]) -> pd.Data
 def explain_all(model: Model, frame: pd.DataFrame, *, advise: bool = True) -> list[Explanation]:
     finder, scored = ChangeFinder(model), model.score(frame)
     applicants = list(_applicants(model, frame))
-    offset = model.id_column is not None  # an id column may share its name with one of ours
+    offset = int(model.id_column is not None)  # an id column may share its name with one of ours
     ids = scored.iloc[:, 0].tolist() if offset else [None] * len(frame)
     columns, explanations = _reason_columns(model), []
     for applicant, id, row in zip(applicants, ids, scored.iloc[:, offset:].to_dict("records"), strict=True):

@@ -94,7 +94,11 @@ def _working(explanation: Explanation) -> Iterator[str]:
     _ = translations(model.language).gettext
     rows = [(e.label, e.value, e.meets, "" if e.points is None else str(e.points)) for e in explanation.entries]
     if isinstance(model, CardModel):
-        rows = [(_("Base points"), "", "", str(model.card.base)), *rows, (_("Total"), "", "", str(explanation.score))]
+        rows = [
+            (_("Starting points"), "", "", str(model.card.base)),
+            *rows,
+            (_("Total"), "", "", str(explanation.score)),
+        ]
     widths = [min(max(map(len, column)), 48) for column in zip(*rows, strict=True)]
     for *texts, points in rows:
         yield "  ".join(["", *map(str.ljust, texts, widths), points.rjust(widths[-1])]).rstrip()

@@ -17,6 +17,7 @@ from scorecard.model.inputs import Input
 from scorecard.values.names import key
 
 LONGEST = 20_000
+MOST_NUMBERS = 100
 _WORD = r"""[^\s(),<>=!'"]+"""
 _TOKEN = re.compile(rf"""'(?:[^']|'')*'|"(?:[^"]|"")*"|[<>=!]=|<>|{_WORD}|\S""")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
@@ -101,6 +102,8 @@ def resolve(text: str, find: Callable[[str], Input]) -> dict[str, list[Condition
     for test in parse(text):
         input = find(test.column)
         own = _conditions(test, input)
+        if len(own) + len(found.get(input.name, ())) > MOST_NUMBERS:
+            raise InputError(f"The limit is {MOST_NUMBERS} single numbers. Use a range.")
         if input.name in found:
             own = [earlier & later for earlier in found[input.name] for later in own]
         found[input.name] = [c for c in own if c.range or c.levels or c.codes or c.blank]

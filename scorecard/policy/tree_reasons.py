@@ -16,7 +16,6 @@ from scorecard.model.cells import Grid, grids
 from scorecard.model.condition import Condition, Range
 from scorecard.model.policy import DECISIONS, MOST_REASONS, Decision, Reason
 from scorecard.model.tree import Leaf, Rule, Split, Tree
-from scorecard.policy.ages import reaches_elderly
 from scorecard.policy.wording import Side, only, reason_text, review_reason
 from scorecard.settings.settings import Settings
 
@@ -40,16 +39,20 @@ def tree_reasons(
     ranks = np.array([DECISIONS.index(decision) for decision in decisions])
     sides = [(a.when.column, _side(a.when)) for path in paths.values() for a in path if a.harm > 0]
 
+    def too_old(condition: Condition) -> bool:
+        """Being older cannot hurt there, whatever the mix of applicants behind the question suggests."""
+        return condition.column in ages and _side(condition) == "high"
+
     def worded(condition: Condition, side: Side) -> Reason:
         own = [side for column, side in sides if column == condition.column]
         return Reason(reason_text(condition, tree.input(condition.column), side, own, settings), condition.column)
 
     def reasons(position: int) -> tuple[Reason, ...]:
-        # Age cannot hurt at 62 and over, whatever the mix of applicants behind the question suggests.
-        allowed = [c for c in rules[position].conditions if not (c.column in ages and reaches_elderly(c))]
+        allowed = [condition for condition in rules[position].conditions if not too_old(condition)]
+        path = [answer for answer in paths[position] if not too_old(answer.when)]
         safer = weights * (merits > merits[position] + NOISE)
         better = weights * (ranks < ranks[position])
-        faults = _harmful(allowed, paths[position], merits[position])
+        faults = _harmful(allowed, path, merits[position])
         for rivals in (better, safer):
             faults = faults or _parting(allowed, rules, rivals, found)
         return tuple(worded(*fault) for fault in faults[:MOST_REASONS]) or (Reason(review_reason(settings.language)),)

@@ -30,14 +30,22 @@ def reason_text(condition: Condition, input: Input, side: Side, sides: Collectio
         words = {"reason": own.rstrip(". "), "label": input.label, "other": _(", or ").join(others)}
         return _("%(reason)s, or %(label)s is %(other)s") % words if others else own
     given = answer(replace(condition, codes=(), blank=False), input, language)
-    verdicts = {"low": _("too low: %s"), "high": _("too high: %s"), "present": _("on record with a value: %s")}
-    if condition.range == Range():
-        return f"{input.label} {_(', or ').join([*others, _('on record with a value')])}"
+    if condition.range == Range() or side == "present":
+        recorded = _("on record, rather than %s") % answer(_no_amount(condition, input), input, language)
+        verdict = recorded if condition.range == Range() else f"{recorded}: {given}"
+        return input.label + " " + _(", or ").join([*others, verdict])
     if condition.range and side:
-        return f"{input.label} {_(', or ').join([*others, verdicts[side] % given])}"
+        verdict = (_("too low: %s") if side == "low" else _("too high: %s")) % given
+        return input.label + " " + _(", or ").join([*others, verdict])
     if parts := [given] * bool(condition.range or condition.levels) + others:
         return _("%(label)s is %(answer)s") % {"label": input.label, "answer": _(", or ").join(parts)}
     return unknown_reason(language).format(label=input.label)
+
+
+def _no_amount(condition: Condition, input: Input) -> Condition:
+    """The blank and the special codes that training saw and this condition leaves out."""
+    codes = tuple(special.code for special in input.specials if special.seen and special.code not in condition.codes)
+    return Condition(input.name, codes=codes, blank=input.blank_seen and not condition.blank)
 
 
 def _lenders_wording(condition: Condition, side: Side, sides: Collection[Side], settings: Settings) -> str | None:
