@@ -1,0 +1,172 @@
+"""The baselines, each a scikit-learn model with the settings that its search tries."""
+
+from collections.abc import Iterable
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import NearestNeighbors
+from sklearn.tree import DecisionTreeClassifier
+
+from scorecard.errors import InputError
+from scorecard.validate.encoding import Coded
+from scorecard.validate.learner import Choice, Fitted, Learner, Lesson, Shares, by_level, evening, rescaled
+from scorecard.validate.networks import DEEP, NETWORK
+
+NEIGHBOURS = (3, 5, 9, 15, 25, 50, 100)
+REFERENCE_ROWS = {2: 4_000, 1: 1_500}
+"""By Minkowski power. Manhattan distance is no matrix product, so the same work covers fewer rows."""
+
+
+def _from(start: float, values: Iterable[float]) -> tuple:
+    """The values, nearest to `start` first."""
+    return tuple(sorted(values, key=lambda value: abs(np.log(value / start))))
+
+
+def _fitted(classifier: Any, lesson: Lesson, scaling: str, weights: Any = 1.0) -> Fitted:
+    weights = lesson.weights * weights
+    # Equal weights are left out because scikit-learn has quicker paths without them.
+    classifier.fit(lesson.coded.matrix(scaling), lesson.book.levels, sample_weight=weights if np.ptp(weights) else None)
+    width = lesson.width
+    return Fitted(lambda rows: by_level(classifier, rows.matrix(scaling), width))
+
+
+def _knn(lesson: Lesson, choice: Choice) -> Fitted:
+    """The vote is taken here, since scikit-learn's takes no row weights and would search again for each k."""
+    lesson = lesson.at_most(REFERENCE_ROWS[choice["p"]])
+    space = ("knn", choice["scaling"], choice["pca"], choice["p"])
+    if space not in lesson.memo:
+        lesson.memo[space] = _Neighbours(lesson, choice)
+    votes = np.eye(lesson.width)[lesson.book.levels] * lesson.weights[:, None]
+    neighbours, prior = lesson.memo[space], votes.mean(axis=0) / 2
+
+    def shares(rows: Coded) -> Shares:
+        nearest = neighbours.of(rows, choice["k"])
+        counts = prior + np.column_stack([level.take(nearest).sum(axis=1) for level in votes.T])
+        return counts / counts.sum(axis=1, keepdims=True)
+
+    return Fitted(shares)
+
+
+class _Neighbours:
+    """One space of reference rows. It remembers its last search, which serves every smaller k."""
+
+    def __init__(self, lesson: Lesson, choice: Choice) -> None:
+        self.scaling = choice["scaling"]
+        points = lesson.coded.matrix(self.scaling)
+        self.pca = PCA(0.9, svd_solver="covariance_eigh").fit(points) if choice["pca"] and points.std(0).any() else None
+        self.index = NearestNeighbors(p=choice["p"], algorithm="brute").fit(self._points(lesson.coded))
+        self.last: tuple[Coded | None, Any] = None, None
+
+    def _points(self, rows: Coded) -> Any:
+        return self.pca.transform(rows.matrix(self.scaling)) if self.pca else rows.matrix(self.scaling)
+
+    def of(self, rows: Coded, count: int) -> Any:
+        count = min(count, self.index.n_samples_fit_)
+        searched, nearest = self.last
+        if searched is not rows or nearest.shape[1] < count:
+            nearest = self.index.kneighbors(self._points(rows), count, return_distance=False)
+            self.last = rows, nearest
+        return nearest[:, :count]
+
+
+def _knn_options(rows: int) -> dict[str, tuple]:
+    start, *others = _from(rows**0.8 / 10, [k for k in NEIGHBOURS if k <= max(rows / 4, 3)])
+    return {
+        "scaling": ("risk", "standard", "min-max"),
+        "pca": (False, True),
+        "p": (2, 1),
+        "k": (start, *sorted(others, reverse=True)),
+    }
+
+
+def _cart(lesson: Lesson, choice: Choice) -> Fitted:
+    tree = DecisionTreeClassifier(
+        criterion=choice["criterion"],
+        max_depth=choice["depth"],
+        min_samples_leaf=choice["leaf share"],
+        random_state=lesson.settings.seed,
+    )
+    factors = evening(lesson.book) if choice["class weight"] == "balanced" else np.ones(lesson.width)
+    fitted = _fitted(tree, lesson, "order", factors[lesson.book.levels])
+    return Fitted(lambda rows: rescaled(fitted.shares(rows), 1 / factors))
+
+
+def _cart_options(rows: int) -> dict[str, tuple]:
+    return {
+        "leaf share": (0.02, 0.005, 0.05),
+        "depth": _from(np.log2(rows) / 2, (2, 3, 4, 6, 10)),
+        "criterion": ("entropy", "gini"),
+        "class weight": ("none", "balanced"),
+    }
+
+
+def _logistic(lesson: Lesson, choice: Choice) -> Fitted:
+    model = LogisticRegression(
+        C=choice["C"], l1_ratio=choice["lasso share"], solver="saga", tol=0.01, random_state=lesson.settings.seed
+    )
+    return _fitted(model, lesson, choice["scaling"])
+
+
+def _logistic_options(rows: int) -> dict[str, tuple]:
+    return {"C": (0.3, 0.03, 3.0, 30.0), "lasso share": (0.5, 1.0, 0.0), "scaling": ("both", "standard")}
+
+
+def _boosting(lesson: Lesson, choice: Choice) -> Fitted:
+    """The rounds grow with the rows, so that a learning rate chosen on a sample still suits the whole."""
+    rows = len(lesson.book)
+    model = HistGradientBoostingClassifier(
+        learning_rate=choice["learning rate"],
+        max_iter=int(np.clip(np.sqrt(rows) / 2, 20, 120)),
+        max_leaf_nodes=choice["leaves"],
+        min_samples_leaf=int(np.clip(np.sqrt(rows) / 3, 2, 40)),
+        l2_regularization=1.0,
+        max_features=0.4,
+        early_stopping=False,
+        random_state=lesson.settings.seed,
+    )
+    return _fitted(model, lesson, "order")
+
+
+def _boosting_options(rows: int) -> dict[str, tuple]:
+    return {"learning rate": (0.12, 0.25, 0.06), "leaves": (12, 5, 28)}
+
+
+def _forest(lesson: Lesson, choice: Choice) -> Fitted:
+    model = RandomForestClassifier(
+        100,
+        min_samples_leaf=choice["leaf size"],
+        max_features=choice["inputs a split"],
+        random_state=lesson.settings.seed,
+    )
+    return _fitted(model, lesson, "order")
+
+
+def _forest_options(rows: int) -> dict[str, tuple]:
+    return {"leaf size": _from(np.sqrt(rows) / 8, (1, 5, 20)), "inputs a split": ("sqrt", 0.5)}
+
+
+BASELINES = {
+    "knn": Learner("Nearest neighbours", _knn, _knn_options, most_rows=REFERENCE_ROWS[2]),
+    "nn": NETWORK,
+    "cart": Learner("CART", _cart, _cart_options),
+    "logistic": Learner("Logistic regression", _logistic, _logistic_options, most_rows=20_000, cheap=True),
+    "boosting": Learner("Gradient boosting", _boosting, _boosting_options),
+    "forest": Learner("Random forest", _forest, _forest_options, most_rows=20_000),
+    "deep": DEEP,
+}
+
+
+def chosen_baselines(names: Iterable[str]) -> tuple[dict[str, Learner], tuple[str, ...]]:
+    """The baselines that can run, and a sentence on any that cannot. Only asking for all of them excuses one."""
+    chosen = {name: BASELINES[name] for name in names}
+    if "deep" not in chosen or find_spec("torch"):
+        return chosen, ()
+    cause = "it needs PyTorch. Install it with: pip install 'lending-scorecard[deep]'"
+    if len(chosen) < len(BASELINES):
+        raise InputError(f"The baseline 'deep' cannot run: {cause}")
+    del chosen["deep"]
+    return chosen, (f"The baseline 'deep' was skipped: {cause}",)

@@ -1,0 +1,178 @@
+"""How well a forecast matches what happened. Every figure is weighted; a figure that does not exist is NaN.
+
+The predicted outcome is the likeliest one. Intervals are at 95%, and treat one borrower's loans as one observation.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.metrics import average_precision_score, roc_curve
+
+from scorecard.metrics import Z, concordance, influence, wilson
+from scorecard.table.book import Book
+from scorecard.table.split import Rows
+from scorecard.validate.learner import Forecast
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Lead:
+    """One model's AUC less another's on the same rows, with the paired interval."""
+
+    auc: float
+    interval: Interval
+
+
+@dataclass(frozen=True)
+class Brief:
+    auc: float
+    accuracy: float
+    macro_f1: float
+
+
+@dataclass(frozen=True)
+class ClassFigures:
+    name: str
+    rows: int
+    precision: float
+    recall: float
+    specificity: float
+    f1: float
+
+
+@dataclass(frozen=True)
+class Figures(Brief):
+    """Over folds, the three brief figures are means of the folds' own, and the rest pool all their rows."""
+
+    auc_interval: Interval
+    gini: float
+    gini_interval: Interval
+    lead: Lead  # over the card
+    ks: float
+    average_precision: float  # in finding the bad loans
+    brier: float
+    mean_probability: float  # of a bad outcome
+    bad_rate: float
+    majority_accuracy: float
+    balanced_accuracy: float
+    specificity: float  # the share of good loans that are predicted good
+    mean_error: float  # in grades
+    classes: tuple[ClassFigures, ...]
+    confusion: tuple[tuple[float, ...], ...]  # rows of each actual level by predicted level: unweighted, per repeat
+
+
+class Scored:
+    """One model's forecasts for parts of a book: the folds, or the holdout as a single part."""
+
+    def __init__(self, book: Book, parts: Sequence[Rows], forecasts: Sequence[Forecast]) -> None:
+        self.book, self.parts, self.forecasts = book, parts, forecasts
+        self.briefs = [brief(book, forecast, rows) for rows, forecast in zip(parts, forecasts, strict=True)]
+        self.auc = mean([part.auc for part in self.briefs])
+        self.influence = self._influence()
+
+    def _influence(self) -> NDArray[np.float64]:
+        """Each borrower's pull on the mean AUC. A row that is scored in several repeats is still one row."""
+        book, pulls = self.book, np.zeros(len(self.book))
+        ranked = [place for place, part in enumerate(self.briefs) if not math.isnan(part.auc)]
+        for place in ranked:
+            rows = self.parts[place]
+            pulls[rows] += influence(book.levels[rows], self.forecasts[place].merit, book.weights[rows]) / len(ranked)
+        return pulls if book.borrowers is None else np.bincount(np.unique_inverse(book.borrowers)[1], pulls)
+
+    def lead_over(self, other: "Scored") -> Lead:
+        lead, half = self.auc - other.auc, Z * float(np.linalg.norm(self.influence - other.influence))
+        return Lead(lead, (lead - half, lead + half))
+
+    def interval(self) -> Interval:
+        """Wilson's interval with DeLong's variance: inside 0 to 1, and of some width even at a perfect AUC."""
+        if math.isnan(self.auc):
+            return math.nan, math.nan
+        variance, commonest = self.influence @ self.influence, np.bincount(self.book.levels).max()
+        rows = self.auc * (1 - self.auc) / variance if variance > 1e-18 else len(self.book) - commonest
+        return wilson(self.auc * rows, rows)
+
+    def figures(self, card: "Scored") -> Figures:
+        book, rows = self.book, np.concatenate(self.parts)
+        shares = np.concatenate([forecast.shares for forecast in self.forecasts])
+        levels, weights, bad, predicted = book.levels[rows], book.weights[rows], book.bad[rows], shares.argmax(axis=1)
+        width, bad_levels = shares.shape[1], book.outcome.bad_levels
+        probability = shares[:, :bad_levels].sum(axis=1)
+        table = confusion(levels, predicted, weights, width)
+        counts = confusion(levels, predicted, None, width) * len(book) / len(rows)
+        classes = _classes(book, table)
+        low, high = self.interval()
+        ks, average_precision = _separation(bad, probability, weights)
+        return Figures(
+            auc=self.auc,
+            accuracy=mean([part.accuracy for part in self.briefs]),
+            macro_f1=mean([part.macro_f1 for part in self.briefs]),
+            auc_interval=(low, high),
+            gini=2 * self.auc - 1,
+            gini_interval=(2 * low - 1, 2 * high - 1),
+            lead=self.lead_over(card),
+            ks=ks,
+            average_precision=average_precision,
+            brier=ratio(weights @ (probability - bad) ** 2, weights.sum()),
+            mean_probability=ratio(weights @ probability, weights.sum()),
+            bad_rate=ratio(weights @ bad, weights.sum()),
+            majority_accuracy=ratio(table.sum(axis=1).max(), table.sum()),
+            balanced_accuracy=mean([level.recall for level in classes]),
+            specificity=ratio(table[bad_levels:, bad_levels:].sum(), table[bad_levels:].sum()),
+            mean_error=ratio(weights @ np.abs(predicted - levels), weights.sum()),
+            classes=classes,
+            confusion=tuple(map(tuple, counts.tolist())),
+        )
+
+
+def ratio(part: float, whole: float) -> float:
+    return float(part / whole) if whole > 0 else math.nan
+
+
+def mean(values: Sequence[float]) -> float:
+    """Of those that exist."""
+    found = [value for value in values if not math.isnan(value)]
+    return ratio(sum(found), len(found))
+
+
+def confusion(levels: NDArray, predicted: NDArray, weights: NDArray | None, width: int) -> NDArray:
+    return np.bincount(levels * width + predicted, weights, width * width).reshape(width, width)
+
+
+def _f1(table: NDArray) -> list[float]:
+    """NaN for a level that is neither present nor predicted."""
+    return list(map(ratio, 2 * table.diagonal(), table.sum(axis=0) + table.sum(axis=1)))
+
+
+def brief(book: Book, forecast: Forecast, rows: Rows | slice = slice(None)) -> Brief:
+    levels, weights = book.levels[rows], book.weights[rows]
+    table = confusion(levels, forecast.likeliest, weights, forecast.shares.shape[1])
+    return Brief(concordance(levels, forecast.merit, weights), ratio(table.trace(), table.sum()), mean(_f1(table)))
+
+
+def _classes(book: Book, table: NDArray) -> tuple[ClassFigures, ...]:
+    right, actual, predicted = table.diagonal(), table.sum(axis=1), table.sum(axis=0)
+    others = table.sum() - actual
+    columns = (
+        np.bincount(book.levels, minlength=len(table)).tolist(),
+        map(ratio, right, predicted),
+        map(ratio, right, actual),
+        map(ratio, others - (predicted - right), others),
+        _f1(table),
+    )
+    return tuple(map(ClassFigures, book.outcome.names, *columns))
+
+
+def has_both(bad: NDArray[np.bool_], weights: NDArray[np.float64]) -> bool:
+    return bool(weights[bad].any() and weights[~bad].any())
+
+
+def _separation(bad: NDArray[np.bool_], probability: NDArray, weights: NDArray) -> tuple[float, float]:
+    """The Kolmogorov-Smirnov statistic and the average precision."""
+    if not has_both(bad, weights):
+        return math.nan, math.nan
+    goods, bads, _ = roc_curve(bad, probability, sample_weight=weights)
+    return float(np.abs(bads - goods).max()), float(average_precision_score(bad, probability, sample_weight=weights))

@@ -1,0 +1,144 @@
+"""What every model under comparison has in common: it learns from a lesson, and forecasts each outcome's share."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from dataclasses import replace as changed
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from scorecard.model.scorer import Scorer
+from scorecard.settings.settings import Settings
+from scorecard.table.book import Book
+from scorecard.table.split import Rows, folds, sample
+from scorecard.validate.encoding import Coded, Column, fit_columns
+
+Shares = NDArray[np.float64]
+"""For each row, the probability of each outcome level, worst first."""
+Choice = dict[str, Any]
+"""A value for each setting of a baseline."""
+
+
+@dataclass(frozen=True)
+class Forecast:
+    shares: Shares
+    merit: NDArray[np.float64]
+
+    @classmethod
+    def of_shares(cls, shares: Shares) -> "Forecast":
+        """Merit is the expected grade from 0 to 1, which for a binary outcome is the chance of a good one."""
+        return cls(shares, shares @ np.linspace(0, 1, shares.shape[1]))
+
+    @classmethod
+    def of_scorer(cls, scorer: Scorer, frame: pd.DataFrame) -> "Forecast":
+        results = scorer.results(frame)
+        return cls(scorer.shares(results), scorer.merit(results))
+
+    @property
+    def likeliest(self) -> NDArray[np.intp]:
+        return self.shares.argmax(axis=1)
+
+
+Predict = Callable[[pd.DataFrame], Forecast]
+
+
+class Lesson:
+    """The rows that a baseline may learn from, with whatever can be shared between its fits."""
+
+    def __init__(self, book: Book, settings: Settings, columns: list[Column] | None = None) -> None:
+        self.book, self.settings = book, settings
+        self.coded = fit_columns(book, settings) if columns is None else Coded(columns, book.frame)
+        self.memo: dict[Any, Any] = {}
+
+    @cached_property
+    def weights(self) -> NDArray[np.float64]:
+        """With a mean of 1, so that a penalty means the same whatever their unit."""
+        return self.book.weights / self.book.weights.mean()
+
+    @property
+    def width(self) -> int:
+        return len(self.book.outcome.names)
+
+    def code(self, frame: pd.DataFrame) -> Coded:
+        return Coded(self.coded.columns, frame)
+
+    def predictor(self, fitted: "Fitted") -> Predict:
+        columns = self.coded.columns
+        return lambda frame: Forecast.of_shares(fitted.shares(Coded(columns, frame)))
+
+    def at_most(self, rows: int) -> "Lesson":
+        if len(self.book) > rows and rows not in self.memo:
+            self.memo[rows] = Lesson(sample(self.book, rows, self.settings.seed), self.settings, self.coded.columns)
+        return self.memo.get(rows, self)
+
+
+@dataclass(frozen=True)
+class Losses:
+    """A network's mean log loss after each round of training. Rounds count from 1."""
+
+    training: tuple[float, ...]
+    validation: tuple[float, ...]
+    kept: int
+
+
+@dataclass(frozen=True)
+class Fitted:
+    shares: Callable[[Coded], Shares]
+    losses: Losses | None = None
+
+
+@dataclass(frozen=True)
+class Learner:
+    label: str
+    fit: Callable[[Lesson, Choice], Fitted]
+    # The values to try for each setting, given the number of rows. The search starts from the first of each.
+    options: Callable[[int], Mapping[str, tuple]] = field(default=lambda rows: {})
+    most_rows: int = 50_000
+    cheap: bool = False  # whether its search can afford every inner fold on a large book
+
+    def learn(self, lesson: Lesson, choice: Choice) -> Fitted:
+        """Fit on a bounded sample. With one outcome or no input there is nothing to learn but the shares."""
+        lesson = lesson.at_most(self.most_rows)
+        shares = outcome_shares(lesson.book)
+        if np.count_nonzero(shares) < 2 or not lesson.coded.columns:
+            return Fitted(lambda rows: np.tile(shares, (len(rows.frame), 1)))
+        return self.fit(lesson, choice)
+
+
+def bare(book: Book) -> Book:
+    """The book with nothing but its inputs, which is quicker to sample and hides the protected columns."""
+    return changed(book, frame=book.frame[list(book.inputs)], protected=book.protected.iloc[:, :0], dates=None)
+
+
+def inner_folds(book: Book, settings: Settings, count: int) -> list[tuple[Rows, Rows]]:
+    """Folds within training rows. No reported figure rests on them, so a few large borrowers may be split up."""
+    if book.borrowers is not None and len(np.unique(book.borrowers)) < 2 * count:
+        book = changed(book, borrowers=None)
+    return folds(book, replace(settings, folds=count))
+
+
+def outcome_shares(book: Book) -> NDArray[np.float64]:
+    return np.bincount(book.levels, book.weights, len(book.outcome.names)) / book.weights.sum()
+
+
+def by_level(classifier: Any, inputs: Any, width: int) -> Shares:
+    """A classifier's probabilities, with a column of zeros for each level that it never saw."""
+    shares = np.zeros((len(inputs), width))
+    shares[:, classifier.classes_] = classifier.predict_proba(inputs)
+    return shares
+
+
+def rescaled(shares: Shares, factors: NDArray[np.float64]) -> Shares:
+    """The shares that follow when each outcome is made more or less common by its factor."""
+    scaled = (shares + 1e-12) * factors
+    return scaled / scaled.sum(axis=1, keepdims=True)
+
+
+def evening(book: Book) -> NDArray[np.float64]:
+    """For each level, the factor that gives all the levels present the same weight."""
+    shares = outcome_shares(book)
+    return 1 / (np.where(shares > 0, shares, 1) * np.count_nonzero(shares))

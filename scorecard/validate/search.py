@@ -1,0 +1,62 @@
+"""The search for a baseline's settings: by AUC for a binary outcome, and by macro-F1 for grades.
+
+Settings are searched one at a time, each with the others at the best values so far. That tries every value for the
+cost of their sum, where a grid costs their product.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from scorecard.settings.settings import Settings
+from scorecard.table.book import Book
+from scorecard.table.split import sample
+from scorecard.validate.encoding import Coded
+from scorecard.validate.figures import brief, mean
+from scorecard.validate.learner import Choice, Forecast, Learner, Lesson, inner_folds
+
+SEARCH_ROWS = 6_000
+INNER_FOLDS = 3
+MARGIN = 0.05
+
+
+@dataclass(frozen=True)
+class Search:
+    chosen: Choice
+    options: dict[str, tuple]
+    tried: int
+
+
+def search(learners: Mapping[str, Learner], book: Book, settings: Settings, inner: int) -> dict[str, Search]:
+    """Search on the first `inner` of the book's inner folds, or on all of them for a cheap learner."""
+    book = sample(book, SEARCH_ROWS, settings.seed)
+    count = INNER_FOLDS if any(learner.cheap for learner in learners.values()) else inner
+    tests = []
+    for fit, check in inner_folds(book, settings, INNER_FOLDS)[:count] if learners else ():
+        lesson, unseen = Lesson(book.take(fit), settings), book.take(check)
+        tests.append((lesson, unseen, lesson.code(unseen.frame)))
+    return {
+        name: _climb(learner, tests if learner.cheap else tests[:inner], len(book))
+        for name, learner in learners.items()
+    }
+
+
+def _climb(learner: Learner, tests: list[tuple[Lesson, Book, Coded]], rows: int) -> Search:
+    def score(choice: Choice) -> float:
+        found = []
+        for lesson, unseen, coded in tests:
+            figures = brief(unseen, Forecast.of_shares(learner.learn(lesson, choice).shares(coded)))
+            found.append(figures.macro_f1 if unseen.outcome.graded else figures.auc)
+        return mean(found)
+
+    options = dict(learner.options(rows))
+    chosen = {setting: values[0] for setting, values in options.items()}
+    steps = [(setting, value) for setting, values in options.items() for value in values[1:]]
+    best = score(chosen) if steps else 0.0
+    # A change has to win by more than a trifle, and by more on fewer rows, or the search would chase noise.
+    margin = MARGIN / np.sqrt(sum(len(unseen) for _, unseen, _ in tests))
+    for setting, value in steps:
+        if (found := score(chosen | {setting: value})) > best + margin:
+            chosen, best = chosen | {setting: value}, found
+    return Search(chosen, options, len(steps) + 1)

@@ -1,0 +1,59 @@
+"""The sentences that answer a committee: what simplicity costs, and which of the two models to use.
+
+They rest on cross-validation, where every model learns from the same rows and far more loans are scored than the
+holdout has.
+"""
+
+import math
+from typing import Literal
+
+from scorecard.validate.figures import Figures, Lead
+
+MATERIAL = 0.01
+"""A lead in AUC under this is not worth adding up points for."""
+
+
+def _interval(lead: Lead, sign: int = 1) -> str:
+    low, high = sorted(round(sign * end, 3) + 0.0 for end in lead.interval)
+    return f"95% interval {low:.3f} to {high:.3f}".replace("-", "−")
+
+
+def headline(card: Figures, tree: Figures, rivals: dict[str, Figures], lines: int, rules: int) -> str:
+    """`rivals` are the baselines, by the name to call them."""
+    our_card = f"the {lines}-line card" if lines else "the empty card"
+    our_tree = f"the {rules}-rule tree"
+    if math.isnan(card.auc):
+        return "There are too few loans of each outcome to say what simplicity costs: no fold holds two outcomes."
+    scores = f"{our_card} reaches a cross-validated AUC of {card.auc:.3f} and {our_tree} {tree.auc:.3f}"
+    if all(figures.auc_interval[0] <= 0.5 for figures in (card, tree, *rivals.values())):
+        return f"No model ranks these loans clearly better than chance: {scores}, where guessing gives 0.5."
+    if not rivals:
+        return f"No baseline was run, so what simplicity costs was not measured: {scores}."
+    name, best = max(rivals.items(), key=lambda rival: rival[1].auc)
+    lead, low = best.lead, best.lead.interval[0]
+    if round(lead.auc, 3) <= 0:
+        answer = "The card loses nothing by being simple"
+    elif low <= 0:
+        answer = "The card loses nothing that these loans can show by being simple"
+    else:
+        answer = f"The card loses {lead.auc:.3f} of AUC by being simple"
+    which = "the best baseline" if len(rivals) > 1 else "the baseline"
+    return (
+        f"{answer}: {scores}, against {best.auc:.3f} for {which}, {name} "
+        f"(its lead over the card has a {_interval(lead)})."
+    )
+
+
+def recommend(tree: Figures, lines: int, rules: int) -> tuple[Literal["card", "tree"], str]:
+    behind, interval = -tree.lead.auc, _interval(tree.lead, -1)
+    if math.isnan(behind):
+        return "tree", "Start from the rulebook, which is easier to apply: the loans are too few to compare the two."
+    if rules == 1 and not lines:
+        return "tree", "Use neither yet: no input tells the loans apart, so both treat every applicant alike."
+    if lines and (behind >= MATERIAL or rules == 1):
+        doubt = "" if tree.lead.interval[1] < 0 else " With so few loans the lead may be chance."
+        return "card", f"Use the points card: it leads the rulebook by {behind:.3f} of AUC ({interval}).{doubt}"
+    standing = (
+        f"is within {MATERIAL} of the card's AUC" if behind > 0 else "ranks the loans at least as well as the card"
+    )
+    return "tree", f"Use the rulebook: it needs no adding up, and {standing} (the card's lead has a {interval})."
