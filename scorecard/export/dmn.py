@@ -26,6 +26,7 @@ KEYWORDS = (
     "some|then|time|true|count|exp|lower|case|replace|string|substring"
 )
 PLAIN_NAME = re.compile(rf"(?!({KEYWORDS})$)[A-Za-z][A-Za-z0-9_]*")
+EMPTY = '<= ""'  # the test for an empty text, in a form that every engine reads
 ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
 
@@ -130,9 +131,9 @@ def _unary(test: Test) -> str:
 
 
 def _holds(cell: Cell) -> str:
-    """The test for a cell that is not the last one."""
+    """The test for a range, a category or a special code."""
     if not isinstance(cell.value, Range):
-        return "null" if cell.value is None else _feel(key(cell.value) if isinstance(cell.value, str) else cell.value)
+        return _feel(key(cell.value) if isinstance(cell.value, str) else cell.value or 0)
     match plan.limits(cell.value):
         case [(above, low), (below, high)]:
             return f"{'[' if above == '>=' else '('}{_feel(low)}..{_feel(high)}{']' if below == '<=' else ')'}"
@@ -192,16 +193,21 @@ class _Writer:
 
     def _bands(self, grid: Grid) -> Iterator[Decision]:
         column = grid.input.name
-        value, band = self.variables[column], self.name(column, "band")
-        *named, (_, rest) = zip(grid.cells, map(_feel, self.bands[column]), strict=True)
-        rows = [(_holds(cell), name) for cell, name in sorted(named, key=lambda pair: pair[0].state == "range")]
+        raw, band = self.variables[column], self.name(column, "band")
+        *named, (_, blank), (_, rest) = zip(grid.cells, map(_feel, self.bands[column]), strict=True)
+        rows: list[Row] = [({raw: "null"}, blank)]
         if grid.input.kind == "category":
-            text = f'lower case(replace(string({value}), "^[ \\t\\r\\n]+|[ \\t\\r\\n]+$", ""))'
-            yield _table(
-                value := self.name(column, "value"), "string", [({self.variables[column]: "null"}, "null"), ({}, text)]
-            )
-        rows.append(('""', named[-1][1]))
-        yield _table(band, "string", [*(({value: test}, name) for test, name in rows), ({}, rest)])
+            value = self.name(column, "value")
+            text = f'lower case(replace(string({raw}), "^[ \\t\\r\\n]+|[ \\t\\r\\n]+$", ""))'
+            yield _table(value, "string", [({raw: "null"}, "null"), ({}, text)])
+            rows.append(({value: EMPTY}, blank))
+        else:
+            # Some engines would go on to compare a text with a number.
+            value, readable = raw, self.name(column, "is_number")
+            yield Decision(readable, "boolean", (raw,), formula=f"{raw} instance of number")
+            rows.append(({readable: "false"}, rest))
+        rows += [({value: _holds(cell)}, name) for cell, name in sorted(named, key=lambda n: n[0].state == "range")]
+        yield _table(band, "string", [*rows, ({}, rest)])
         unknown = [(cell, name) for cell, name in zip(grid.cells, self.bands[column], strict=True) if not cell.known]
         flags = [({band: _feel(name)}, _feel(f"; {column}: {cell.flag}")) for cell, name in unknown]
         yield _table(self.name(column, "flag"), "string", [*flags, ({}, '""')])
@@ -226,7 +232,7 @@ class _Writer:
     def _flags(self) -> Iterator[Decision]:
         each, joined = tuple(self.name(column, "flag") for column in self.grids), self.own("flag_list")
         yield Decision(joined, "string", each, formula=" + ".join(each) or '""')
-        yield _table(self.own("flags"), "string", [({joined: '""'}, "null"), ({}, f"substring({joined}, 3)")])
+        yield _table(self.own("flags"), "string", [({joined: EMPTY}, "null"), ({}, f"substring({joined}, 3)")])
 
     def _reasons(self) -> Iterator[Decision]:
         """`reason_stage` says which reasons follow the knock-outs'. A last null keeps the list from being empty."""

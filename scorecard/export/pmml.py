@@ -77,12 +77,17 @@ def _first(branches: Sequence[tuple[Element, Term]], otherwise: Term | None = No
     return result[0]
 
 
+def _where(field: Element, then: Term, otherwise: Term | None = None) -> Element:
+    """Most functions refuse a missing field, so they are applied only where it is present."""
+    return _first([(_apply("isNotMissing", field), then)], otherwise)
+
+
 def _holds(field: Element, test: Test) -> Element:
     """A test as an expression, which is never missing itself."""
     if not test.values:
         return _apply(OPERATORS[test.operator], field)
     function = OPERATORS.get(test.operator, "isIn")
-    return _apply("if", _apply("isMissing", field), _truth(False), _apply(function, field, *test.values))
+    return _where(field, _apply(function, field, *test.values), _truth(False))
 
 
 def _truth(truth: bool) -> Element:
@@ -202,7 +207,7 @@ class _Writer:
         value, expression = self._working(input.name, "value"), tag("FieldRef", field=input.name)
         if input.kind == "category":
             text = _apply("lowercase", _apply("trimBlanks", expression))
-            expression = _first([(_apply("notEqual", text, ""), text)])
+            expression = _where(expression, _first([(_apply("notEqual", text, ""), text)]))
             odd = [(_apply("isNotIn", value, *map(key, input.levels)) if input.levels else _truth(True), rest.flag)]
         else:
             odd = [
@@ -210,18 +215,17 @@ class _Writer:
             ]
             odd.append((_apply("greaterOrEqual", _apply("abs", value), UNREADABLE), rest.flag))
         yield _field("DerivedField", self.name(input.name, "value"), input.kind, expression)
-        absent = tag("Constant", missing="true", dataType="string") if blank.known else blank.flag
-        flag = _first([(_apply("isMissing", value), absent), *odd])
+        flag = _where(value, _first(odd), None if blank.known else blank.flag)
         yield _field("DerivedField", self.name(input.name, "flag"), "category", flag)
         if input.kind == "number":
             tests = [_apply("lessThan", _apply("abs", value), UNREADABLE)]
             tests += [_apply("notEqual", value, special.code) for special in input.specials]
-            amount = _first([(_over("and", tests, _truth(True)), value)])
+            amount = _where(value, _first([(_over("and", tests, _truth(True)), value)]))
             yield _field("DerivedField", self.name(input.name, "amount"), "number", amount)
 
     def _flags(self) -> Iterator[Element]:
         flags = {name: self._working(name, "flag") for name in self.grids}
-        pieces = [_first([(_apply("isNotMissing", f), _apply("concat", f"; {n}: ", f))], "") for n, f in flags.items()]
+        pieces = [_where(flag, _apply("concat", f"; {name}: ", flag), "") for name, flag in flags.items()]
         yield _field("DerivedField", self.own("flag_list"), "category", _joined(pieces))
 
     def _output(

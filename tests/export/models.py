@@ -1,0 +1,134 @@
+"""The models that every export is checked on, and the check itself."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from msgspec.structs import replace
+
+from scorecard.export.cases import cases
+from scorecard.model.card import Card, Characteristic, Line
+from scorecard.model.condition import Condition, Range
+from scorecard.model.inputs import Input, Outcome
+from scorecard.model.model import CardModel, TreeModel
+from scorecard.model.policy import Cutoffs, KnockOut, Reason, Ruling, Yardstick
+from scorecard.model.tree import Leaf, Tree
+from tests.support.random_models import random_applicants, random_model
+
+OUTCOME = Outcome("outcome", ("1",), ("0",))
+
+
+def card_of(*columns, id_column=None, wording="{}: line {}"):
+    """A card from (name, levels) for a category or (name, cuts) for a number. No two scores are alike."""
+    inputs, parts, yardsticks = [], [], []
+    for position, (name, values) in enumerate(columns):
+        if isinstance(values[0], str):
+            inputs.append(Input(name, "category", name, levels=tuple(values), blank_seen=True))
+            conditions = [Condition(name, levels=(level,)) for level in values]
+        else:
+            inputs.append(Input(name, "number", name, blank_seen=True))
+            conditions = [Condition(name, Range(*ends)) for ends in zip([None, *values], [*values, None], strict=True)]
+        conditions = [Condition(name, unknown=True), Condition(name, blank=True), *conditions]
+        lines = tuple(Line(when, (position + 1) * at, (1, 1)) for at, when in enumerate(conditions))
+        parts.append(Characteristic(name, lines))
+        top = lines[-1].points
+        yardsticks.append(Yardstick(top, top, tuple(wording.format(name, at) for at in range(len(lines)))))
+    top = 500 + sum(part.lines[-1].points for part in parts)
+    return CardModel(
+        card=Card(tuple(inputs), OUTCOME, 500, tuple(parts)),
+        cutoffs=Cutoffs(top, top - 2),
+        yardsticks=tuple(yardsticks),
+        policy=random_model(0, "card").policy,
+        id_column=id_column,
+    )
+
+
+def _one_rule():
+    tree = Tree((), OUTCOME, Leaf((30, 70), (0.3, 0.7)))
+    ruling = Ruling("refer", "B", (Reason("No rule meets the cut-off"),))
+    return TreeModel(tree=tree, rulings=(ruling,), policy=random_model(0, "tree").policy, id_column="id")
+
+
+def _strict_knock_outs():
+    """Over 0, exactly 2.5, and 0.3 or less."""
+    model = card_of(("bankruptcies", [3.0]), ("ratio", [0.3, 7.0]))
+    over = {end: math.nextafter(end, math.inf) for end in (0.0, 2.5, 0.3)}
+    tests = [("bankruptcies", Range(over[0.0])), ("ratio", Range(2.5, over[2.5])), ("ratio", Range(None, over[0.3]))]
+    knock_outs = tuple(KnockOut((Condition(*test),), f"Knock-out {at}") for at, test in enumerate(tests))
+    return replace(model, policy=replace(model.policy, knock_outs=knock_outs))
+
+
+def _reserve():
+    """Most applicants who miss the cut-off are above everyone's mean throughout."""
+    model = card_of(("income", [10.0, 20.0]), ("home", ["rent", "own"]))
+    yardsticks = tuple(replace(yardstick, everyone=2.5) for yardstick in model.yardsticks)
+    return replace(model, yardsticks=yardsticks, reason_method="everyone")
+
+
+PLAIN = {
+    "card": random_model(1, "card"),
+    "graded card": random_model(2, "card", graded=True),
+    "tree": random_model(5, "tree"),
+    "graded tree": random_model(4, "tree", graded=True),
+    "empty card": card_of(id_column="id"),
+    "one rule": _one_rule(),
+    "strict knock-outs": _strict_knock_outs(),
+    "reserve reasons": _reserve(),
+    "our own names": card_of(
+        ("score", [600.0]),
+        ("grade", ["A", "B"]),
+        ("flags", ["blank", "an unknown value"]),
+        ("score_value", [1e-05, 2.5e16]),
+        ("Score Value", [1.0]),
+        ("case", [0.0]),
+        ("reason_1", ["1", "2"]),
+        id_column="loan id",
+    ),
+}
+AWKWARD = {
+    "awkward card": random_model(11, "card", awkward=True),
+    "awkward tree": random_model(5, "tree", graded=True, awkward=True),
+    "awkward text": card_of(
+        ("città", ["İstanbul", "ΟΔΟΣ", "Straße", "Москва", "[é]?*", "two  spaces", "two spaces", "line\nbreak"]),
+        ("-x -- /* y", ["${spark.master}", "a|b~", "@x", "100%", "//", "{1}"]),
+        wording="={}|'${{spark.master}}\\n\" {}",
+    ),
+}
+MODELS = PLAIN | AWKWARD
+
+
+def made_up(model):
+    """The exported test applicants, every cell as text."""
+    return cases(model)[[*filter(None, [model.id_column]), *(input.name for input in model.inputs)]]
+
+
+def typed(model, rows=150):
+    return random_applicants(model, rows, seed=0)
+
+
+def records(model, frame):
+    """Each applicant as a program would pass one: numbers as numbers, a blank as None, unreadable text as text."""
+
+    def value(cell, input):
+        if pd.isna(cell):
+            return None
+        if input.kind == "category" or cell == "unreadable":
+            return str(cell)
+        return float(cell) if math.isfinite(float(cell)) else "unreadable"
+
+    columns = {input.name: [value(cell, input) for cell in frame[input.name]] for input in model.inputs}
+    return [{name: cells[row] for name, cells in columns.items()} for row in range(len(frame))]
+
+
+def scored_columns(model):
+    return [model.result_name, "probability_bad", "grade", "decision", *(f"reason_{n}" for n in range(1, 5)), "flags"]
+
+
+def assert_agrees(rows, model, frame):
+    """`rows` holds the scored columns after the id, with None for an absent reason or flag."""
+    expected = model.score(frame).iloc[:, -9:].astype(object)
+    expected = expected.where(expected.notna(), None).to_numpy().tolist()
+    assert len(rows) == len(expected) > 0
+    for at, (got, wanted) in enumerate(zip(rows, expected, strict=True)):
+        assert [got[0], *got[2:]] == [wanted[0], *wanted[2:]], frame.iloc[at].to_dict()
+    np.testing.assert_allclose([row[1] for row in rows], [row[1] for row in expected], rtol=1e-12)
