@@ -1,6 +1,7 @@
 """Protected columns as the groups that a review compares. A blank or "not available" is in no group."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -47,7 +48,7 @@ def _group(name: str, cells: pd.Series) -> pd.Categorical:
 def _bands(numbers: NDArray[np.float64], cuts: tuple[float, ...], whole: bool) -> pd.Categorical:
     between = [
         f"{low:.10g} to {high - 1:.10g}" if whole else f"{low:.10g} to under {high:.10g}"
-        for low, high in zip(cuts, cuts[1:], strict=False)
+        for low, high in pairwise(cuts)
     ]
     names = pd.Index([f"under {cuts[0]:.10g}", *between, f"{cuts[-1]:.10g} and over"], dtype="str")
     codes = np.where(np.isfinite(numbers), np.searchsorted(cuts, numbers, side="right"), -1)

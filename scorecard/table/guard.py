@@ -26,7 +26,7 @@ def guard(book: Book, settings: Settings) -> dict[str, str]:
     causes = {}
     for name in book.frame.columns:
         cells = book.frame[name]
-        cause = _prohibited(name, cells, settings)
+        cause = prohibited_cause(name, cells, settings)
         if cause is None and protected:
             cause = _stated(to_bins(cells.iloc[rows]), protected, settings.audit.states_share)
         if cause is not None:
@@ -34,7 +34,7 @@ def guard(book: Book, settings: Settings) -> dict[str, str]:
     return causes
 
 
-def _prohibited(name: str, cells: pd.Series, settings: Settings) -> str | None:
+def prohibited_cause(name: str, cells: pd.Series, settings: Settings) -> str | None:
     us = settings.jurisdiction == "us"
     if basis := basis_of_name(name, us):
         return f"a prohibited basis by its name: {basis}"

@@ -30,25 +30,29 @@ def find_roles(headers: Sequence[str], settings: Settings) -> dict[str, Role]:
     }
     roles: dict[str, Role] = {}
     for role, names in given.items():
-        for header in _found(headers, names, f"--{role}"):
+        for header in found_columns(headers, names, f"--{role}"):
             if roles.setdefault(header, role) != role:
                 raise InputError(f"{header!r} is given to both --{roles[header]} and --{role}. Choose one.")
-    uses = {_found(headers, [name], f"[columns.{name}]")[0]: own.use for name, own in settings.columns.items()}
+    uses = {found_columns(headers, [name], f"[columns.{name}]")[0]: own.use for name, own in settings.columns.items()}
     never = [header for header, use in uses.items() if use == "never"]
-    for header in _found(headers, settings.ignore, "--ignore") + never:
+    for header in found_columns(headers, settings.ignore, "--ignore") + never:
         roles.setdefault(header, "ignored")
     always = [header for header, use in uses.items() if use == "always"]
-    for header in _found(headers, settings.allow, "--allow") + always:
+    for header in found_columns(headers, settings.allow, "--allow") + always:
         if header in roles:
             what = CAUSES.get(roles[header], "the target")
             raise InputError(f'{header!r} cannot be an input: it is {what}. Remove its --allow or use = "always".')
-    for header, count in Counter(map(loose_key, headers)).items():
-        if count > 1:
-            raise InputError(f"{count} columns are called {header!r}. Rename or remove all but one.")
+    check_headers(headers)
     return {header: roles.get(header, "candidate") for header in headers}
 
 
-def _found(headers: Sequence[str], names: Iterable[str | None], setting: str) -> list[str]:
+def check_headers(headers: Sequence[str]) -> None:
+    for header, count in Counter(map(loose_key, headers)).items():
+        if count > 1:
+            raise InputError(f"{count} columns are called {header!r}. Rename or remove all but one.")
+
+
+def found_columns(headers: Sequence[str], names: Iterable[str | None], setting: str) -> list[str]:
     try:
         return [str(find_column(headers, name)) for name in names if name is not None]
     except InputError as error:

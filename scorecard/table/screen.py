@@ -69,7 +69,7 @@ def screen(train: Book, settings: Settings) -> tuple[Book, Screening]:
 def _check_levels(cells: pd.Series) -> None:
     if isinstance(cells.dtype, pd.CategoricalDtype) and (count := cells.nunique()) > MOST_LEVELS:
         raise InputError(
-            f"{cells.name!r} has {count:,} categories, over the limit of {MOST_LEVELS:,} for an input. Group them first."
+            f"{cells.name!r} has {count:,} categories, over the limit of {MOST_LEVELS:,} for an input. Group them."
         )
 
 

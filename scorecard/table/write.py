@@ -1,8 +1,10 @@
 """Frames to files in which text stays text and numbers stay numbers, also when a spreadsheet opens them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -13,24 +15,26 @@ from scorecard.errors import InputError
 from scorecard.values.text import as_arrow
 
 SUFFIXES = (".csv", ".parquet", ".xlsx")
-_BATCH = 100_000
 _SHEET_ROWS = 1_048_576
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
     """UTF-8. Text that a spreadsheet would take for a formula gets an apostrophe in front."""
-    return b"".join(csv_parts(frame))
+    return b"".join(csv_parts([frame]))
 
 
-def csv_parts(frame: pd.DataFrame) -> Iterator[bytes]:
-    yield (",".join(_fields(pd.Series(frame.columns.map(str))).to_pylist()) + "\n").encode()
-    for start in range(0, len(frame), _BATCH):
-        fields = [_fields(cells) for _, cells in frame.iloc[start : start + _BATCH].items()]
-        if len(fields) == 1:  # an empty line would be no row
-            fields = [pc.replace_substring_regex(fields[0], "^$", '""')]
-        lines = pc.binary_join_element_wise(*fields, pa.scalar(",", pa.large_string()))
-        whole = pa.LargeListArray.from_arrays([0, len(lines)], lines)
-        yield pc.binary_join(whole, pa.scalar("\n", pa.large_string()))[0].as_buffer().to_pybytes() + b"\n"
+def csv_parts(parts: Iterable[pd.DataFrame]) -> Iterator[bytes]:
+    """One table from frames with the same columns."""
+    for number, part in enumerate(parts):
+        if number == 0:
+            yield (",".join(_fields(pd.Series(part.columns.map(str))).to_pylist()) + "\n").encode()
+        if len(part):
+            fields = [_fields(cells) for _, cells in part.items()]
+            if len(fields) == 1:  # an empty line would be no row
+                fields = [pc.replace_substring_regex(fields[0], "^$", '""')]
+            lines = pc.binary_join_element_wise(*fields, pa.scalar(",", pa.large_string()))
+            whole = pa.LargeListArray.from_arrays([0, len(lines)], lines)
+            yield pc.binary_join(whole, pa.scalar("\n", pa.large_string()))[0].as_buffer().to_pybytes() + b"\n"
 
 
 def _fields(cells: pd.Series) -> pa.Array:
@@ -57,33 +61,46 @@ def check_suffix(path: Path) -> None:
         raise InputError(f"Cannot tell the format of {path}. End its name with {', '.join(SUFFIXES)}.")
 
 
-def write_table(frame: pd.DataFrame, path: Path) -> None:
-    """In the format that the name ends with. `path` is a scratch path from `files.replacing`."""
-    if path.suffix.lower() == ".parquet":
-        if frame.columns.has_duplicates:
-            raise InputError(f"Parquet cannot hold two columns called {frame.columns[0]!r}. Write .csv or .xlsx.")
-        frame.to_parquet(path, index=False)
-    elif path.suffix.lower() == ".xlsx":
-        _write_workbook(frame, path)
-    else:
-        with path.open("wb") as file:
-            file.writelines(csv_parts(frame))
+def write_table(parts: Iterable[pd.DataFrame], path: Path) -> None:
+    """One or more frames as one table, in the format that the name ends with."""
+    parts = iter(parts)
+    first, suffix = next(parts), path.suffix.lower()
+    with path.open("wb") as file:
+        if suffix == ".csv":
+            file.writelines(csv_parts(chain([first], parts)))
+        else:
+            (_write_parquet if suffix == ".parquet" else _write_workbook)(first, parts, file)
 
 
-def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
+def _write_parquet(first: pd.DataFrame, rest: Iterator[pd.DataFrame], file: BinaryIO) -> None:
+    from pyarrow.parquet import ParquetWriter
+
+    if first.columns.has_duplicates:
+        raise InputError(f"Parquet cannot hold two columns called {first.columns[0]!r}. Write .csv or .xlsx.")
+    schema = pa.Schema.from_pandas(first, preserve_index=False).remove_metadata()
+    with ParquetWriter(file, schema) as writer:
+        for part in chain([first], rest):
+            writer.write_table(pa.Table.from_pandas(part, schema, preserve_index=False))
+
+
+def _write_workbook(first: pd.DataFrame, rest: Iterator[pd.DataFrame], file: BinaryIO) -> None:
     from xlsxwriter import Workbook
 
-    if len(frame) >= _SHEET_ROWS:
-        raise InputError(f"A workbook holds at most {_SHEET_ROWS - 1:,} rows. Write .csv or .parquet.")
-    with path.open("wb") as file, Workbook(file, {"constant_memory": True}) as workbook:
+    parts = [first]
+    for part in rest:
+        parts.append(part)
+        if sum(map(len, parts)) >= _SHEET_ROWS:
+            raise InputError(f"A workbook holds at most {_SHEET_ROWS - 1:,} rows. Write .csv or .parquet.")
+    with Workbook(file, {"constant_memory": True}) as workbook:
         workbook.set_properties({"created": datetime(2000, 1, 1)})  # the same rows give the same bytes
         sheet, bold = workbook.add_worksheet("Scored"), workbook.add_format({"bold": True})
         sheet.freeze_panes(1, 0)
-        for column, (name, cells) in enumerate(frame.items()):
+        for column, (name, cells) in enumerate(first.items()):
             longest = max(len(str(cell)) for cell in [name, *cells.head(200)])
             sheet.set_column(column, column, min(longest + 2, 60))
             sheet.write_string(0, column, str(name), bold)
-        for row, values in enumerate(frame.itertuples(index=False, name=None), 1):
+        rows = chain.from_iterable(part.itertuples(index=False, name=None) for part in parts)
+        for row, values in enumerate(rows, 1):
             for column, value in enumerate(values):
                 if pd.isna(value):
                     continue

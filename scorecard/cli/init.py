@@ -1,0 +1,32 @@
+"""`scorecard init`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from scorecard.cli.options import FILE, PATH, reading_options
+
+
+@click.command("init", short_help="Write a commented settings file from the data's columns.")
+@click.argument("data", type=FILE)
+@click.option("--target", metavar="COL", help="The column that holds the outcome.")
+@click.option("--bad", metavar="LABEL", multiple=True, help="A label of a bad outcome. Repeat for more.")
+@click.option("--good", metavar="LABEL", multiple=True, help="A label of a good outcome; needed with over two labels.")
+@click.option("--order", metavar="WORST,...,BEST", help="The grades, if the outcome is an ordered grade.")
+@click.option("--protected", metavar="COL", multiple=True, help="A column to audit against, such as sex.")
+@reading_options
+@click.option("--out", type=PATH, default="scorecard.toml", show_default=True, metavar="FILE", help="Must not exist.")
+def command(data: Path, out: Path, **options: Any) -> None:
+    """Write a settings file for DATA, with every setting explained and a section for each column."""
+    from scorecard.errors import InputError
+    from scorecard.files import write_file
+    from scorecard.settings.load import load_settings
+    from scorecard.table.read import read
+    from scorecard.table.starter import starter_settings
+
+    if out.exists() or out.is_symlink():
+        raise InputError(f"{out} exists already, and init never overwrites. Choose another name with --out.")
+    settings = load_settings(**{name: value for name, value in options.items() if value != ()})
+    write_file(out, starter_settings(read(data, settings), settings))
+    click.echo(f"Wrote {out}. Edit it, then run: scorecard build {data} --config {out}", err=True)
