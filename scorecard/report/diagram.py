@@ -1,30 +1,28 @@
 """A tree as a diagram: questions from left to right, an answer on each edge, and the rulebook's rule numbers."""
 
-import os
+import html
 import re
-import sys
 import textwrap
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import count
 from typing import Literal
 
 import graphviz
-import numpy as np
 import pygraphviz
 
 from scorecard.model.condition import Condition
 from scorecard.model.inputs import Input
 from scorecard.model.model import TreeModel
 from scorecard.model.tree import PLACES, Leaf, Split
-from scorecard.report.paper import decision_words, known_part
+from scorecard.report.fonts import FAMILY, own_fonts
+from scorecard.report.paper import PrintedRule, decision_words, known_part, rules
 from scorecard.words.conditions import in_full
 from scorecard.words.language import percent, translations
 
 Format = Literal["dot", "svg", "png", "pdf"]
 
 INK, MUTED = "#1c2430", "#5a6574"
-TYPE = {"fontname": "Arial", "fontsize": "11", "fontcolor": INK}
+TYPE = {"fontname": FAMILY, "fontsize": "11", "fontcolor": INK}
+LAYOUT = {"rankdir": "LR", "ordering": "out", "nodesep": ".1", "ranksep": ".12", "splines": "polyline", "pad": ".04"}
 # As on the pages, the border and the fill tell decisions apart without colour.
 LOOKS = {
     "approve": {"color": "#1e6b45", "fontcolor": "#1e6b45", "fillcolor": "white", "style": "filled"},
@@ -38,11 +36,11 @@ PNG_DPI = 192
 
 
 def diagram(model: TreeModel, format: Format, alone: bool = True) -> bytes:
-    """The diagram as a file's bytes. Standing `alone`, outside the rulebook, it adds probabilities and a caption."""
+    """The diagram as a file's bytes. Standing `alone`, outside the rulebook, it adds grades, risks and a caption."""
     source = _graph(model, alone).source
     if format == "dot":
         return source.encode()
-    with _quiet():
+    with own_fonts():
         drawn: bytes = pygraphviz.AGraph(string=source).draw(
             format=format, prog="dot", args=f"-Gdpi={PNG_DPI}" * (format == "png")
         )
@@ -55,26 +53,19 @@ def _graph(model: TreeModel, alone: bool) -> graphviz.Digraph:
     _ = translations(model.language).gettext
     graph = graphviz.Digraph(
         "rules",
-        graph_attr=TYPE
-        | {
-            "rankdir": "LR",
-            "ordering": "out",
-            "nodesep": "0.1",
-            "ranksep": "0.12",
-            "splines": "polyline",
-            "pad": "0.04",
-        },
+        graph_attr=TYPE | LAYOUT,
         node_attr=TYPE | {"shape": "box", "height": "0.25", "width": "0.3", "margin": "0.07,0.035"},
         edge_attr=TYPE | {"color": MUTED, "arrowsize": "0.6"},
     )
     if alone:
         note = _("Knock-outs and unknown values come first: see the rulebook. Version %s.") % model.version
-        graph.attr(label="\\n" + _text(note, 100), fontsize="9")
-    questions, rules = count(1), count(1)
+        note = _("Draft.") + " " + note if model.policy.draft else note
+        graph.attr(label=" \\n" + _text(note, 100), fontsize="9")
+    questions, leaves = count(1), iter(rules(model))
 
     def add(node: Split | Leaf, path: dict[str, Condition]) -> str:
         if isinstance(node, Leaf):
-            return _add_rule(graph, model, next(rules), alone)
+            return _add_rule(graph, model, next(leaves), alone)
         name, input = f"question_{next(questions)}", model.input(node.column)
         look = {"style": "filled,rounded", "fillcolor": "#f4f6f9", "color": MUTED}
         graph.node(name, _text(input.label, QUESTION_WIDTH), **look)
@@ -82,27 +73,25 @@ def _graph(model: TreeModel, alone: bool) -> graphviz.Digraph:
         for position, label in enumerate(_answers(whens, input, model.language)):
             then = add(node.branches[position].then, path | {input.name: whens[position]})
             # A label sits above its own edge. A blank first line keeps it clear of the edge before.
-            graph.edge(
-                name, then, graphviz.nohtml(" \\n" * bool(position) + _text(label, ANSWER_WIDTH + len(label) // 12))
-            )
+            gap = " \\n" if position else ""
+            graph.edge(name, then, graphviz.nohtml(gap + _text(label, ANSWER_WIDTH + len(label) // 12)))
         return name
 
     add(model.tree.root, {})
     return graph
 
 
-def _add_rule(graph: graphviz.Digraph, model: TreeModel, number: int, alone: bool) -> str:
+def _add_rule(graph: graphviz.Digraph, model: TreeModel, rule: PrintedRule, alone: bool) -> str:
     _ = translations(model.language).gettext
-    decision = model.rulings[number - 1].decision
-    rule, risk = _("Rule"), _("Risk")
-    label = f"<B>{rule} {number}: {decision_words(model.language)[decision]}</B>"
+    name, decision = f"rule_{rule.number}", rule.ruling.decision
+    lines = ["<B>" + _("Rule") + f" {rule.number}: {decision_words(model.language)[decision]}</B>"]
     if alone:
-        chance = percent(float(model.tree.probability_bad(np.array([number]))[0]), PLACES - 2, model.language)
-        label += f"<BR/>{risk} {chance}"
-    graph.node(
-        f"rule_{number}", f"<{label}>", id=f"leaf-{number}", penwidth="1.4", **LOOKS[decision], **{"class": decision}
-    )
-    return f"rule_{number}"
+        risk = percent(rule.probability, PLACES - 2, model.language)
+        words = _("Grade %(grade)s, risk %(risk)s") % {"grade": rule.ruling.grade, "risk": risk}
+        lines.append(html.escape(graphviz.escape(_printable(words)), quote=False))
+    look = LOOKS[decision] | {"class": decision, "id": f"leaf-{rule.number}", "penwidth": "1.4"}
+    graph.node(name, f"<{'<BR/>'.join(lines)}>", **look)
+    return name
 
 
 def _answers(whens: list[Condition], input: Input, language: str) -> list[str]:
@@ -120,22 +109,11 @@ def _answers(whens: list[Condition], input: Input, language: str) -> list[str]:
 
 def _text(text: str, width: int) -> str:
     """Wrapped text that Graphviz reads as neither markup, entity nor escape."""
-    printable = "".join(char if char.isprintable() else " " for char in text)
     wrapper = textwrap.TextWrapper(width, break_long_words=False)
     wrapper.wordsep_re = BREAKS
-    lines = wrapper.wrap(printable) or [" "]  # an empty line crashes the wheel's Graphviz
+    lines = wrapper.wrap(_printable(text)) or [" "]  # an empty line crashes the wheel's Graphviz
     return graphviz.nohtml("\\n".join(graphviz.escape(line.replace("&", "&amp;")) for line in lines))
 
 
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """The wheel's old fontconfig complains of a newer system's settings, straight to the process's standard error."""
-    sys.stderr.flush()
-    saved, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
-    try:
-        os.dup2(nowhere, 2)
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
-        os.close(nowhere)
+def _printable(text: str) -> str:
+    return "".join(char if char.isprintable() else " " for char in text)

@@ -42,8 +42,7 @@ class Paper:
             for row in self.page.xpath("//*[@id='unknown']//tbody/tr")
             for label in row[0]
         }
-        wording = "".join(map(text, self.page.xpath("//*[@id='unknown']/p")))
-        self.unknown_reason = re.findall("{}([^„“”]*…[^„“”]*){}".format(*self.words["quotes"]), wording)
+        self.unknown_reason = "".join(map(text, self.page.xpath("//*[@id='unknown']/p/i")))
         self.merit = self.read_card() if self.page.xpath("//*[@id='card']") else self.read_rules()
 
     def decide(self, applicant):
@@ -60,7 +59,7 @@ class Paper:
                 result,
                 grade,
                 "refer",
-                [self.unknown_reason[0].replace("…", c) for c in applicant if c in unknown][:4],
+                [self.unknown_reason.replace("…", c) for c in applicant if c in unknown][:4],
             )
         return result, grade, decision, reasons[:4]
 

@@ -26,7 +26,8 @@ def question(label, first, second):
     input = Input("x", "category", label, levels=(*first, *second))
     branches = Branch(Condition("x", levels=first, unknown=True), leaf), Branch(Condition("x", levels=second), leaf)
     tree = replace(model.tree, inputs=(input,), root=Split(branches))
-    return replace(model, tree=tree, rulings=(Ruling("approve", "A"),) * 2)
+    policy = replace(model.policy, grades=(replace(model.policy.grades[0], name=label),))
+    return replace(model, tree=tree, policy=policy, rulings=(Ruling("approve", label),) * 2)
 
 
 def drawn_texts(model):
@@ -65,6 +66,7 @@ def test_awkward_text_stays_text(awkward):
     texts = drawn_texts(question(awkward, (awkward,), ("z",)))
     assert len(texts) == 5  # a question, two edges and two rules
     assert [text.strip("“”") for text in texts].count(awkward.replace(" ", "")) == 2
+    assert f"Rule2:ApproveGrade{awkward},risk10.00%".replace(" ", "") in texts
 
 
 @pytest.mark.parametrize(
@@ -81,7 +83,7 @@ def test_long_lists_of_categories_are_not_drawn_in_full():
 
 
 def test_a_tree_of_one_rule_is_one_box():
-    assert drawn_texts(bare("tree")) == ["Rule1:ApproveRisk10.00%"]
+    assert drawn_texts(bare("tree")) == ["Rule1:ApproveGradeA,risk10.00%"]
 
 
 def test_a_new_process_with_no_dot_program_gives_the_same_bytes_in_silence(tmp_path):
@@ -101,3 +103,23 @@ for format in {list(STARTS)}:
         assert (tmp_path / format).read_bytes() == diagram(model, format)
         assert diagram(model, format).startswith(start)
     assert b"CreationDate" not in diagram(model, "pdf")
+
+
+def test_a_machine_with_no_fonts_still_draws_letters(tmp_path):
+    bare("tree").save(tmp_path / "tree.json")
+    program = """
+import sys
+from scorecard.model.storage import load
+from scorecard.report import diagram, fonts
+fonts.SYSTEM_FOLDERS = ()
+sys.stdout.buffer.write(diagram.diagram(load(sys.argv[1]), "pdf"))
+assert "matplotlib" not in sys.modules
+"""
+    done = subprocess.run([sys.executable, "-c", program, tmp_path / "tree.json"], capture_output=True, check=True)
+    assert b"DejaVuSans-Bold" in done.stdout
+
+
+def test_a_diagram_that_stands_alone_says_if_it_is_a_draft():
+    model = bare("tree")
+    assert b"Draft." not in diagram(model, "svg")
+    assert b"Draft." in diagram(replace(model, policy=replace(model.policy, basis="default")), "svg")
