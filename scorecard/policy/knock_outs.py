@@ -62,5 +62,7 @@ def _column(name: str, book: Book, settings: Settings) -> str:
 
 def _check_age(input: Input, conditions: list[Condition], book: Book, settings: Settings) -> None:
     guarded = input.name in book.ages or (settings.jurisdiction == "us" and is_age(input.name))
+    if guarded and any(condition.levels for condition in conditions):
+        raise InputError(f"{input.name!r} holds categories, so the rule for ages of 62 and over cannot be checked.")
     if guarded and any(reaches_elderly(c) and c.range != Range() for c in conditions):
         raise InputError(f"It declines some ages of 62 and over, so it may not test {input.name!r} in this way.")

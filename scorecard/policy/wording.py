@@ -10,7 +10,8 @@ from scorecard.model.inputs import Input
 from scorecard.model.policy import Decision
 from scorecard.settings.settings import Settings
 from scorecard.words.conditions import answer
-from scorecard.words.language import translations
+from scorecard.words.language import either, translations
+from scorecard.words.values import value
 
 Side = Literal["low", "high", "present"] | None
 """What a range is worse than: higher values ("low"), lower ones ("high"), or only having no value ("present")."""
@@ -24,14 +25,13 @@ def reason_text(condition: Condition, input: Input, side: Side, sides: Collectio
     """`sides` holds every side from which the model counts this column against anyone."""
     language = settings.language
     _ = translations(language).gettext
-    others = [_("not provided")] * condition.blank
-    others += [answer(Condition(input.name, codes=condition.codes), input, language)] if condition.codes else []
+    others = [_("not provided")] * condition.blank + _situations(condition.codes, input, language)
     if own := _lenders_wording(condition, side, sides, settings):
         words = {"reason": own.rstrip(". "), "label": input.label, "other": _(", or ").join(others)}
         return _("%(reason)s, or %(label)s is %(other)s") % words if others else own
     given = answer(replace(condition, codes=(), blank=False), input, language)
     if condition.range == Range() or side == "present":
-        recorded = _("on record, rather than %s") % answer(_no_amount(condition, input), input, language)
+        recorded = _("on record, rather than %s") % _left_out(condition, input, language)
         verdict = recorded if condition.range == Range() else f"{recorded}: {given}"
         return input.label + " " + _(", or ").join([*others, verdict])
     if condition.range and side:
@@ -42,10 +42,19 @@ def reason_text(condition: Condition, input: Input, side: Side, sides: Collectio
     return unknown_reason(language).format(label=input.label)
 
 
-def _no_amount(condition: Condition, input: Input) -> Condition:
+def _situations(codes: Collection[float], input: Input, language: str) -> list[str]:
+    """An applicant knows what a special code means, not its number."""
+    _ = translations(language).gettext
+    named = (special for special in input.specials if special.code in codes)
+    return [_("“%s”") % s.meaning if s.meaning else value(s.code, input, language) for s in named]
+
+
+def _left_out(condition: Condition, input: Input, language: str) -> str:
     """The blank and the special codes that training saw and this condition leaves out."""
-    codes = tuple(special.code for special in input.specials if special.seen and special.code not in condition.codes)
-    return Condition(input.name, codes=codes, blank=input.blank_seen and not condition.blank)
+    _ = translations(language).gettext
+    codes = [special.code for special in input.specials if special.seen and special.code not in condition.codes]
+    parts = _situations(codes, input, language) + [_("blank")] * (input.blank_seen and not condition.blank)
+    return either(parts or [_("blank")], language)
 
 
 def _lenders_wording(condition: Condition, side: Side, sides: Collection[Side], settings: Settings) -> str | None:

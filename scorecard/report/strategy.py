@@ -29,7 +29,7 @@ def strategy_section(site: Site, strategies: Mapping[str, Strategy]) -> Markup:
     if columns:
         measures.append(("Lowest approval ratio", _lowest_ratio, False))
     charts = {
-        title: chart(partial(_draw, strategies, title, measure, share), f"{title}, against the approval rate")
+        title: chart(partial(_draw, strategies, title, measure, share), f"{title}, against the approval rate", left=0.8)
         for title, measure, share in measures
     }
     tables = {kind: _rows(strategy) for kind, strategy in strategies.items()}
@@ -55,7 +55,7 @@ def _draw(strategies: Mapping[str, Strategy], title: str, measure: Measure, shar
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     if share:
         axes.set_ylim(bottom=0)
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
     axes.legend()
 
 

@@ -97,6 +97,13 @@ def test_a_minimum_age_is_allowed_and_a_maximum_only_outside_the_us():
     assert small_model(CARD, knock_outs=knock_out("age >= 75"), jurisdiction="eu").policy.knock_outs
 
 
+def test_age_bands_cannot_hide_a_maximum_age():
+    book = small_book()
+    book.frame["age"] = pd.Categorical(["under 30", "65 and over"] * 500)
+    with pytest.raises(InputError, match="62 and over"):
+        small_model(CARD, book, knock_outs=knock_out("age = '65 and over'"))
+
+
 def test_two_knock_outs_cannot_share_a_reason():
     with pytest.raises(InputError, match=r"Knock-out 2.*reason of its own"):
         small_model(CARD, knock_outs=knock_out("income < 5") * 2)

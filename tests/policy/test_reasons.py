@@ -50,7 +50,7 @@ def test_someone_above_everyones_mean_throughout_still_gets_a_reason():
     [
         (10_000, "Income too low: under 20,000", "Income insufficient."),
         (None, "Income is not provided", "Income is not provided"),
-        (-7, "Income is code -7 (no file)", "Income is code -7 (no file)"),
+        (-7, "Income is “no file”", "Income is “no file”"),
     ],
 )
 def test_the_lenders_wording_stands_only_for_a_value(income, ours, with_the_lenders):
@@ -66,7 +66,7 @@ def test_the_lenders_wording_is_not_used_where_both_ends_are_risky():
         (between("income", 40_000.0, blank=True), 10),
     ]
     wording = small_model(card_of(500, (INCOME, lines)), columns=OWN_WORDS).yardsticks[0].wording
-    assert wording[0] == "Income code -7 (no file), or too low: under 20,000"
+    assert wording[0] == "Income “no file”, or too low: under 20,000"
     assert wording[2] == "Income not provided, or too high: 40,000 or more"
 
 
@@ -90,7 +90,7 @@ def test_a_trees_reasons_are_ranked_by_harm_and_leave_out_the_favourable():
 
 def test_a_trees_shared_route_for_blanks_is_named_beside_the_lenders_wording():
     (reason,) = reasons(small_model(TREE, columns=OWN_WORDS), income=None, home="own")
-    assert reason == "Income insufficient, or Income is not provided, or code -7 (no file)"
+    assert reason == "Income insufficient, or Income is not provided, or “no file”"
 
 
 def test_a_rule_on_the_safer_side_throughout_is_told_what_parts_it_from_approval():
