@@ -10,13 +10,19 @@ from scorecard.errors import InputError as InputError
 from scorecard.release import VERSION
 
 if TYPE_CHECKING:
+    from scorecard.api import audit_model as audit_model
     from scorecard.api import compare_models as compare_models
+    from scorecard.api import export_model as export_model
     from scorecard.api import monitor_model as monitor_model
+    from scorecard.api import read as read
     from scorecard.api import score as score
     from scorecard.learn.estimators import RuleTreeClassifier as RuleTreeClassifier
     from scorecard.learn.estimators import ScorecardClassifier as ScorecardClassifier
     from scorecard.model.storage import load as load
     from scorecard.pipeline import build as build
+    from scorecard.policy.explain import explain as explain
+    from scorecard.report.letter import letter as letter
+    from scorecard.warehouse.sources import Table as Table
 
 __version__ = VERSION
 
@@ -24,6 +30,11 @@ _HOMES = {
     "build": "pipeline",
     "load": "model.storage",
     "score": "api",
+    "read": "api",
+    "explain": "policy.explain",
+    "letter": "report.letter",
+    "audit_model": "api",
+    "export_model": "api",
     "monitor_model": "api",
     "compare_models": "api",
     "ScorecardClassifier": "learn.estimators",

@@ -7,6 +7,8 @@
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
 from scorecard.errors import InputError
 from scorecard.files import PathName
 from scorecard.model.model import Model
@@ -18,6 +20,12 @@ from scorecard.warehouse.size import lies_elsewhere
 if TYPE_CHECKING:
     from scorecard.report.comparison import ComparisonReport
     from scorecard.report.monitor import MonitorReport
+    from scorecard.report.review import AuditReport
+
+
+def read(data: PathName, model: Model | PathName, **options: Any) -> pd.DataFrame:
+    """A file of applicants as the columns that a model reads, typed as the model saved them."""
+    return read_applicants(data, [_model(model)], load_settings(**options))
 
 
 def score(model: Model | PathName, data: Any, *, into: str | None = None, **options: Any) -> Any:
@@ -29,12 +37,27 @@ def score(model: Model | PathName, data: Any, *, into: str | None = None, **opti
     if not lies_elsewhere(data):
         if into is not None:
             raise InputError("`into` names a new table beside a Table. For other data, save the DataFrame returned.")
-        return model.score(read_applicants(data, [model], load_settings(**options)))
+        return model.score(read(data, model, **options))
     from scorecard.warehouse.scoring import score_source
     from scorecard.warehouse.sources import opened
 
     with opened(data) as source:
         return score_source(model, source, into)
+
+
+def audit_model(model: Any, data: Any, **options: Any) -> "AuditReport":
+    """Disparity and proxy verdicts on new data, for a model or any fitted classifier. Name `protected`."""
+    from scorecard.audit.standalone import audit
+    from scorecard.report.review import AuditReport
+
+    return AuditReport(audit(model, data, **options), _paths(model, data, options.get("config")))
+
+
+def export_model(model: Model | PathName, to: str, **options: str) -> bytes:
+    """The content of the file that `scorecard export` writes. SQL takes `dialect` and `table`."""
+    from scorecard.report.formats import export
+
+    return export(_model(model), to, **options)
 
 
 def monitor_model(model: Model | PathName, data: Any, *, period: str | None = None, **options: Any) -> "MonitorReport":

@@ -21,6 +21,7 @@ from scorecard.policy.overrule import overrule
 from scorecard.policy.strategy import strategy
 from scorecard.progress import Progress, silent
 from scorecard.release import VERSION
+from scorecard.report.render import check_lender
 from scorecard.resources import bundled
 from scorecard.result import Result
 from scorecard.settings.load import load_settings, recorded
@@ -31,7 +32,7 @@ from scorecard.table.read import read
 from scorecard.table.record import Intake
 from scorecard.table.screen import screen
 from scorecard.table.split import split
-from scorecard.validate.validation import validate
+from scorecard.validate.validation import refit_predictors, validate
 from scorecard.warehouse.size import lies_elsewhere
 
 
@@ -52,15 +53,16 @@ def build(
     settings = load_settings(config, **options)
     if not settings.target:
         raise InputError("Name the column that holds the outcome with --target, or `target` in the settings.")
+    check_lender(settings.lender)
     progress("Reading the loans")
     book, intake = _take_in(data, settings)
     stamp = {"id_column": intake.id_column, "provenance": Provenance(VERSION, intake.sha256, recorded(settings))}
 
     progress("Screening the columns")
     parts = split(book, settings)
-    train, screening = screen(parts.train, settings)
+    screened, screening = screen(parts.train, settings)
     progress("Fitting the card and the tree")
-    removal = remove_proxies(train, settings, partial(_fit, settings=settings), progress)
+    removal = remove_proxies(screened, settings, partial(_fit, settings=settings), progress)
     train = removal.book
     book, holdout = (changed(rows, inputs=train.inputs, ages=train.ages) for rows in (book, parts.holdout))
     parts = changed(parts, train=train, holdout=holdout)
@@ -78,7 +80,9 @@ def build(
 
     validation = validate(parts, validated, settings, progress, dict(classifiers or {}))
     refitted = {"refitted": (book, models)} if settings.refit else {}
-    audit = review(parts, validated, removal, screening, validation.predictors, settings, progress, **refitted)
+    # The review asks whether the black boxes would lean on the same proxies, so they must have been offered them.
+    predictors = refit_predictors(validation, screened, settings) if removal.excluded else validation.predictors
+    audit = review(parts, validated, removal, screening, predictors, settings, progress, **refitted)
     alternatives = {file: finish(model, train, model) for file, model in audit.alternative_models.items()}
     return Result(
         settings=settings,
@@ -88,6 +92,7 @@ def build(
         intake=intake,
         screening=screening,
         excluded=intake.excluded | screening.excluded | removal.excluded,
+        notices=(*intake.notices, *parts.notices, *screening.notices, *validation.notices),
         validation=validation,
         strategies={kind: strategy(model, holdout, settings) for kind, model in validated.items()},
         review=changed(audit, alternative_models=alternatives),

@@ -35,6 +35,7 @@ class Result:
     intake: Intake
     screening: Screening
     excluded: dict[str, str]  # column -> why it is no input
+    notices: tuple[str, ...]  # what a reader must know before trusting the figures
     validation: Validation
     strategies: dict[str, Strategy]
     review: Review
@@ -45,11 +46,6 @@ class Result:
         return {"card": self.card, "tree": self.tree}
 
     @property
-    def notices(self) -> tuple[str, ...]:
-        """What a reader must know before trusting the figures."""
-        return (*self.intake.notices, *self.screening.notices)
-
-    @property
     def figures(self) -> dict[str, Any]:
         """The content of `results.json`."""
         review = _fields(self.review, but=("alternative_models",))
@@ -57,6 +53,7 @@ class Result:
         figures = {
             "release": VERSION,
             "versions": {kind: model.version for kind, model in self.models.items()},
+            "notices": self.notices,
             "excluded": self.excluded,
             "models": validation.pop("models"),
             **{name: review.pop(name) for name in ("proxies", "audit", "alternatives")},

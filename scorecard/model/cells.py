@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from scorecard.errors import InputError
 from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input
-from scorecard.values.categories import to_categories
-from scorecard.values.names import find_column, key
+from scorecard.values.categories import match, to_categories
+from scorecard.values.names import find_column
 from scorecard.values.numbers import to_numbers
 
 State = Literal["range", "level", "special", "blank", "unseen", "unreadable"]
@@ -84,8 +84,8 @@ class Grid:
         blank, rest = len(self.cells) - 2, len(self.cells) - 1
         if self.input.kind == "category":
             found = to_categories(values)
-            position = {key(str(cell.value)): index for index, cell in enumerate(self.cells[:blank])}
-            return np.array([*(position.get(key(level), rest) for level in found.categories), blank])[found.codes]
+            positions = match(found.categories, [str(cell.value) for cell in self.cells[:blank]])
+            return np.append(np.where(positions < 0, rest, positions), blank)[found.codes]
         numbers = to_numbers(values)
         cells = np.zeros(len(numbers), np.min_scalar_type(rest))
         for cut in self.cuts:

@@ -3,6 +3,7 @@
 import base64
 import math
 import mimetypes
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from babel.dates import format_date
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
 from markupsafe import escape
 
 from scorecard.errors import InputError
@@ -32,8 +33,26 @@ class Site:
 
 
 def render(template: str, site: Site, language: str = "en", **context: Any) -> str:
-    page = _environment(language, site.lender.templates).get_template(template)
-    return page.render(site=site, page=template, language=language, logo=_logo(site.lender), **context)
+    own = site.lender.templates
+    check_lender(site.lender)
+    context |= {"site": site, "page": template, "language": language, "logo": _logo(site.lender)}
+    try:
+        return _environment(language, own).get_template(template).render(context)
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)  # Jinja puts its templates' lines among them
+        theirs = [frame for frame in frames if own is not None and Path(frame.filename).is_relative_to(own)]
+        if own is None or not (theirs or isinstance(error, TemplateError | UnicodeError)):
+            raise
+        place = f"{theirs[-1].filename}, line {theirs[-1].lineno}" if theirs else f"A template in {own}"
+        raise InputError(f"{place}: {error}. Correct it, or remove it to use the standard one.") from error
+
+
+def check_lender(lender: Lender) -> None:
+    """Refuse a logo or a template folder that is not there, before any long work."""
+    if lender.templates is not None and not Path(lender.templates).is_dir():
+        raise InputError(f"The template folder {lender.templates} does not exist.")
+    if lender.logo is not None and not (_kind(lender.logo).startswith("image/") and Path(lender.logo).is_file()):
+        raise InputError(f"The logo {lender.logo} is not an image file.")
 
 
 @cache
@@ -68,10 +87,11 @@ def _figure(write: Callable[..., str]) -> Callable[..., str]:
 def _logo(lender: Lender) -> str | None:
     if lender.logo is None:
         return None
-    kind = mimetypes.guess_type(lender.logo)[0] or ""
-    if not (kind.startswith("image/") and Path(lender.logo).is_file()):
-        raise InputError(f"The logo {lender.logo} is not an image file.")
-    return f"data:{kind};base64,{base64.b64encode(Path(lender.logo).read_bytes()).decode()}"
+    return f"data:{_kind(lender.logo)};base64,{base64.b64encode(Path(lender.logo).read_bytes()).decode()}"
+
+
+def _kind(path: str) -> str:
+    return mimetypes.guess_type(path)[0] or ""
 
 
 def framed(page: str) -> str:

@@ -9,7 +9,7 @@ from scorecard.model.data import Data
 from scorecard.settings.audit import AuditSettings
 from scorecard.settings.columns import ColumnSettings
 from scorecard.settings.policy import KnockOutSettings, Lender, Overrule
-from scorecard.values.names import key
+from scorecard.values.names import loose_key
 
 FORMAT = 1
 Share = Annotated[float, Meta(gt=0, lt=1)]
@@ -92,7 +92,9 @@ class Settings(Data, frozen=True):
 
     def column(self, name: str) -> ColumnSettings:
         """The settings for a column, however its name was spelt."""
-        return next((own for given, own in self.columns.items() if key(given) == key(name)), ColumnSettings())
+        return next(
+            (own for given, own in self.columns.items() if loose_key(given) == loose_key(name)), ColumnSettings()
+        )
 
     def specials(self, name: str) -> dict[float, str]:
         """A column's special codes and their meanings, in rising order."""

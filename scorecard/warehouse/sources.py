@@ -14,7 +14,7 @@ from sqlglot.expressions import Expression
 from scorecard.errors import InputError
 from scorecard.export.engines import call, cast, engine
 from scorecard.model.model import Model
-from scorecard.values.names import find_column, key
+from scorecard.values.names import find_column, has_column
 
 _DIALECTS = {
     "_duckdb": "duckdb",
@@ -40,7 +40,7 @@ class Source:
         return list(self.fetch(exp.select("*").from_(self.relation).limit(0)).columns)
 
     def has(self, name: str) -> bool:
-        return key(name) in map(key, self.columns)
+        return has_column(self.columns, name)
 
     def column(self, name: str) -> Expression:
         return exp.column(str(find_column(self.columns, name)), quoted=True)

@@ -1,0 +1,112 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from scorecard import InputError
+from scorecard.model.card import Scale
+from scorecard.model.model import CardModel
+from tests.support.random_models import random_applicants, random_model
+
+MODELS = [(seed, kind) for seed in range(12) for kind in ("card", "tree")]
+
+
+def unknown(input, value):
+    """The flag for a value, or None, worked out one value at a time."""
+    if pd.isna(value):
+        return None if input.blank_seen else "blank"
+    if input.kind == "category":
+        return None if value.strip().lower() in map(str.lower, input.levels) else "unseen"
+    if math.isinf(value):
+        return "unreadable"
+    return "special code" if any(s.code == value and not s.seen for s in input.specials) else None
+
+
+def meets(model, condition, row):
+    input, value = model.input(condition.column), row[condition.column]
+    if condition.unknown and unknown(input, value):
+        return True
+    if pd.isna(value):
+        return condition.blank
+    if input.kind == "category":
+        return value.strip().lower() in map(str.lower, condition.levels)
+    if value in [special.code for special in input.specials]:
+        return value in condition.codes
+    return (
+        math.isfinite(value) and condition.range is not None and condition.range.start <= value < condition.range.stop
+    )
+
+
+def by_card(model, row):
+    score, shortfalls = model.card.base, {"near_cutoff": [], "everyone": []}
+    for part, yardstick in zip(model.card.characteristics, model.yardsticks, strict=True):
+        [(line, text)] = [
+            (x, t) for x, t in zip(part.lines, yardstick.wording, strict=True) if meets(model, x.when, row)
+        ]
+        score += line.points
+        for method, found in shortfalls.items():
+            if (short := round(getattr(yardstick, method) - line.points, 6)) > 0:
+                found.append((short, text))
+    ranked = sorted(shortfalls[model.reason_method] or shortfalls["near_cutoff"], key=lambda pair: -pair[0])
+    cutoffs = model.cutoffs
+    decision = "approve" if score >= cutoffs.approve_from else "refer" if score >= cutoffs.refer_from else "decline"
+    grade = next(g.name for g in model.policy.grades if g.from_score is None or score >= g.from_score)
+    return score, 1 / (1 + 50 * 2 ** ((score - 600) / 20)), grade, decision, [text for _, text in ranked]
+
+
+def by_tree(model, row):
+    [rule] = [rule for rule in model.tree.rules if all(meets(model, c, row) for c in rule.conditions)]
+    ruling = model.rulings[rule.number - 1]
+    return rule.number, rule.leaf.shares[0], ruling.grade, ruling.decision, [reason.text for reason in ruling.reasons]
+
+
+def by_hand(model, row):
+    result, chance, grade, decision, reasons = (by_card if isinstance(model, CardModel) else by_tree)(model, row)
+    flags = {input: flag for input in model.inputs if (flag := unknown(input, row[input.name]))}
+    knocked = [k.reason for k in model.policy.knock_outs if all(meets(model, c, row) for c in k.when)]
+    reasons = [] if flags or decision == "approve" else reasons
+    if knocked:
+        decision, reasons = "decline", knocked + reasons
+    elif flags:
+        decision, reasons = "refer", [f"{input.label} is missing or not recognised" for input in flags]
+    words = "; ".join(f"{input.name}: {flag}" for input, flag in flags.items())
+    return [result, pytest.approx(chance, abs=1e-12), grade, decision, *[*reasons, "", "", "", ""][:4], words]
+
+
+@pytest.mark.parametrize(("seed", "kind"), MODELS)
+def test_agrees_with_a_row_by_row_reading_of_the_model(seed, kind):
+    model = random_model(seed, kind, graded=seed % 5 == 0, awkward=seed % 7 == 3)
+    applicants = random_applicants(model, 250, seed)
+    scored = model.score(applicants).iloc[:, -9:].fillna("")
+    assert scored.to_numpy().tolist() == [by_hand(model, row) for row in applicants.to_dict("records")]
+
+
+@pytest.mark.parametrize("kind", ["card", "tree"])
+def test_a_row_scores_the_same_alone_in_a_batch_and_with_columns_reordered(kind):
+    model = random_model(5, kind)
+    applicants = random_applicants(model, 30, 0).set_axis(range(100, 70, -1))
+    batch = model.score(applicants)
+    alone = pd.concat(model.score(applicants.iloc[[row]]) for row in range(30))
+    pd.testing.assert_frame_equal(alone, batch)
+    pd.testing.assert_frame_equal(model.score(applicants.iloc[:, ::-1].rename(columns=str.upper)), batch)
+    assert list(model.score(applicants[:0])) == list(batch)
+
+
+def test_the_scale_gives_fifty_to_one_at_600_and_doubles_in_20():
+    assert Scale().probability_bad(np.array([580, 600, 620])) == pytest.approx([1 / 26, 1 / 51, 1 / 101])
+
+
+def test_grade_probabilities_sum_to_one_and_agree_with_probability_bad():
+    card = random_model(0, "card", graded=True).card
+    scores = np.arange(300, 800, 25)
+    assert card.shares(scores).sum(axis=1) == pytest.approx(1)
+    assert card.shares(scores)[:, 0] == pytest.approx(card.probability_bad(scores))
+
+
+def test_a_missing_input_is_named_but_a_missing_id_is_left_blank():
+    model = random_model(1, "card")
+    applicants = random_applicants(model, 3, 0)
+    assert model.score(applicants.drop(columns="id"))["id"].isna().all()
+    with pytest.raises(InputError, match="no column 'income'"):
+        model.score(applicants.drop(columns="income"))

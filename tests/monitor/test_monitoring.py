@@ -1,0 +1,83 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import beta
+from sklearn.metrics import roc_auc_score
+
+import scorecard
+from data.generate import loan_book
+from scorecard.monitor.stability import stability
+
+
+@pytest.fixture(scope="module")
+def fresh():
+    return loan_book(5000, seed=7)
+
+
+@pytest.mark.parametrize("kind", ["card", "tree"])
+def test_figures_agree_with_the_scored_rows(demo, fresh, kind):
+    model = demo.models[kind]
+    found = scorecard.monitor_model(model, fresh).figures
+    scored, bad = model.score(fresh), fresh["outcome"] == "defaulted"
+    approved = scored["decision"] == "approve"
+    rates = approved.groupby(fresh["sex"]).mean()
+    assert found.findings == ()
+    assert found.overall.approval_rate == pytest.approx(approved.mean())
+    assert found.overall.groups["sex"].ratio == pytest.approx(rates.min() / rates.max())
+    assert found.overall.performance.auc == pytest.approx(roc_auc_score(bad, scored["probability_bad"]))
+    for test in found.overall.performance.grades:
+        rows = scored["grade"] == test.grade
+        expected = beta.cdf(scored["probability_bad"][rows].mean(), bad[rows].sum() + 0.5, (~bad[rows]).sum() + 0.5)
+        assert (test.rows, test.p_value) == (rows.sum(), pytest.approx(expected))
+    quarters = pd.to_datetime(fresh["application_date"]).dt.to_period("Q").value_counts().sort_index()
+    assert [(period.name, period.rows) for period in found.periods] == [
+        (f"{q.year} Q{q.quarter}", n) for q, n in quarters.items()
+    ]
+
+
+def test_the_index_is_the_textbook_one_and_finite_with_an_empty_bin():
+    found = stability("x", [0.5, 0.5, 0], 1000, np.array([700, 300, 0]), 1)
+    assert (found.index, found.empty_bin) == (pytest.approx(0.2 * np.log(1.4) - 0.2 * np.log(0.6)), False)
+    emptied = stability("x", [0.5, 0.5], 1000, np.array([1000, 0]), 1)
+    assert np.isfinite(emptied.index) and emptied.empty_bin and emptied.drift
+
+
+@pytest.mark.parametrize("rows", [30, 200, 2000, 100_000])
+def test_noise_seldom_raises_an_alarm(rows):
+    rng, shares = np.random.default_rng(rows), [0.3, 0.2, 0.2, 0.1, 0.1, 0.05, 0.03, 0.015, 0.005, 0]
+    alarms = [
+        stability("x", rng.multinomial(500, shares) / 500, 500, rng.multinomial(rows, shares), 1).drift
+        for _ in range(1000)
+    ]
+    assert np.mean(alarms) <= 0.05
+
+
+def test_a_shift_is_traced_to_its_column_and_period(demo, fresh):
+    late = fresh["application_date"] >= "2024-07"
+    shifted = fresh.assign(annual_income=fresh["annual_income"].mask(late, fresh["annual_income"] // 2))
+    found = scorecard.monitor_model(demo.card, shifted).figures
+    assert found.drifted == ("annual_income",)
+    assert [period.name for period in found.periods if period.drifted] == ["2024 Q3", "2024 Q4"]
+
+
+def test_only_common_unseen_categories_are_named(demo, fresh):
+    purpose = fresh["purpose"].copy()
+    purpose[:400], purpose[400] = "<b>Boat</b>", "One applicant's note"
+    report = scorecard.monitor_model(
+        demo.card, fresh.assign(purpose=purpose).drop(columns=["outcome", "application_date", "sex"])
+    )
+    assert report.figures.unseen == {"purpose": {"<b>Boat</b>": 400}}
+    assert report.figures.overall.performance is None
+    assert "&lt;b&gt;Boat" in report.page()
+
+
+def test_the_command_writes_a_page_and_stops_on_what_it_is_told_to(run, demo_folder, fresh, tmp_path):
+    fresh.assign(outcome=fresh["outcome"].to_numpy()[::-1]).to_csv(tmp_path / "new.csv", index=False)
+    arguments = ("monitor", demo_folder / "tree.json", tmp_path / "new.csv", "--out", tmp_path, "--fail-on")
+    assert run(*arguments, "drift").exit_code == 0
+    assert run(*arguments, "drift,performance").exit_code == 3
+    assert json.loads((tmp_path / "monitor.json").read_text())["findings"] == ["performance"]
+    assert "AUC has fallen" in (tmp_path / "monitor.html").read_text()
+    assert run(*arguments, "drift", "--date", "absent").exit_code == 2

@@ -1,0 +1,90 @@
+import contextlib
+import random
+
+import pytest
+
+from scorecard import InputError
+from scorecard.cli.build import command
+from scorecard.resources import bundled
+from scorecard.settings.load import load_settings, recorded
+from scorecard.settings.settings import Settings
+
+
+@pytest.fixture
+def written(tmp_path):
+    def write(text):
+        (tmp_path / "settings.toml").write_text(text, "utf-8")
+        return tmp_path / "settings.toml"
+
+    return write
+
+
+def test_every_build_flag_is_a_key():
+    assert {option.name for option in command.params} - set(Settings.__struct_fields__) == {"data", "config"}
+
+
+def test_values_may_be_typed_as_on_the_command_line():
+    settings = load_settings(bad=1, protected="sex", order="Low, High", special="-7,-8", costs="5:1", baselines="none")
+    assert (settings.bad, settings.protected, settings.order) == (("1",), ("sex",), ("Low", "High"))
+    assert (settings.special, settings.costs, settings.baselines) == ((-7.0, -8.0), (5.0, 1.0), ())
+    assert load_settings(bad="Late, 30 days").bad == ("Late, 30 days",)
+
+
+def test_a_flag_wins_over_the_file_and_over_its_other_cut_off(written):
+    path = written("\ufeffmax-lines = 20\nseed = 3\napproval_rate = 0.5")
+    settings = load_settings(path, max_lines=30, seed=None, max_bad_rate=0.05)
+    assert (settings.max_lines, settings.seed, settings.approval_rate, settings.max_bad_rate) == (30, 3, None, 0.05)
+
+
+def test_paths_are_beside_the_file_and_never_recorded(written, tmp_path):
+    settings = load_settings(written('out = "secret"\n[lender]\nlogo = "logo.png"'))
+    assert settings.lender.logo == str(tmp_path / "logo.png")
+    assert "logo" not in str(recorded(settings))
+    assert "secret" not in str(recorded(settings))
+    assert load_settings(**recorded(settings)).max_lines == 40
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("max_line = 3", "Did you mean 'max_lines'"),
+        ("[columns.age]\nlabell = 'Age'", "under columns.age. Did you mean 'label'"),
+        ("approval_rate = 70", "approval_rate is wrong"),
+        ("balance = 'smite'", "cannot be 'smite'. Choose from"),
+        ("approval_rate = 0.5\nmax_bad_rate = 0.1", "one way to set the cut-off"),
+        ("format = 2", "settings format 2"),
+        ("target = ", "not a TOML file"),
+    ],
+)
+def test_a_mistake_is_named(written, text, message):
+    with pytest.raises(InputError, match=message):
+        load_settings(written(text))
+
+
+def test_fuzzed_settings_load_or_are_refused(written):
+    rng, lines = random.Random(0), (bundled("data") / "loans.toml").read_text().splitlines()
+    values = [
+        "nan",
+        "inf",
+        "-1",
+        "0",
+        "1e400",
+        "true",
+        '""',
+        '"x"',
+        "[]",
+        "[[1]]",
+        "{}",
+        "{a = 1}",
+        "1979-05-27",
+        "[1, 'a']",
+    ]
+    keys, loaded = [*Settings.__struct_fields__, "cuts", "groups", "risk", "special", "when", "logo"], 0
+    for _ in range(500):
+        mutant = list(lines)
+        mutant[rng.randrange(len(lines))] = f"{rng.choice(keys)} = {rng.choice(values)}"
+        with contextlib.suppress(InputError):
+            settings = load_settings(written("\n".join(mutant)))
+            recorded(settings), [settings.specials(name) for name in settings.columns]
+            loaded += 1
+    assert 0 < loaded < 500

@@ -1,0 +1,14 @@
+"""Quick models on the synthetic book, for tests of what comes after a build."""
+
+from functools import cache
+
+import scorecard
+from data.generate import loan_book
+
+ROLES = {"target": "outcome", "bad": "defaulted", "id": "loan_id"}
+
+
+@cache
+def quick_build(**options):
+    """No baselines and no protected column unless asked for."""
+    return scorecard.build(loan_book(2000), **{**ROLES, "baselines": "none", "approval_rate": 0.7, **options})

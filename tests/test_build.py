@@ -1,0 +1,170 @@
+import json
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import scorecard
+from data.generate import loan_book
+from scorecard.resources import bundled
+from scorecard.settings.load import load_settings
+from scorecard.table.intake import take_in
+from scorecard.table.read import read
+from scorecard.table.split import split
+from tests.support.loans import ROLES, quick_build
+
+PAGES = ["index.html", "rulebook.html", "scorecard.html", "validation.html", "review.html"]
+FLAGS = ["--target", "outcome", "--bad", "defaulted", "--id", "loan_id", "--baselines", "none"]
+
+
+@pytest.fixture
+def loans(tmp_path):
+    loan_book(600).to_csv(tmp_path / "loans.csv", index=False)
+    return tmp_path / "loans.csv"
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_bundled_book_is_what_the_generator_makes():
+    assert loan_book().to_csv(index=False, lineterminator="\n") == (bundled("data") / "loans.csv").read_text()
+
+
+def test_results_hold_the_public_keys(demo_folder):
+    results = json.loads((demo_folder / "results.json").read_text(), parse_constant=pytest.fail)
+    assert results["proxies"] == ["shopping_category"]
+    assert {"sex", "loan_id", "application_date", "shopping_category"} <= set(results["excluded"])
+    for name in ("card", "tree", "knn", "nn", "cart", "logistic", "boosting"):
+        for part in ("cv", "holdout"):
+            assert all(0.4 < results["models"][name][part][figure] < 1 for figure in ("auc", "accuracy", "macro_f1"))
+    for kind in ("card", "tree"):
+        audit = results["audit"]["sex"][kind]
+        assert sum(feature["shap_gap"] for feature in audit["features"].values()) == pytest.approx(
+            audit["score_gap"], abs=1e-9
+        )
+        assert 0 < audit["approval_ratio"] <= 1
+        assert not {"sex", "shopping_category"} & {
+            input.name for input in scorecard.load(demo_folder / f"{kind}.json").inputs
+        }
+    for alternative in results["alternatives"]:
+        assert scorecard.load(demo_folder / alternative["file"]).id_column == "loan_id"
+
+
+def test_pages_are_offline_and_their_links_lead_somewhere(demo_folder):
+    assert {*PAGES, "tree.svg", "tree.dot", "card.json", "tree.json", "results.json"} <= set(contents(demo_folder))
+    for page in demo_folder.rglob("*.html"):
+        for link in re.findall(r'(?:href|src)="([^"#]+)', page.read_text()):
+            assert link.startswith("data:") or (page.parent / link).is_file(), (page.name, link)
+
+
+def test_no_file_holds_an_applicants_id_or_a_local_path(demo_folder):
+    for name, content in contents(demo_folder).items():
+        assert b"SYN-" not in content, name
+        assert str(bundled("data")).encode() not in content, name
+
+
+def test_two_processes_with_one_seed_write_the_same_bytes(run, loans, tmp_path):
+    arguments = ["build", str(loans), *FLAGS, "--protected", "sex", "--seed", "4", "--out"]
+    assert run(*arguments, tmp_path / "first").exit_code == 0
+    subprocess.run(
+        [sys.executable, "-m", "scorecard", *arguments, tmp_path / "second"], check=True, capture_output=True
+    )
+    first, second = contents(tmp_path / "first"), contents(tmp_path / "second")
+    assert [first[name] == second[name] for name in ("card.json", "tree.json", "tree.dot")] == [True] * 3
+    assert first.keys() == second.keys()
+
+
+def test_held_out_rows_shape_nothing_unless_a_refit_is_asked_for():
+    frame, settings = loan_book(2000), load_settings(**ROLES)
+    frame["row"] = np.arange(2000) + 0.5
+    held = (split(take_in(read(frame, settings), settings)[0], settings).holdout.frame["row"] - 0.5).astype(int)
+    frame.loc[held, ["debt_to_income", "card_utilisation"]] = 1.5
+    altered = scorecard.build(frame.drop(columns="row"), baselines="none", approval_rate=0.7, **ROLES)
+    plain, refitted = quick_build(), quick_build(refit=True)
+    assert (altered.card.card, altered.tree.tree) == (plain.card.card, plain.tree.tree)
+    assert sum(sum(rule.leaf.counts) for rule in plain.tree.tree.rules) == 1600
+    assert sum(sum(rule.leaf.counts) for rule in refitted.tree.tree.rules) == 2000
+    assert [rule.conditions for rule in refitted.tree.tree.rules] == [rule.conditions for rule in plain.tree.tree.rules]
+    assert refitted.figures["models"] == plain.figures["models"]
+
+
+def test_a_graded_book_builds_and_scores(tmp_path):
+    frame = loan_book(900)
+    frame["outcome"] = pd.qcut(-frame["debt_to_income"] - frame["card_utilisation"] / 3, 3, ["Low", "Average", "High"])
+    result = scorecard.build(frame, target="outcome", order="Low,Average,High", protected="sex", baselines="none")
+    result.save(tmp_path)
+    for kind in ("card", "tree"):
+        scored = scorecard.score(tmp_path / f"{kind}.json", frame)
+        assert (scored["grade"] == frame["outcome"]).mean() > 0.7
+
+
+@pytest.mark.parametrize(
+    ("change", "flags", "message"),
+    [
+        (None, ["--target", "outcome"], "'repaid', 'defaulted'"),
+        (None, ["--target", "outcome", "--bad", "late"], "'repaid', 'defaulted'"),
+        (None, ["--target", "result", "--bad", "1"], "no column 'result'"),
+        (None, ["--bad", "1"], "--target"),
+        (None, [*FLAGS, "--approval-rate", "70"], "approval_rate"),
+        (lambda frame: frame[frame["outcome"] == "repaid"], FLAGS, "'repaid'"),
+        (lambda frame: frame[["loan_id", "outcome"]], FLAGS, "input"),
+        (lambda frame: frame[:0], FLAGS, "no rows"),
+    ],
+)
+def test_bad_input_gets_one_message_and_leaves_the_last_build(run, loans, tmp_path, change, flags, message):
+    if change:
+        change(loan_book(600)).to_csv(loans, index=False)
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "card.json").write_text("earlier")
+    done = run("build", loans, *flags, "--out", tmp_path / "out")
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert message in done.stderr
+    assert contents(tmp_path / "out") == {"card.json": b"earlier"}
+
+
+def test_a_new_build_removes_only_its_own_outdated_alternatives(demo, tmp_path):
+    demo.save(tmp_path)
+    (tmp_path / "alternatives").mkdir(exist_ok=True)
+    (tmp_path / "alternatives" / "notes.txt").write_text("mine")
+    quick_build().save(tmp_path)
+    assert [path.name for path in (tmp_path / "alternatives").iterdir()] == ["notes.txt"]
+
+
+def test_fail_on_gives_status_3_after_writing(run, loans, tmp_path):
+    done = run(
+        "build", loans, *FLAGS, "--protected", "sex", "--fail-on", "review,inconclusive", "--out", tmp_path / "out"
+    )
+    assert done.exit_code == 3
+    assert (tmp_path / "out" / "review.html").is_file()
+
+
+def test_the_demo_never_overwrites_a_users_book(run, loans, tmp_path):
+    before = loans.read_bytes()
+    assert run("demo", "--data", tmp_path, "--out", tmp_path / "out").exit_code == 2
+    assert loans.read_bytes() == before
+
+
+def test_results_and_models_render_in_a_notebook(demo):
+    assert "shopping_category" in demo._repr_html_()
+    assert all("<table" in model._repr_html_() for model in demo.models.values())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"pandas", "numpy"}),
+        (["score", "{}/card.json", str(bundled("data") / "loans.csv")], {"sklearn", "shap", "matplotlib", "scipy"}),
+        (["export", "{}/tree.json", "--to", "sql"], {"sklearn", "shap", "matplotlib"}),
+    ],
+)
+def test_quick_commands_import_nothing_slow(demo_folder, arguments, unwanted):
+    command = [sys.executable, "-X", "importtime", "-m", "scorecard", *(part.format(demo_folder) for part in arguments)]
+    imported = set(
+        re.findall(r"\| +(\w+)$", subprocess.run(command, check=True, capture_output=True, text=True).stderr, re.M)
+    )
+    assert "click" in imported
+    assert not imported & unwanted

@@ -1,0 +1,124 @@
+import sqlite3
+from contextlib import closing
+
+import duckdb
+import msgspec
+import pandas as pd
+import pytest
+
+import scorecard
+from data.generate import loan_book
+from scorecard import InputError, Table
+from scorecard.settings.load import load_settings
+from scorecard.warehouse import size
+from scorecard.warehouse.sample import WEIGHT, draw_sample
+from scorecard.warehouse.sources import opened
+from tests.support.loans import ROLES
+
+
+@pytest.fixture(scope="module")
+def loans():
+    frame = loan_book(3000, seed=5)
+    frame.loc[:40, "purpose"], frame.loc[50:60, "application_date"], frame.loc[70:90, "outcome"] = "{Boat}", None, None
+    numbers = {name: float for name in ("annual_income", "years_employed")}
+    return (
+        frame.astype(numbers)
+        .assign(application_date=pd.to_datetime(frame["application_date"]))
+        .rename(columns=str.upper)
+    )
+
+
+def rows_of(frame):
+    return [
+        tuple(None if pd.isna(value) else value for value in row)
+        for row in frame.astype(object).itertuples(index=False)
+    ]
+
+
+@pytest.fixture(
+    params=[
+        "duckdb",
+        "sqlite",
+        "parquet",
+        *(pytest.param(name, marks=pytest.mark.engines) for name in ("postgres", "spark")),
+    ]
+)
+def source(request, loans, tmp_path, monkeypatch):
+    kinds = {
+        name: {"M": "timestamp", "f": "float8", "i": "bigint"}.get(cells.dtype.kind, "text")
+        for name, cells in loans.items()
+    }
+    if request.param == "duckdb":
+        with duckdb.connect() as connection:
+            yield Table(connection.register("loans", loans), "loans")
+    elif request.param == "sqlite":
+        with closing(sqlite3.connect(":memory:")) as connection:
+            loans.to_sql("loans", connection, index=False)
+            yield Table(connection, "loans")
+    elif request.param == "postgres":
+        connection = request.getfixturevalue("postgres")
+        columns = ", ".join(f'"{name}" {kind}' for name, kind in kinds.items())
+        connection.execute(f"DROP TABLE IF EXISTS loans, scored; CREATE TABLE loans ({columns})")
+        with connection.cursor().copy("COPY loans FROM STDIN") as copy:
+            for row in rows_of(loans):
+                copy.write_row(row)
+        yield Table(connection, "public.loans")
+    else:
+        path = tmp_path / "loans [1].parquet" if request.param == "parquet" else tmp_path / "loans.parquet"
+        loans.to_parquet(path, coerce_timestamps="ms")
+        monkeypatch.setattr(size, "MOST_ROWS_IN_MEMORY", 100)
+        yield path if request.param == "parquet" else request.getfixturevalue("spark").read.parquet(str(path))
+
+
+def test_scores_equal_those_in_memory(demo, loans, source):
+    scored = scorecard.score(demo.card, source)
+    if not isinstance(scored, pd.DataFrame):
+        scored = pd.DataFrame(scored.collect(), columns=scored.columns)
+    assert rows_of(scored.sort_values("loan_id").round(12)) == rows_of(demo.card.score(loans).round(12))
+
+
+def test_monitoring_equals_that_in_memory(demo, loans, source):
+    there, here = (msgspec.to_builtins(scorecard.monitor_model(demo.card, data).figures) for data in (source, loans))
+    pd.testing.assert_frame_equal(
+        pd.json_normalize(there.pop("periods")).round(9).astype(str).iloc[:, :4],
+        pd.json_normalize(here.pop("periods")).round(9).astype(str).iloc[:, :4],
+    )
+    assert there["unseen"] == {"purpose": {"{Boat}": 41}}
+    assert there["undated"] == 11
+    tested, expected = there["overall"].pop("performance"), here["overall"].pop("performance")
+    assert (tested["rows"], tested["auc"]) == (expected["rows"], pytest.approx(expected["auc"]))
+    assert there == here
+
+
+def test_a_sample_keeps_rare_outcomes_and_its_weights_stand_for_the_book(loans, source):
+    with opened(source) as found:
+        sample, settings, total = draw_sample(found, load_settings(protected="sex", sample_rows=1200, **ROLES))
+    strata = ["OUTCOME", "SEX"]
+    assert (total, settings.weight) == (3000, WEIGHT)
+    assert len(sample) == pytest.approx(1200, abs=70)
+    assert (sample["OUTCOME"] == "defaulted").sum() == (loans["OUTCOME"] == "defaulted").sum()
+    assert sample.groupby(strata)[WEIGHT].sum().to_dict() == pytest.approx(loans.groupby(strata).size().to_dict())
+
+
+def test_a_build_on_a_sample_gives_the_books_bad_rate(loans):
+    with duckdb.connect() as connection:
+        result = scorecard.build(
+            Table(connection.register("loans", loans), "loans"), sample_rows=1200, baselines="none", **ROLES
+        )
+    assert "of the 3,000 rows" in result.notices[0]
+    assert result.card.score(loans)["probability_bad"].mean() == pytest.approx(
+        (loans["OUTCOME"] == "defaulted").mean(), abs=0.02
+    )
+
+
+def test_scores_can_stay_in_the_database_and_never_replace_a_table(demo, loans):
+    with duckdb.connect() as connection:
+        table = Table(connection.register("loans", loans), "loans")
+        assert scorecard.score(demo.tree, table, into="scored") is None
+        assert (
+            connection.sql("SELECT rule FROM scored").df()["rule"].tolist() == demo.tree.score(loans)["rule"].tolist()
+        )
+        with pytest.raises(InputError, match="already exists"):
+            scorecard.score(demo.tree, table, into="scored")
+        with pytest.raises(InputError, match="absent"):
+            scorecard.score(demo.tree, Table(connection, "absent"))
