@@ -140,15 +140,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--books", type=int, default=100)
     books = parser.parse_args().books
-    print(
-        "| Book | Rows | Planted proxy used | Of those, called `proxy` | Of those, called `clear` | Any other column called `proxy` |"
-    )
+    print("| Book | Rows | Planted proxy used | Called `proxy` | Called `clear` | Another column called `proxy` |")
     print("|---|--:|--:|--:|--:|--:|")
     for scenario in SCENARIOS:
         for rows in SIZES:
             found = pd.DataFrame([audit_book(loan_book(scenario, rows, seed)) for seed in range(books)]).sum()
             used = [f"{found.used} of {books}", found.named, found.cleared] if found.used else ["–"] * 3
-            print("", scenario.name, f"{rows:,}", *used, f"{found.blamed} of {books}", "", sep=" | ", flush=True)
+            print(f"| {scenario.name}", f"{rows:,}", *used, f"{found.blamed} of {books} |", sep=" | ", flush=True)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from scorecard.audit.findings import Answers, Finding, Sides, Term, by_gravity, 
 from scorecard.audit.questions import Effect, Predicting, Revealing
 from scorecard.audit.reading import Clause, Reading
 from scorecard.metrics import effective_rows
+from scorecard.settings.audit import AuditSettings
 from scorecard.settings.settings import Settings, Verdict
 
 PAIRED_INPUTS = 16
@@ -57,9 +58,7 @@ class Examiner:
         return {protected: self._examine(reading, protected) for protected in self.contrasts}
 
     def _examine(self, reading: Reading, protected: str) -> Examination:
-        trials = [
-            _Trial(self.cohort, reading, contrast, self.limits.own_share) for contrast in self.contrasts[protected]
-        ]
+        trials = [_Trial(self.cohort, reading, contrast, self.limits) for contrast in self.contrasts[protected]]
         found = judge([answers for trial in trials for answers in trial.singles()], self.limits)
         found += judge([answers for trial in trials for answers in trial.pairs(_blamed(found))], self.limits)
         found += judge([answers for trial in trials for answers in trial.clauses(_blamed(found))], self.limits)
@@ -104,15 +103,16 @@ def _blamed(findings: Sequence[Finding]) -> set[str]:
 class _Trial:
     """One model, and one group against another."""
 
-    def __init__(self, cohort: Cohort, reading: Reading, contrast: Contrast, own_share: float) -> None:
-        self.cohort, self.reading, self.contrast, self.own_share = cohort, reading, contrast, own_share
+    def __init__(self, cohort: Cohort, reading: Reading, contrast: Contrast, limits: AuditSettings) -> None:
+        self.cohort, self.reading, self.contrast, self.limits = cohort, reading, contrast, limits
         self.sides, self.revealing = contrast.sides, contrast.revealing
         self.unit = deviation(reading.merit, cohort.weights)
         self.shap = reading.shap / self.unit
         levels = np.bincount(cohort.levels[(contrast.group | contrast.other) & cohort.known], minlength=1)
         answerable = levels.sum() - levels.max() >= FEWEST_OUTCOMES
         self.predicting = Predicting(cohort, reading.merit, contrast.group, contrast.other) if answerable else None
-        self.effects = self._effects(self.shap)
+        self.cuts = np.array([reading.cuts.get(name, 0) for name in reading.scored])
+        self.effects = [e and e.discounted(cuts) for e, cuts in zip(self._effects(self.shap), self.cuts, strict=True)]
 
     def singles(self) -> Iterator[Answers]:
         for at, name in enumerate(self.reading.scored):
@@ -134,7 +134,7 @@ class _Trial:
             yield self._answers(term, self.revealing.codes(self.cohort.bins(name).blank), step, effect)
 
     def pairs(self, proxies: set[str]) -> Iterator[Answers]:
-        """The pairs that reveal most beyond their halves. A half that predicts for its own sake is never blamed."""
+        """The pairs that reveal most beyond their halves."""
         names = self.reading.scored
         leading = np.argsort(-np.abs(self.shap).mean(axis=0), kind="stable")[:PAIRED_INPUTS]
         candidates = list(combinations(sorted(at for at in leading if names[at] not in proxies), 2))
@@ -143,13 +143,14 @@ class _Trial:
         for pair in sorted(candidates, key=lambda pair: alone[pair] - joint[pair])[:PAIRS]:
             values = self.shap[:, pair].sum(axis=1)
             auc = max(joint[pair], self.revealing.values(values))
-            suspects = [at for at in pair if not self._own(self.effects[at])]
+            suspects = [at for at in pair if self._hidden(at)]
             tested = suspects or list(pair)
             terms = np.column_stack([self.shap[:, tested].sum(axis=1), np.delete(self.shap, tested, axis=1)])
             columns = tuple(names[at] for at in pair)
             term = Term("pair", " with ".join(self.reading.labels[name] for name in columns), columns)
             blamed = tuple(names[at] for at in suspects if auc >= alone[pair] + PAIR_GAIN)
-            yield self._answers(term, auc, values, self._effects(terms)[0], blamed)
+            effect = self._effects(terms)[0]
+            yield self._answers(term, auc, values, effect and effect.discounted(self.cuts[tested].sum()), blamed)
 
     def clauses(self, proxies: set[str]) -> Iterator[Answers]:
         """A rule mixes its columns' effects, so it is called a proxy only if it holds one."""
@@ -169,8 +170,11 @@ class _Trial:
             return -1.0 * clause.met / deviation(1.0 * self.reading.approved, weights)
         return clause.met * (merit - np.average(merit, weights=weights)) / self.unit
 
-    def _own(self, effect: Effect | None) -> bool:
-        return effect is not None and effect.stands and effect.held >= self.own_share * effect.plain
+    def _hidden(self, at: int) -> bool:
+        """Whether only a pair could show an input to be a proxy: alone it neither reveals nor clearly predicts."""
+        effect = self.effects[at]
+        own = effect is not None and effect.stands and effect.held >= self.limits.own_share * effect.plain
+        return not own and self.revealing.columns(self.reading.scored[at]) < self.limits.reveals_auc
 
     def _effects(self, terms: Floats) -> Sequence[Effect | None]:
         return self.predicting.effects(terms) if self.predicting and terms.size else [None] * terms.shape[1]

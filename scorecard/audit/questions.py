@@ -106,6 +106,17 @@ class Effect:
         """Whether it clearly predicts with the group held fixed."""
         return self.held > Z * self.error(0)
 
+    def discounted(self, freedom: int) -> "Effect":
+        """For a term that was fitted to these very rows with `freedom` values, and so fits their noise too.
+
+        Noise survives holding the group fixed, and would make a proxy look honest. Each value after the first, which
+        only sets the term's scale, adds one to its chi-square on average.
+        """
+        if self.plain <= 0:
+            return self
+        plain, held = [self.plain, self.held] - max(freedom - 1, 0) * np.diag(self.covariance) / self.plain
+        return Effect(float(plain), float(held), self.covariance)
+
     def error(self, share: float) -> float:
         """The standard error of `held - share * plain`."""
         contrast = np.array([-share, 1])

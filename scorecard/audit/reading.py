@@ -1,6 +1,7 @@
 """What one model does with a cohort, in the one form that every test reads. Higher merit is better."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -35,6 +36,7 @@ class Reading:
     probability_bad: Floats | None
     predicted: NDArray[np.intp]  # an outcome level: the predicted grade or, with two outcomes, good if approved
     clauses: tuple[Clause, ...] = ()
+    cuts: dict[str, int] = field(default_factory=dict)  # by input: the card's lines but one, or the tree's questions
 
     @property
     def scored(self) -> list[str]:
@@ -64,4 +66,11 @@ def read(model: Model, frame: pd.DataFrame, background: pd.DataFrame) -> Reading
         probability_bad=scorer.probability_bad(decided.results),
         predicted=predicted,
         clauses=tuple(clauses),
+        cuts=_cuts(model),
     )
+
+
+def _cuts(model: Model) -> dict[str, int]:
+    if isinstance(model, TreeModel):
+        return Counter(split.column for split in model.tree.splits)
+    return {part.column: len(part.lines) - 1 for part in model.card.characteristics}

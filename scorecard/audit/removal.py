@@ -1,7 +1,7 @@
 """Taking proxies out of the models. Every verdict here is reached on training rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -19,9 +19,10 @@ from scorecard.values.names import key
 class Bench:
     """The rows on which verdicts are reached, and the background of SHAP values. No model is examined twice."""
 
-    def __init__(self, whole: Cohort, settings: Settings, group_rows: int | None = None) -> None:
+    def __init__(self, whole: Cohort, settings: Settings, *, fitted: bool, group_rows: int | None = None) -> None:
+        """`fitted` says whether the models were fitted to these rows."""
         check_references(whole, settings)
-        self.whole = whole
+        self.whole, self.fitted = whole, fitted
         self.cohort = whole.sampled(group_rows or settings.audit.group_rows, settings.seed)
         self.background = whole.background(settings.seed)
         self.examiner = Examiner(self.cohort, settings)
@@ -34,7 +35,8 @@ class Bench:
         """The findings for each protected column."""
         same = model.scorer, model.policy.knock_outs
         if self.cohort.groups and same not in self._examined:
-            self._examined[same] = self.examiner.examine(self.read(model, self.cohort.frame))
+            reading = self.read(model, self.cohort.frame)
+            self._examined[same] = self.examiner.examine(reading if self.fitted else replace(reading, cuts={}))
         return self._examined.get(same, {})
 
     def proxies(self, model: Model) -> dict[str, Finding]:
@@ -74,7 +76,7 @@ def remove_proxies(
     train: Book, settings: Settings, fit: Callable[[Book], dict[str, Model]], progress: Progress = silent
 ) -> Removal:
     """Fit, test, and refit without any proxy, until none is left: the next fit may turn to another column."""
-    bench = Bench(Cohort.of(train, settings), settings)
+    bench = Bench(Cohort.of(train, settings), settings, fitted=True)
     allowed = {key(name) for name in settings.allow}
     fits: list[dict[str, Model]] = []
     proxies: dict[str, Proxy] = {}

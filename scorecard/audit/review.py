@@ -39,9 +39,8 @@ def review(
     """With `refitted`, the models that are printed are the ones reviewed, and their verdicts rest on all rows."""
     progress("Auditing the models")
     bench, holdout = removal.bench, Cohort.of(split.holdout, settings)
-    final_bench, final = (
-        (Bench(Cohort.of(refitted[0], settings), settings), refitted[1]) if refitted else (bench, models)
-    )
+    final = refitted[1] if refitted else models
+    final_bench = Bench(Cohort.of(refitted[0], settings), settings, fitted=True) if refitted else bench
     tested = {kind: Tested.of(model, holdout, final_bench) for kind, model in final.items()}
     found = assess(tested, holdout, final_bench, settings)
     columns = [*removal.excluded, *removal.book.inputs]

@@ -60,7 +60,7 @@ def audit(model: Any, data: Any, *, config: PathName | None = None, **options: A
     numbers = {i.name: tuple(special.code for special in i.specials) for i in model.inputs if i.kind == "number"}
     target, weight = (frame.get(name) for name in named.values())
     cohort = _cohort(frame, target, weight, model.outcome, numbers, settings)
-    bench = Bench(cohort, settings)
+    bench = Bench(cohort, settings, fitted=False)
     return Audited(
         _review(model.kind, Tested.of(model, cohort, bench), cohort, bench, settings), settings, model.version
     )
@@ -81,7 +81,7 @@ def _classifier(fitted: Any, data: Any, settings: Settings) -> Review:
     target, weight = (frame[find_column(frame.columns, n)] if n else None for n in (settings.target, settings.weight))
     numbers = {str(name): tuple(settings.specials(str(name))) for name in frame.select_dtypes("number")}
     whole = _cohort(frame, target, weight, classifier.outcome, numbers, settings)
-    bench = Bench(whole, settings, classifier.group_rows)
+    bench = Bench(whole, settings, fitted=False, group_rows=classifier.group_rows)
     reading = classifier.read(bench.cohort, settings)
     tested = Tested(reading, bench.examiner.examine(reading), classifier.unit)
     return _review("classifier", tested, bench.cohort, bench, settings)

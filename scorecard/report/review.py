@@ -83,10 +83,11 @@ def _page(
         alternative=alternative,
         rules=rules[settings.jurisdiction] | {"as_of": rules["as_of"]},
         screen=review_charts.SCREEN,
+        names=review_charts.NAMES,
         charts=review_charts,
         who=findings.who,
         inputs=_inputs(review),
-        floors={"test": cohort.FEWEST, "clear": findings.FEWEST_TO_CLEAR, "pair_gain": proxies.PAIR_GAIN},
+        floors={"test": cohort.FEWEST, "clearing": findings.FEWEST_TO_CLEAR, "pair_gain": proxies.PAIR_GAIN},
     )
 
 
