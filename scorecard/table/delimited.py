@@ -1,5 +1,6 @@
 """A text file to cells. Every cell stays text, so nothing is lost before its column's type is known."""
 
+import codecs
 import csv
 import io
 from collections.abc import Collection, Iterator
@@ -45,6 +46,8 @@ def read_delimited(
 def _to_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, list[str]]:
     if encoding is None:
         found = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=100).best()
+        if found and found.encoding == "utf_8":
+            return content.removeprefix(codecs.BOM_UTF8), []
         encoding = found.encoding if found else "utf_8"
     try:
         text = content.decode(encoding)
@@ -87,7 +90,7 @@ def _regular(content: bytes, separator: str, skipped: int, width: int) -> pa.Tab
     with suppress(pa.ArrowInvalid):
         return pyarrow.csv.read_csv(
             pa.BufferReader(content),
-            pyarrow.csv.ReadOptions(skip_rows=skipped, column_names=columns, block_size=1 << 23),
+            pyarrow.csv.ReadOptions(skip_rows=skipped, column_names=columns, block_size=1 << 21),
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=b'"' in content),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(columns, pa.string()), check_utf8=False),
         )

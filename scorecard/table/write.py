@@ -15,21 +15,23 @@ from scorecard.errors import InputError
 from scorecard.values.text import as_arrow
 
 SUFFIXES = (".csv", ".parquet", ".xlsx")
+_FORMULA, _NEGATIVE = r"^(\s*[-=+@]|[\t\r])", r"^-\d+(\.\d+)?$"
+_QUOTED = r'[,;"\t\r\n]'  # some spreadsheets split at a semicolon or tab, which could start a formula in mid-cell
 _SHEET_ROWS = 1_048_576
 
 
-def to_csv(frame: pd.DataFrame) -> bytes:
-    """UTF-8. Text that a spreadsheet would take for a formula gets an apostrophe in front."""
-    return b"".join(csv_parts([frame]))
+def to_csv(frame: pd.DataFrame, guard: str = "'") -> bytes:
+    """UTF-8. Text that a spreadsheet would take for a formula gets the `guard` in front."""
+    return b"".join(csv_parts([frame], guard))
 
 
-def csv_parts(parts: Iterable[pd.DataFrame]) -> Iterator[bytes]:
+def csv_parts(parts: Iterable[pd.DataFrame], guard: str = "'") -> Iterator[bytes]:
     """One table from frames with the same columns."""
     for number, part in enumerate(parts):
         if number == 0:
-            yield (",".join(_fields(pd.Series(part.columns.map(str))).to_pylist()) + "\n").encode()
+            yield (",".join(_fields(pd.Series(part.columns.map(str)), guard).to_pylist()) + "\n").encode()
         if len(part):
-            fields = [_fields(cells) for _, cells in part.items()]
+            fields = [_fields(cells, guard) for _, cells in part.items()]
             if len(fields) == 1:  # an empty line would be no row
                 fields = [pc.replace_substring_regex(fields[0], "^$", '""')]
             lines = pc.binary_join_element_wise(*fields, pa.scalar(",", pa.large_string()))
@@ -37,17 +39,20 @@ def csv_parts(parts: Iterable[pd.DataFrame]) -> Iterator[bytes]:
             yield pc.binary_join(whole, pa.scalar("\n", pa.large_string()))[0].as_buffer().to_pybytes() + b"\n"
 
 
-def _fields(cells: pd.Series) -> pa.Array:
+def _fields(cells: pd.Series, guard: str) -> pa.Array:
     if cells.dtype == object or cells.dtype == "category":
         cells = cells.astype(object).map(str, na_action="ignore").astype("str")
-    encoded = as_arrow(cells).combine_chunks().dictionary_encode()
+    values = as_arrow(cells).combine_chunks()
+    if pa.types.is_integer(values.type):
+        return values.cast(pa.large_string()).fill_null("")
+    encoded = values.dictionary_encode()
     text = encoded.dictionary.cast(pa.large_string())
-    if cells.dtype.kind not in "biufM":
-        formula = pc.and_not(
-            pc.match_substring_regex(text, r"^(\s*[-=+@]|[\t\r])"), pc.match_substring_regex(text, r"^-\d+(\.\d+)?$")
-        )
-        text = _wrap(text, formula, "'", "")
-        text = _wrap(pc.replace_substring(text, '"', '""'), pc.match_substring_regex(text, r'[,;"\t\r\n]'), '"', '"')
+    if cells.dtype.kind not in "bfM" and pc.any(pc.match_substring_regex(text, f"{_FORMULA}|{_QUOTED}")).as_py():
+        formula = pc.and_not(pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _NEGATIVE))
+        text = _wrap(text, formula, guard, "")
+        text = _wrap(pc.replace_substring(text, '"', '""'), pc.match_substring_regex(text, _QUOTED), '"', '"')
+    elif values.type == text.type:
+        return values.fill_null("")
     return text.take(encoded.indices).fill_null("")
 
 
