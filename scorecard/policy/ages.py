@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
+from scorecard.learn.bins import ELDERLY
 from scorecard.model.card import Card
 from scorecard.model.cells import grids
 from scorecard.model.condition import Condition
 from scorecard.model.tree import Rule, Tree
-
-ELDERLY = 62
 
 
 def reaches_elderly(condition: Condition) -> bool:

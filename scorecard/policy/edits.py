@@ -80,7 +80,7 @@ def find_line(text: str, scorer: Scorer, lines: Sequence[Line]) -> int:
 
 
 def with_values(condition: Condition, text: str, scorer: Scorer) -> Condition:
-    """A line with a new range or new categories. It keeps its blank, its special codes and the unknown values."""
+    """A line with a new range or new categories. It keeps its blank and its special codes."""
     new = condition_in(text, scorer)
     if new.column != condition.column or new.codes or new.blank:
         raise InputError(f"values must give a range or categories of {condition.column!r}.")

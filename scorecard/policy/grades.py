@@ -20,7 +20,7 @@ from scorecard.table.book import Book
 
 FEWEST_ROWS = 30
 SMALLEST_SHARE = 0.05
-DOUBLINGS = np.arange(6, -14, -1)  # where risk grades may start, in doublings of the odds from the base score
+DOUBLINGS = np.arange(20, -30, -1)  # where risk grades may start, in doublings of the odds from the base score
 
 
 def card_grades(card: Card, ladder: Ladder, book: Book, settings: Settings) -> tuple[Grade, ...]:

@@ -31,7 +31,9 @@ def knock_outs(scorer: Scorer, book: Book, settings: Settings) -> tuple[tuple[Kn
         if name not in inputs:
             input = describe(book, name, settings)
             inputs[name] = replace(input, changeable=is_changeable(input, settings))
-        return inputs[name]
+        # A rare category may be in the lender's file and not in these rows, which is no misspelling.
+        in_file = book.frame[name].cat.categories.tolist() if inputs[name].kind == "category" else []
+        return replace(inputs[name], levels=tuple({key(v): v for v in (*in_file, *inputs[name].levels)}.values()))
 
     found: list[KnockOut] = []
     for number, given in enumerate(settings.knock_outs, 1):

@@ -72,12 +72,18 @@ def _card(card: Card, entries: Numbered, book: Book, settings: Settings) -> tupl
         with edits.named(_name({number: entry})):
             columns[number], changes[number] = _edit_lines(lines, entry, card, settings.language)
     for column in dict.fromkeys(columns.values()):
-        new = Characteristic(column, tuple(line for line in lines if line.when.column == column))
+        new = Characteristic(column, _unknown_on_lowest([line for line in lines if line.when.column == column]))
         with edits.named(_name({number: entry for number, entry in entries.items() if columns[number] == column})):
             card = replace(card, characteristics=tuple(new if p.column == column else p for p in card.characteristics))
             for older, younger in slighted_lines(card, book.ages):
                 raise InputError(f"{spell(older)!r} holds ages of 62 and over, and earns less than {spell(younger)!r}.")
     return make_model(recount(card, book, settings), book, settings), changes
+
+
+def _unknown_on_lowest(lines: list[Line]) -> tuple[Line, ...]:
+    """New points can make another line the lowest, and an unknown value always takes that one."""
+    lowest = min(lines, key=lambda line: (line.points, not line.when.unknown))
+    return tuple(replace(line, when=replace(line.when, unknown=line is lowest)) for line in lines)
 
 
 def _edit_lines(lines: list[Line], entry: Overrule, card: Card, language: str) -> tuple[str, str]:

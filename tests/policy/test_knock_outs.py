@@ -97,6 +97,13 @@ def test_a_minimum_age_is_allowed_and_a_maximum_only_outside_the_us():
     assert small_model(CARD, knock_outs=knock_out("age >= 75"), jurisdiction="eu").policy.knock_outs
 
 
+def test_a_category_that_only_other_rows_of_the_file_hold_is_no_misspelling():
+    book = small_book()
+    book.frame["job"] = pd.Categorical(["pilot"] + ["clerk"] * 999)
+    model = small_model(CARD, book.take(range(1, 1000)), knock_outs=knock_out("job = pilot"))
+    assert model.score(book.frame[:2])["decision"].tolist() == ["decline", "approve"]
+
+
 def test_age_bands_cannot_hide_a_maximum_age():
     book = small_book()
     book.frame["age"] = pd.Categorical(["under 30", "65 and over"] * 500)

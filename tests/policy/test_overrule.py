@@ -58,6 +58,7 @@ def test_new_points_move_the_score_the_cutoff_and_the_reasons():
         "Policy",
     )
     assert model.id_column == "id"
+    assert scored(model, income=30_000, home="boat")["score"] == 530
 
 
 def test_moving_a_threshold_equals_changing_both_its_lines_and_recounts():
