@@ -2,26 +2,21 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from scorecard.cli.options import FILE, PATH
 
-if TYPE_CHECKING:
-    from scorecard.report.formats import Format
-
-FORMATS = ("sql", "pmml", "dmn", "xlsx", "tests", "svg", "png", "pdf", "dot")
 BINARY = ("xlsx", "png", "pdf")
 
 
 @click.command("export")
 @click.argument("model", type=FILE)
-@click.option("--to", type=click.Choice(FORMATS, case_sensitive=False), required=True, help="The format.")
+@click.option("--to", type=str.lower, metavar="FORMAT", required=True, help="One of the formats above.")
 @click.option("--dialect", metavar="NAME", help="For sql: duckdb (the default), sqlite, postgres or spark.")
 @click.option("--table", metavar="NAME", help="For sql: the table or schema.table to read.  [default: applicants]")
 @click.option("--out", type=PATH, metavar="FILE", help="Where to write.  [default: standard output]")
-def command(model: Path, to: "Format", dialect: str | None, table: str | None, out: Path | None) -> None:
+def command(model: Path, to: str, dialect: str | None, table: str | None, out: Path | None) -> None:
     """Export a model for a database, a decision engine or a spreadsheet.
 
     \b

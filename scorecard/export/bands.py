@@ -1,24 +1,15 @@
 """Names for the cells of an input, for the exports that first place each value in a band and then decide on bands."""
 
-from scorecard.export.plan import free
-from scorecard.model.cells import Cell, Grid
+from scorecard.model.cells import Cell
 from scorecard.model.condition import Condition, Range
+from scorecard.model.inputs import Input
 from scorecard.words.conditions import answer
 from scorecard.words.language import translations
 
 
-def band_names(grid: Grid, language: str) -> list[str]:
-    """One for each cell, and no two alike."""
-    names = [_name(cell, grid, language) for cell in grid.cells]
-    return [
-        name if cell.state == "level" else free(name, names[:at])
-        for at, (cell, name) in enumerate(zip(grid.cells, names, strict=True))
-    ]
-
-
-def _name(cell: Cell, grid: Grid, language: str) -> str:
+def band_name(cell: Cell, input: Input, language: str) -> str:
     _ = translations(language).gettext
-    input, value = grid.input, cell.value
+    value = cell.value
     if isinstance(value, str):
         return value
     if isinstance(value, Range):

@@ -46,9 +46,10 @@ def _edges(grid: Grid) -> Iterator[tuple[str, float]]:
     """Each cut, and the nearest value on its other side: a step of 1 for whole numbers, else far finer than any cut."""
     ends = [limit for cut in grid.cuts for limit in plan.limits(Range(cut))]
     places = max((-int(Decimal(plan.numeral(end)).as_tuple().exponent) for _, end in ends), default=0)
-    places = 0 if grid.input.whole and places <= 0 else max(places, 0) + 3
+    finest = 0 if grid.input.whole and places <= 0 else max(places, 0) + 3
     codes = {special.code for special in grid.input.specials}
     for operator, end in ends:
+        places = min(finest, 13 - Decimal(end).adjusted())  # a spreadsheet holds 15 digits
         step = (1 if operator == ">" else -1) * 10.0**-places
         beside = round(end + step, places)
         while beside in codes:
@@ -113,7 +114,7 @@ class _Maker:
                     "special": f"the special code {cell.value or 0:.15g}" if input.specials else "",
                 }
                 yield str(named.get(cell.state, cell.state)), value
-        for level in [level for level in input.levels if level.swapcase().lower() == level.lower()][:1]:
+        for level in [level for level in input.levels if level.swapcase().swapcase() == level][:1]:
             yield f"{level}, with spaces and in another case", f" {level.swapcase()} "
 
     def _varied(self, profile: Profile, column: str, prefix: str = "") -> list[Case]:

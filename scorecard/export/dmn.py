@@ -1,6 +1,6 @@
 """A model as DMN 1.3 decision tables.
 
-One table for each input places its value in a named band. Every later table lists bands, so none depends on how an
+One table for each input places its value in a numbered band. Every later table lists bands, so none depends on how an
 engine compares null. The expressions keep to the small part of FEEL that all engines share.
 """
 
@@ -11,7 +11,7 @@ from decimal import Decimal
 from xml.etree.ElementTree import Element
 
 from scorecard.export import plan
-from scorecard.export.bands import band_names
+from scorecard.export.bands import band_name
 from scorecard.export.markup import document, tag
 from scorecard.export.plan import REASONS, Cause, Test
 from scorecard.model.cells import Cell, Grid
@@ -154,7 +154,10 @@ def _table(name: str, type: str, rows: Iterable[Row], hit_policy: str = "FIRST",
 class _Writer:
     def __init__(self, model: Model) -> None:
         self.model, self.grids, self.handles = model, model.grids(), plan.handles(model)
-        self.bands = {name: band_names(grid, "en") for name, grid in self.grids.items()}
+        self.bands = {
+            name: [f"{at}: {band_name(cell, grid.input, 'en')}" for at, cell in enumerate(grid.cells, 1)]
+            for name, grid in self.grids.items()
+        }
         self.variables = {
             name: name if PLAIN_NAME.fullmatch(name) else plan.free(f"{self.handles[name]}_input", self.grids)
             for name in self.grids

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from sqlglot import exp
-from sqlglot.expressions import Expression
+from sqlglot.expressions import Expr
 
 from scorecard.errors import InputError, listed
 from scorecard.export.plan import numeral
@@ -20,22 +20,22 @@ NUMERAL = r"^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?$"
 _PART = r'"(?:[^"]|"")+"|`(?:[^`]|``)+`|[^."`]+'
 
 
-def call(name: str, *arguments: object) -> Expression:
+def call(name: str, *arguments: object) -> Expr:
     return exp.Anonymous(this=name, expressions=[exp.convert(argument, copy=True) for argument in arguments])
 
 
-def case(branches: Iterable[tuple[Expression, object]], otherwise: object = None) -> Expression:
+def case(branches: Iterable[tuple[Expr, object]], otherwise: object = None) -> Expr:
     """The value of the first test that is true."""
     ifs = [exp.If(this=test.copy(), true=exp.convert(value, copy=True)) for test, value in branches]
     default = exp.convert(otherwise, copy=True)
     return exp.Case(ifs=ifs, default=None if otherwise is None else default) if ifs else default
 
 
-def cast(value: Expression, type: str) -> Expression:
+def cast(value: Expr, type: str) -> Expr:
     return exp.Cast(this=value.copy(), to=exp.DataType.build(type))
 
 
-def number(value: float) -> Expression:
+def number(value: float) -> Expr:
     """Engines read a plain numeral as a decimal, and only a short decimal is sure to become the nearest float64."""
     text = numeral(value)
     return exp.Literal(this=text if len(text) <= 15 or "e" in text else f"{text}e0", is_string=False)
@@ -46,13 +46,13 @@ class Engine:
 
     dialect = "duckdb"
     fenced = False  # whether the planner would otherwise repeat a step's work wherever its result is used
-    float_types: tuple[str, ...] = ("DOUBLE", "FLOAT")
+    float_types: tuple[str, ...] = ("DOUBLE", "FLOAT")  # as the engine names them, the 64-bit one first
 
     @property
-    def infinity(self) -> Expression:
+    def infinity(self) -> Expr:
         return cast(exp.convert("Infinity"), "DOUBLE")
 
-    def text(self, text: str) -> Expression:
+    def text(self, text: str) -> Expr:
         return exp.convert(text)
 
     def table(self, name: str) -> exp.Table:
@@ -66,53 +66,62 @@ class Engine:
         names = (exp.to_identifier(part, quoted=True) for part in reversed(parts))
         return exp.Table(**dict(zip(("this", "db", "catalog"), names, strict=False)))
 
-    def read_number(self, column: Expression) -> Expression:
+    def read_number(self, column: Expr) -> Expr:
+        """A 32-bit float goes through text: widened bit for bit, its 0.7 would fall under a cut at 0.7."""
+        narrow = [(self._type(column).eq(type), cast(cast(column, "TEXT"), "DOUBLE")) for type in self.float_types[1:]]
         unreadable = case([(self._trimmed(column).neq(""), self.infinity)])
-        return self._not_nan(exp.Coalesce(this=self._parsed(column), expressions=[unreadable]))
+        return self._not_nan(case(narrow, call("COALESCE", self._parsed(column), unreadable)))
 
-    def read_category(self, column: Expression, levels: Sequence[str]) -> Expression:
+    def read_category(self, column: Expr, levels: Sequence[str]) -> Expr:
         text = call("NULLIF", self._trimmed(column), "")
         branches = self._stored_as_numbers(column, levels)
         return case(branches + self._spellings(text, levels), self._lower(text, levels))
 
-    def join(self, pieces: Sequence[Expression]) -> Expression:
+    def join(self, pieces: Sequence[Expr]) -> Expr:
         """The pieces that are not NULL, end to end."""
         return call("CONCAT", *pieces) if pieces else exp.convert("")
 
-    def piece(self, text: Expression, separator: str, place: int) -> Expression:
+    def piece(self, text: Expr, separator: str, place: int) -> Expr:
         return call("SPLIT_PART", text, separator, place)
 
-    def clamp(self, value: Expression, limit: int) -> Expression:
+    def clamp(self, value: Expr, limit: int) -> Expr:
         return call("GREATEST", -limit, call("LEAST", limit, value))
 
     def _unquoted(self, part: str) -> str:
         return part
 
-    def _parsed(self, column: Expression) -> Expression:
+    def _parsed(self, column: Expr) -> Expr:
         """The number, or NULL if there is none."""
-        return exp.TryCast(this=column.copy(), to=exp.DataType.build("DOUBLE"))
+        return exp.TryCast(this=column.copy(), to=exp.DataType.build("DOUBLE"), safe=True)
 
-    def _not_nan(self, value: Expression) -> Expression:
+    def _not_nan(self, value: Expr) -> Expr:
         return call("NULLIF", value, cast(exp.convert("NaN"), "DOUBLE"))
 
-    def _trimmed(self, column: Expression) -> Expression:
+    def _trimmed(self, column: Expr) -> Expr:
         spaces = call("CONCAT", *(call("CHR", code) for code in SPACES))
         return exp.Trim(this=cast(column, "TEXT"), expression=spaces)
 
-    def _stored_as_numbers(self, column: Expression, levels: Sequence[str]) -> list[tuple[Expression, object]]:
-        """A column of codes with a blank in it is often stored as floats, and then code 7 would read as '7.0'."""
-        if not any(re.fullmatch(r"-?[0-9]+", level) for level in levels):
+    def _stored_as_numbers(self, column: Expr, levels: Sequence[str]) -> list[tuple[Expr, object]]:
+        """Codes are often stored as numbers. Then code 007 reads as '7', and in a column of floats 7 reads as '7.0'."""
+        codes = {level: float(level) for level in levels if re.fullmatch(r"-?[0-9]{1,15}(\.00?)?", level)}
+        if not codes:
             return []
         floating, text = self._type(column).isin(*self.float_types), cast(column, "TEXT")
+        rewritten: list[tuple[Expr, object]] = [
+            (self._parsed(column).eq(number(code)), level)
+            for level, code in codes.items()
+            if level != numeral(code) and list(codes.values()).count(code) == 1
+        ]
         return [
+            *rewritten,
             (floating.and_(text.like("%.0")), call("REPLACE", text, ".0", "")),
             (floating.and_(call("LOWER", text).eq("nan")), exp.null()),
         ]
 
-    def _type(self, column: Expression) -> Expression:
+    def _type(self, column: Expr) -> Expr:
         return call("TYPEOF", column)
 
-    def _spellings(self, text: Expression, levels: Sequence[str]) -> list[tuple[Expression, object]]:
+    def _spellings(self, text: Expr, levels: Sequence[str]) -> list[tuple[Expr, object]]:
         """Engines disagree on the lower case of a few letters, such as the dotted İ and a final Σ."""
         return [
             (text.isin(*map(self.text, sorted({level, level.upper(), level.lower()}))), self.text(key(level)))
@@ -120,7 +129,7 @@ class Engine:
             if set(key(level)) & set("ς\N{COMBINING DOT ABOVE}") and key(level.upper()) == key(level)
         ]
 
-    def _lower(self, text: Expression, levels: Sequence[str]) -> Expression:
+    def _lower(self, text: Expr, levels: Sequence[str]) -> Expr:
         return call("LOWER", text)
 
 
@@ -128,17 +137,18 @@ class Spark(Engine):
     dialect = "spark"
     float_types = ("double", "float")
 
-    def text(self, text: str) -> Expression:
+    def text(self, text: str) -> Expr:
         """Spark replaces ${name} by a setting of its own, even inside quotes."""
         pieces = re.split(r"(?<=\$)(?=\{)", text)
         return call("CONCAT", *pieces) if len(pieces) > 1 else exp.convert(text)
 
-    def join(self, pieces: Sequence[Expression]) -> Expression:
+    def join(self, pieces: Sequence[Expr]) -> Expr:
         return call("CONCAT_WS", "", *pieces)
 
-    def _parsed(self, column: Expression) -> Expression:
+    def _parsed(self, column: Expr) -> Expr:
         """Java would read the text '30d' as 30."""
-        return case([(call("RLIKE", cast(column, "TEXT"), "[0-9.][dDfF]").not_(), super()._parsed(column))])
+        suffixed = self._type(column).eq("string").and_(call("RLIKE", cast(column, "TEXT"), "[0-9.][dDfF]"))
+        return case([(suffixed, exp.null())], super()._parsed(column))
 
 
 class Postgres(Engine):
@@ -146,7 +156,7 @@ class Postgres(Engine):
     fenced = True
     float_types = ("double precision", "real")
 
-    def join(self, pieces: Sequence[Expression]) -> Expression:
+    def join(self, pieces: Sequence[Expr]) -> Expr:
         """A function takes 100 arguments at most."""
         if len(pieces) > 100:
             return self.join([self.join(pieces[:100]), *pieces[100:]])
@@ -155,15 +165,15 @@ class Postgres(Engine):
     def _unquoted(self, part: str) -> str:
         return part.lower() if part.isascii() and part.isidentifier() else part
 
-    def _parsed(self, column: Expression) -> Expression:
+    def _parsed(self, column: Expr) -> Expr:
         text = cast(column, "TEXT")
         readable = exp.RegexpLike(this=call("BTRIM", text), expression=exp.convert(f"{NUMERAL}|^NaN$"))
         return case([(readable, cast(column, "DOUBLE"))])
 
-    def _type(self, column: Expression) -> Expression:
+    def _type(self, column: Expr) -> Expr:
         return cast(call("PG_TYPEOF", column), "TEXT")
 
-    def _lower(self, text: Expression, levels: Sequence[str]) -> Expression:
+    def _lower(self, text: Expr, levels: Sequence[str]) -> Expr:
         """LOWER knows only ASCII in the C locale."""
         pairs = _capitals(levels)
         return call("LOWER", call("TRANSLATE", text, "".join(pairs.values()), "".join(pairs)) if pairs else text)
@@ -175,32 +185,32 @@ class SQLite(Engine):
     float_types = ("real",)
 
     @property
-    def infinity(self) -> Expression:
+    def infinity(self) -> Expr:
         return exp.Literal(this="9e999", is_string=False)
 
-    def join(self, pieces: Sequence[Expression]) -> Expression:
+    def join(self, pieces: Sequence[Expr]) -> Expr:
         filled = [call("IFNULL", piece, "") for piece in pieces] or [exp.convert("")]
         return reduce(lambda left, right: exp.DPipe(this=left, expression=right), filled)
 
-    def piece(self, text: Expression, separator: str, place: int) -> Expression:
+    def piece(self, text: Expr, separator: str, place: int) -> Expr:
         items = call("REPLACE", call("JSON_QUOTE", text), separator, '","')
         return call("JSON_EXTRACT", call("PRINTF", "[%s]", items), f"$[{place - 1}]")
 
-    def clamp(self, value: Expression, limit: int) -> Expression:
+    def clamp(self, value: Expr, limit: int) -> Expr:
         return call("MAX", -limit, call("MIN", limit, value))
 
-    def _parsed(self, column: Expression) -> Expression:
+    def _parsed(self, column: Expr) -> Expr:
         """CAST makes 0 of any text. The comparison holds only if the whole text is a number."""
         numeric = exp.Cast(this=column.copy(), to=exp.DataType(this=exp.DataType.Type.USERDEFINED, kind="NUMERIC"))
         return case([(numeric.eq(column), cast(column, "DOUBLE"))])
 
-    def _not_nan(self, value: Expression) -> Expression:
+    def _not_nan(self, value: Expr) -> Expr:
         return value  # SQLite stores NaN as NULL
 
-    def _trimmed(self, column: Expression) -> Expression:
+    def _trimmed(self, column: Expr) -> Expr:
         return call("TRIM", column, call("CHAR", *SPACES))
 
-    def _stored_as_numbers(self, column: Expression, levels: Sequence[str]) -> list[tuple[Expression, object]]:
+    def _stored_as_numbers(self, column: Expr, levels: Sequence[str]) -> list[tuple[Expr, object]]:
         """SQLite also stores true and false as 1 and 0."""
         truths = [(word, code) for code, word in enumerate(("false", "true")) if word in map(key, levels)]
         whole = self._type(column).eq("integer")
@@ -208,7 +218,7 @@ class SQLite(Engine):
             column, levels
         )
 
-    def _spellings(self, text: Expression, levels: Sequence[str]) -> list[tuple[Expression, object]]:
+    def _spellings(self, text: Expr, levels: Sequence[str]) -> list[tuple[Expr, object]]:
         """LOWER knows only ASCII, so other letters are matched in both cases by a pattern."""
         pairs = _capitals(levels)
         classes = {ord(sign): f"[{sign}{pairs.get(sign, '')}]" for sign in (*pairs, *"*?[")}

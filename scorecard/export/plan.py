@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from msgspec.structs import replace
 
 from scorecard.model.condition import Condition, Range, just_over
 from scorecard.model.model import CardModel, Model, TreeModel
@@ -48,9 +49,15 @@ def ways(condition: Condition) -> list[list[Test]]:
     if condition.range:
         ends = [Test("amount", operator, (end,)) for operator, end in limits(condition.range)]
         found.append(ends or [Test("amount", "present")])
-    if listed := (*condition.codes, *map(key, condition.levels)):
-        found.append([Test("value", "in", listed)])
+    if condition.codes or condition.levels:
+        found.append([Test("value", "in", (*condition.codes, *(key(level) for level in condition.levels)))])
     return found + [[Test("value", "missing")]] * condition.blank + [[Test("flag", "present")]] * condition.unknown
+
+
+def known_part(condition: Condition) -> Condition | None:
+    """The condition without its route for unknown values, or None if that is all it is."""
+    known = replace(condition, unknown=False)
+    return known if ways(known) else None
 
 
 @dataclass(frozen=True)
@@ -73,7 +80,10 @@ def causes(model: Model) -> list[Cause]:
     found = [Cause("knock_out", knock_out.reason, knock_out.when) for knock_out in model.policy.knock_outs]
     found += [Cause("unknown", model.unknown_reason(i), (Condition(i.name, unknown=True),)) for i in model.inputs]
     if isinstance(model, CardModel):
-        return found + [Cause("reserve" if r.reserve else "merit", r.text, (r.when,)) for r in model.ranked_reasons()]
+        for reason in model.ranked_reasons():
+            if when := known_part(reason.when):
+                found.append(Cause("reserve" if reason.reserve else "merit", reason.text, (when,)))
+        return found
     for number, ruling in enumerate(model.rulings, 1):
         if ruling.decision != "approve":
             found += [Cause("merit", reason.text, rule=number) for reason in ruling.reasons]

@@ -2,22 +2,22 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from textwrap import wrap
 from typing import Any
 
 from xlsxwriter import Workbook
+from xlsxwriter.format import Format
 from xlsxwriter.utility import quote_sheetname, xl_rowcol_to_cell
 
 from scorecard.errors import InputError
 
-LONGEST_FORMULA = 8192
+LONGEST_FORMULA, TALLEST_ROW = 8192, 409  # Excel's limits
 INK, MUTED, FAINT, BLUE = "#1C2430", "#5A6574", "#D9DEE5", "#1F4E8C"
 RULED = {"bottom": 1, "bottom_color": FAINT, "text_wrap": True}
 STYLES: dict[str, dict[str, Any]] = {
-    "": {},
-    "title": {"font_size": 18, "bold": True, "valign": "bottom"},
+    "title": {"font_size": 18, "bold": True},
     "note": {"font_color": MUTED},
-    "warning": {"font_color": "#8F4B04", "bold": True},
-    "head": {"bold": True, "font_color": "white", "bg_color": BLUE},
+    "head": {"bold": True, "font_color": "white", "bg_color": BLUE, "text_wrap": True},
     "row": RULED,
     "bold": {"bold": True},
     "large": {"font_size": 16, "bold": True},
@@ -27,6 +27,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "percent": {"num_format": "0.00%"},
     "answer": {"locked": False, "bg_color": "#FFF9E5", "border": 1, "border_color": FAINT, "align": "left"},
     "text": {"num_format": "@"},
+    "per_cent": {"num_format": 'General"%"'},  # so that 30% typed as 0.3 shows as what it is
 }
 
 
@@ -45,7 +46,7 @@ def quoted(text: str) -> str:
 
 class Sheet:
     def __init__(self, book: Workbook, name: str, widths: list[int]) -> None:
-        self.book, self.name, self.row = book, name, 0
+        self.book, self.name, self.widths, self.row = book, name, widths, 0
         self.page = book.add_worksheet(name)
         for column, width in enumerate(widths):
             self.page.set_column(column, column, width)
@@ -57,9 +58,18 @@ class Sheet:
 
     def add(self, *entries: Entry | tuple[Entry, str], style: str = "") -> None:
         """One row. An entry may bring styles of its own, on top of the row's."""
+        height = 0.0
         for column, entry in enumerate(entries):
             value, own = entry if isinstance(entry, tuple) else (entry, "")
-            self._write(column, value, f"{style} {own}")
+            look: dict[str, Any] = {"font_color": INK, "valign": "vcenter", "font_size": 11}
+            for name in f"{style} {own}".split():
+                look |= STYLES[name]
+            self._write(column, value, self.book.add_format(look))
+            # Not every program fits a row to its text on opening.
+            texts = value.split("\n") if isinstance(value, str) and "text_wrap" in look else [""]
+            lines = sum(len(wrap(text, self.widths[column])) or 1 for text in texts)
+            height = max(height, 1.35 * look["font_size"] * lines + 4)
+        self.page.set_row(self.row, min(height, TALLEST_ROW) or None)
         self.row += 1
 
     def cell(self, column: int, row: int | None = None) -> str:
@@ -75,11 +85,7 @@ class Sheet:
         self.book.define_name(name, f"={self.cell(column)}")
         return name
 
-    def _write(self, column: int, value: Entry, styles: str) -> None:
-        properties = {"font_color": INK, "valign": "vcenter"}
-        for name in styles.split():
-            properties |= STYLES[name]
-        format = self.book.add_format(properties)
+    def _write(self, column: int, value: Entry, format: Format) -> None:
         if isinstance(value, Formula):
             if len(value.text) > LONGEST_FORMULA:
                 raise InputError("An input has too many categories for a spreadsheet formula. Export to sql instead.")

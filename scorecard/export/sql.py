@@ -4,11 +4,12 @@ The query is a chain of named steps. Only the first reads the table, so no colum
 working name. Tests on NULL are NULL, so a condition is only ever used where NULL counts as false.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
+from itertools import count, pairwise
 
-from sqlglot import exp
-from sqlglot.expressions import Expression
+from sqlglot import TokenType, exp, tokenize
+from sqlglot.expressions import Expr
 
 from scorecard.export import plan
 from scorecard.export.engines import Engine, call, case, cast, engine, number
@@ -17,20 +18,31 @@ from scorecard.model.card import Characteristic
 from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition
 from scorecard.model.model import CardModel, Model, TreeModel
+from scorecard.model.tree import Leaf, Split
 from scorecard.values.names import key
 
-Columns = dict[str, Expression]
+Columns = dict[str, Expr]
 SOURCE = "applicant"
+GUIDE = """\
+   typed      reads each input: NULL is a blank, and infinity is a number that could not be read
+   checked    an amount is an ordinary number; a flag marks a value that the model does not know
+   scored     the score, from the points of each characteristic, or the rule
+   decided    a knock-out declines, then a flag refers, then the score or rule decides
+   explained  every reason that applies, in order; the first four are returned"""
 COMPARISONS = {">=": exp.GTE, ">": exp.GT, "<": exp.LT, "<=": exp.LTE}
 
 
 def to_sql(model: Model, dialect: str = "duckdb", table: str = "applicants") -> str:
-    query = select(model, dialect, table).sql(engine(dialect).dialect, pretty=True, max_text_width=110, copy=False)
-    return f"/* Lending policy: {model.kind} {model.version}. One row for each applicant. */\n{query}\n"
+    name = engine(dialect).dialect
+    query = select(model, dialect, table).sql(name, pretty=True, max_text_width=100, copy=False)
+    # One line for each branch of a CASE reads like the printed card. Tokens tell the keyword from users' text.
+    starts = [token.start for token in tokenize(query, name) if token.token_type == TokenType.THEN]
+    query = " ".join(query[start:end].rstrip() for start, end in pairwise([0, *starts, None]))
+    return f"/* Lending policy: {model.kind} {model.version}. One row for each applicant.\n{GUIDE} */\n{query}\n"
 
 
 def select(
-    model: Model, dialect: str, table: str | Expression, keep: Sequence[str | Expression] = (), with_id: bool = True
+    model: Model, dialect: str, table: str | Expr, keep: Sequence[str | Expr] = (), with_id: bool = True
 ) -> exp.Select:
     """`table` is a name, or anything that can follow FROM. Each of `keep` is a column's name or an expression over
     the table's columns, and is returned last as `kept_1`, `kept_2` and so on."""
@@ -41,7 +53,8 @@ def select(
     first = ({"id": raw(id)} if id else {}) | writer.values() | kept
     steps = [("typed", first or {"one": exp.convert(1)}), *writer.steps()]
     taken = [found.name for found in source.find_all(exp.Table)]
-    previous, chain = exp.alias_(source, SOURCE, table=True), []
+    previous = exp.alias_(source, SOURCE, table=True)
+    chain: list[tuple[str, exp.Select]] = []
     for name, columns in steps:
         if columns:
             step = exp.Select(expressions=[exp.Star()] * bool(chain) + _aliased(columns)).from_(previous, copy=False)
@@ -54,12 +67,12 @@ def select(
     return query
 
 
-def raw(name: str) -> Expression:
+def raw(name: str) -> Expr:
     """A column of the table. SQLite would read a missing column as text unless it is qualified."""
     return exp.column(exp.to_identifier(name, quoted=True), SOURCE)
 
 
-def meets(condition: Condition, model: Model, dialect: str) -> Expression:
+def meets(condition: Condition, model: Model, dialect: str) -> Expr:
     """A test on the raw column, to go in `keep`. It is true where the condition is met, else false or NULL."""
     writer = _Writer(model, engine(dialect))
     test = writer.meets([condition])
@@ -70,12 +83,12 @@ def meets(condition: Condition, model: Model, dialect: str) -> Expression:
     return test
 
 
-def _aliased(columns: Columns) -> list[Expression]:
+def _aliased(columns: Columns) -> list[Expr]:
     return [value if value == exp.column(name) else value.as_(name) for name, value in columns.items()]
 
 
-def _present(value: Expression) -> Expression:
-    return value.is_(exp.null()).not_()
+def _present(value: Expr) -> Expr:
+    return value.is_(exp.Not(this=exp.null()))
 
 
 class _Writer:
@@ -84,7 +97,7 @@ class _Writer:
         self.grids, self.handles, self.separator = model.grids(), plan.handles(model), plan.separator(model)
         self.result = exp.column(model.result_name)
 
-    def field(self, name: str, role: str) -> Expression:
+    def field(self, name: str, role: str) -> Expr:
         return exp.column(f"{self.handles[name]}_{role}")
 
     def values(self) -> Columns:
@@ -103,7 +116,7 @@ class _Writer:
         for name, grid in self.grids.items():
             value = self.field(name, "value")
             if grid.input.kind == "number":
-                ordinary = call("ABS", value) < self.engine.infinity
+                ordinary: Expr = call("ABS", value) < self.engine.infinity
                 if grid.input.specials:
                     ordinary = ordinary.and_(value.isin(*(number(s.code) for s in grid.input.specials)).not_())
                 columns[self.field(name, "amount").name] = case([(ordinary, value)])
@@ -118,8 +131,7 @@ class _Writer:
                 lambda total, name: exp.Add(this=total, expression=exp.column(name)), points, number(model.card.base)
             )
         else:
-            *rules, last = model.tree.rules
-            points, result = {}, case([(self.meets(rule.conditions), rule.number) for rule in rules], last.number)
+            points, result = {}, self._rule(model.tree.root, count(1))
         return [
             ("checked", self.checks()),
             ("pointed", points),
@@ -139,14 +151,14 @@ class _Writer:
         first = {model.result_name: self.result, "probability_bad": self._probability(), "grade": grade}
         return first | {"decision": exp.column("decision")} | reasons | {"flags": exp.column("flags")}
 
-    def meets(self, conditions: Iterable[Condition]) -> Expression:
+    def meets(self, conditions: Iterable[Condition]) -> Expr:
         return exp.and_(*map(self._meets, conditions))
 
-    def _meets(self, condition: Condition) -> Expression:
+    def _meets(self, condition: Condition) -> Expr:
         ways = [[self._test(self.field(condition.column, t.field), t) for t in way] for way in plan.ways(condition)]
-        return exp.or_(*(exp.and_(*way) for way in ways)) if ways else exp.false()
+        return exp.or_(*(exp.and_(*way) for way in ways), wrap=False) if ways else exp.false()
 
-    def _test(self, field: Expression, test: Test) -> Expression:
+    def _test(self, field: Expr, test: Test) -> Expr:
         values = [self.engine.text(value) if isinstance(value, str) else number(value) for value in test.values]
         if test.operator in COMPARISONS:
             return COMPARISONS[test.operator](this=field.copy(), expression=values[0])
@@ -154,20 +166,25 @@ class _Writer:
             return field.isin(*values) if len(values) > 1 else field.eq(values[0])
         return field.is_(exp.null()) if test.operator == "missing" else _present(field)
 
-    def _flag(self, value: Expression, grid: Grid) -> Expression:
+    def _flag(self, value: Expr, grid: Grid) -> Expr:
         *cells, blank, rest = grid.cells
-        branches = [(value.is_(exp.null()), exp.null() if blank.known else blank.flag)]
+        branches: list[tuple[Expr, object]] = [(value.is_(exp.null()), exp.null() if blank.known else blank.flag)]
         if grid.input.kind == "category":
             known = [self.engine.text(key(level)) for level in grid.input.levels]
             return case(branches + [(value.isin(*known), exp.null())] * bool(known), rest.flag)
         branches += [(value.eq(number(c.value)), c.flag) for c in cells if isinstance(c.value, float) and not c.known]
         return case([*branches[blank.known :], (call("ABS", value).eq(self.engine.infinity), rest.flag)])
 
-    def _points(self, part: Characteristic) -> Expression:
-        others = [(self.meets([line.when]), line.points) for line in part.lines if not line.when.unknown]
-        return case(others, next(line.points for line in part.lines if line.when.unknown))
+    def _points(self, part: Characteristic) -> Expr:
+        lines = [(self.meets([when]), line.points) for line in part.lines if (when := plan.known_part(line.when))]
+        return case(lines, next(line.points for line in part.lines if line.when.unknown))
 
-    def _flags(self) -> Expression:
+    def _rule(self, node: Split | Leaf, numbers: Iterator[int]) -> Expr:
+        if isinstance(node, Leaf):
+            return number(next(numbers))
+        return case([(self.meets([branch.when]), self._rule(branch.then, numbers)) for branch in node.branches])
+
+    def _flags(self) -> Expr:
         flags = {name: self.field(name, "flag") for name in self.grids}
         pieces = [
             case([(_present(flag), exp.DPipe(this=self.engine.text(f"; {name}: "), expression=flag))])
@@ -177,35 +194,35 @@ class _Writer:
             return cast(exp.null(), "TEXT")
         return case([(exp.or_(*map(_present, flags.values())), call("SUBSTR", self.engine.join(pieces), 3))])
 
-    def _decision(self) -> Expression:
+    def _decision(self) -> Expr:
         model = self.model
         branches = [(self.meets(knock_out.when), "decline") for knock_out in model.policy.knock_outs]
         branches.append((_present(exp.column("flags")), "refer"))
         branches += [(self._test(self.result, test), decision) for test, decision in plan.merits(model)]
         return case(branches, "decline")
 
-    def _reasons(self) -> Expression:
+    def _reasons(self) -> Expr:
         """Every reason that applies, in order, each followed by the separator."""
         every = plan.causes(self.model)
 
-        def pieces(stage: Stage) -> list[Expression]:
+        def pieces(stage: Stage) -> list[Expr]:
             return [self._reason(cause) for cause in every if cause.stage == stage]
 
         merit = self.engine.join(pieces("merit"))
         if reserve := pieces("reserve"):
             merit = call("COALESCE", call("NULLIF", merit, ""), self.engine.join(reserve))
         unflagged, decision = exp.column("flags").is_(exp.null()), exp.column("decision")
-        short = unflagged
+        short: Expr = unflagged
         if isinstance(self.model, CardModel):
             short = unflagged.and_(self.result < self.model.cutoffs.approve_from)
         own = case([(short, merit), (decision.eq("refer"), self.engine.join(pieces("unknown")))])
         return case([(decision.neq("approve"), self.engine.join([*pieces("knock_out"), own]))], "")
 
-    def _reason(self, cause: Cause) -> Expression:
+    def _reason(self, cause: Cause) -> Expr:
         test = self.meets(cause.when) if cause.rule is None else self.result.eq(cause.rule)
         return case([(test, self.engine.text(cause.text + self.separator))])
 
-    def _probability(self) -> Expression:
+    def _probability(self) -> Expr:
         if isinstance(self.model, TreeModel):
             by_rule = enumerate(plan.rule_probabilities(self.model), 1)
             return cast(case((self.result.eq(rule), number(share)) for rule, share in by_rule), "DOUBLE")

@@ -1,7 +1,7 @@
 """A model as an Excel workbook: a calculator, the card or rules as printed, and the working that joins them.
 
 The calculator takes its points, cut-offs and grades from the printed sheet, so it cannot show another model's answer.
-Its answer cells and results have names: `<stem>_answer`, and the names of the scored columns.
+Its answer cells and results have names: `answer_<stem>`, and the names of the scored columns.
 """
 
 from dataclasses import dataclass
@@ -53,12 +53,12 @@ class _Writer:
         self.model, self.book = model, book
         self.words = _ = translations(model.language).gettext
         self.decisions = {"approve": _("approve"), "refer": _("refer"), "decline": _("decline")}
-        self.calculator = Sheet(book, _("Calculator"), [38, 26, 40, 10, 50])
+        self.calculator = Sheet(book, _("Calculator"), [44, 24, 44, 9, 38])
         if isinstance(model, CardModel):
-            self.printed = Sheet(book, _("Card"), [38, 60, 12, 18])
+            self.printed = Sheet(book, _("Points card"), [42, 64, 11, 18])
         else:
-            self.printed = Sheet(book, _("Rules"), [9, 72, 20, 12, 12, 18])
-        self.working = Working(Sheet(book, _("Working"), [60, 16, 36, 10, 10]), model)
+            self.printed = Sheet(book, _("Rules"), [7, 84, 18, 12, 13, 18])
+        self.working = Working(Sheet(book, _("Working"), [70, 18, 30, 10, 10]), model)
 
     def write(self) -> None:
         _, model = self.words, self.model
@@ -76,10 +76,9 @@ class _Writer:
 
     def _title(self, sheet: Sheet) -> None:
         _ = self.words
-        sheet.page.set_row(0, 32)
         sheet.add(sheet.name, style="title")
         note = _("Model %s.") % self.model.version
-        draft = _("Draft: the lender has not yet chosen the cut-off.")
+        draft = _("This model is a draft: the lender has yet to choose its cut-off.")
         sheet.add(f"{note} {draft}" if self.model.policy.draft else note, style="note")
         sheet.add()
 
@@ -93,7 +92,7 @@ class _Writer:
             % {"label": input.label, "answer": in_full(condition, input, model.language, unknown=True)}
             for condition, input in ((condition, model.input(condition.column)) for condition in conditions)
         ]
-        return f",\n{_('and')} ".join(clauses) or _("Every applicant")
+        return f"\n{_('and')} ".join(clauses) or _("Every applicant")
 
     def _card(self, model: CardModel) -> _Formulas:
         _, sheet, card = self.words, self.printed, model.card
@@ -102,7 +101,8 @@ class _Writer:
         sheet.add((_("Base points"), "bold"), None, card.base, None, style="row")
         points = {}
         for part in card.characteristics:
-            input, terms = model.input(part.column), []
+            input = model.input(part.column)
+            terms: list[str] = []
             for line in part.lines:
                 words = in_full(line.when, input, model.language, unknown=True)
                 holds = self.working.meets(f"{input.label}: {words}", [line.when])
@@ -110,7 +110,7 @@ class _Writer:
                 terms.append(f"{holds}*{sheet.cell(2)}")
                 sheet.add((label, "bold"), words, line.points, self._marker(holds), style="row")
             points[part.column] = "+".join(terms)
-        total = "+".join(["base_points", *(f"{self.working.handles[column]}_points" for column in points)])
+        total = "+".join(["base_points", *(f"points_{self.working.handles[column]}" for column in points)])
         probability = f"1/(1+EXP(MIN(700,(score-({card.scale.even!r}))/{card.scale.factor!r})))"
         on_merit = self._floors(_("Decision"), [(t, self.decisions[d]) for t, d in plan.merits(model)], _("decline"))
         return _Formulas(total, probability, self._floors(_("Grade"), *plan.grades(model)), on_merit, points)
@@ -129,7 +129,13 @@ class _Writer:
 
     def _rules(self, model: TreeModel) -> _Formulas:
         _, sheet = self.words, self.printed
-        heads = _("Rule"), _("Conditions"), (_("Chance of going bad"), "right"), (_("Grade"), "spaced"), _("Decision")
+        heads = (
+            _("Rule"),
+            _("Conditions"),
+            (_("Chance of a bad outcome"), "right"),
+            (_("Grade"), "spaced"),
+            _("Decision"),
+        )
         sheet.add(*heads, None, style="head")
         first, terms = sheet.row, []
         for rule, ruling, share in zip(model.tree.rules, model.rulings, plan.rule_probabilities(model), strict=True):
@@ -151,7 +157,8 @@ class _Writer:
 
     def _knock_outs(self) -> list[str]:
         """Print the knock-outs, and return the cells that say whether each is met."""
-        _, sheet, met = self.words, self.printed, []
+        _, sheet = self.words, self.printed
+        met: list[str] = []
         gap = [None] * (1 if isinstance(self.model, CardModel) else 3)
         for knock_out in self.model.policy.knock_outs:
             if not met:
@@ -169,12 +176,11 @@ class _Writer:
             format = self.book.add_format({"font_color": ink, "bg_color": wash})
             test = {"type": "cell", "criteria": "==", "value": quoted(self.decisions[name]), "format": format}
             sheet.page.conditional_format(sheet.row, 1, sheet.row, 1, test)
-        sheet.page.set_row(sheet.row, 28)
         reasons = enumerate(zip(plan.REASONS, self.working.reasons(), strict=True), 1)
         for name, label, formula, style in (
             ("decision", _("Decision"), decision, "large"),
             (self.model.result_name, _("Score") if self.model.kind == "card" else _("Rule"), formulas.result, "bold"),
-            ("probability_bad", _("Chance of going bad"), formulas.probability, "percent"),
+            ("probability_bad", _("Chance of a bad outcome"), formulas.probability, "percent"),
             ("grade", _("Grade"), formulas.grade, ""),
             *((name, _("Reason %d") % place, formula, "") for place, (name, formula) in reasons),
             ("flags", _("Unknown values"), self.working.flags(), ""),
@@ -200,18 +206,20 @@ class _Writer:
         sheet, working = self.calculator, self.working
         sheet.call(working.answer(input.name), 1)
         if points:
-            sheet.call(f"{working.handles[input.name]}_points", 3)
+            sheet.call(f"points_{working.handles[input.name]}", 3)
         if input.levels:
             choice = {"validate": "list", "source": f"={working.choices(input.name)}", "show_error": False}
             sheet.page.data_validation(sheet.row, 1, sheet.row, 1, choice)
-        warning = (
-            f'IF({working.band(input.name, FLAG)}="","",{quoted(self.words("Unknown to the model: please check"))})'
-        )
+        if codes := tuple(special.code for special in input.specials):
+            hint = in_full(Condition(input.name, codes=codes), input, self.model.language)[:255]
+            sheet.page.data_validation(sheet.row, 1, sheet.row, 1, {"validate": "any", "input_message": hint})
+        warning = quoted("◀ " + self.words("Unknown to the model: please check"))
+        look = "text" if input.kind == "category" else "per_cent" if input.unit == "%" else ""
         sheet.add(
             f"{input.label} ({input.unit})" if input.unit else input.label,
-            (None if pd.isna(example) else example, "answer text" if input.kind == "category" else "answer"),
+            (None if pd.isna(example) else example, f"answer {look}"),
             (Formula(working.band(input.name)), "spaced"),
             Formula(points) if points else None,
-            (Formula(warning), "warning spaced"),
+            (Formula(f'IF({working.band(input.name, FLAG)}="","",{warning})'), "bold spaced"),
             style="row",
         )

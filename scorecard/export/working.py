@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from scorecard.export import plan
-from scorecard.export.bands import band_names
+from scorecard.export.bands import band_name
 from scorecard.export.sheets import Formula, Sheet, quoted
 from scorecard.model.cells import Cell, Grid
 from scorecard.model.condition import Condition, Range
@@ -23,7 +23,7 @@ def _is_blank(text: str) -> str:
 
 
 class Working:
-    """Reads the named cells `<stem>_answer`, `score` or `rule`, `on_merit` and `decision`."""
+    """Reads the named cells `answer_<stem>`, `score` or `rule`, `on_merit` and `decision`."""
 
     def __init__(self, sheet: Sheet, model: Model) -> None:
         self.sheet, self.model, self.grids, self.handles = sheet, model, model.grids(), plan.handles(model)
@@ -36,7 +36,7 @@ class Working:
         self._head(_("Conditions"), None, None, _("Applies"))
 
     def answer(self, column: str) -> str:
-        return f"{self.handles[column]}_answer"
+        return f"answer_{self.handles[column]}"
 
     def meets(self, name: str, conditions: Iterable[Condition]) -> str:
         """Add a row that says whether the applicant meets all the conditions."""
@@ -56,10 +56,11 @@ class Working:
     def flags(self) -> str:
         self._head(self.words("Unknown values"), None, None, None)
         listed = '""'
-        for column, grid in self.grids.items():
-            here = self.sheet.cell(FLAG)
-            self.sheet.add(grid.input.label, None, Formula(f"{listed}&{self.band(column, FLAG)}"), None, style="row")
-            listed = here
+        for column in self.grids:
+            row = self.sheet.row + 1
+            so_far = Formula(f'{listed}&IF(B{row}="","","; "&A{row}&": "&B{row})')
+            listed = self.sheet.cell(FLAG)
+            self.sheet.add(column, Formula(self.band(column, FLAG)), so_far, None, style="row")
         return f"MID({listed},3,32767)"
 
     def reasons(self) -> list[str]:
@@ -80,7 +81,7 @@ class Working:
 
     def _head(self, *titles: str | None) -> None:
         self.sheet.add()
-        self.sheet.add(*titles, style="head")
+        self.sheet.add(*zip(titles, ("", "right", "spaced", "right", "right"), strict=False), style="head")
 
     def _all(self, conditions: Iterable[Condition]) -> str:
         return "*".join(map(self._any, conditions)) or "1"
@@ -95,15 +96,15 @@ class Working:
     def _bands(self, grid: Grid) -> None:
         _, sheet, column = self.words, self.sheet, grid.input.name
         self._head(grid.input.label, _("Compared with"), _("Flag"), _("Applies"))
-        names, first = band_names(grid, self.model.language), sheet.row
+        first = sheet.row
         self.rows[column] = {}
         for position, cell in sorted(enumerate(grid.cells), key=lambda item: ORDER[item[1].state]):
             self.rows[column][position] = sheet.row
             value, test = self._test(cell, self.answer(column), sheet.row + 1)
             # The heading is text, which SUM passes over.
             holds = Formula(f"IF(SUM(D{first}:D{sheet.row})>0,0,IF({test},1,0))")
-            flag = Formula('""') if cell.known else f"; {column}: {cell.flag}"
-            sheet.add(names[position], value, flag, holds, style="row")
+            flag = Formula('""') if cell.known else cell.flag
+            sheet.add(band_name(cell, grid.input, self.model.language), value, (flag, "spaced"), holds, style="row")
 
     def _test(self, cell: Cell, answer: str, row: int) -> tuple[float | None, str]:
         """What a band compares the answer with, and the test, given that no earlier band holds it."""

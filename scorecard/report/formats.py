@@ -1,14 +1,12 @@
 """Every format that a model can be exported to. Each one's library is imported only when it is asked for."""
 
-from typing import Literal, get_args
-
 from scorecard.errors import InputError, listed
 from scorecard.model.model import Model, TreeModel
 
-Format = Literal["sql", "pmml", "dmn", "xlsx", "tests", "svg", "png", "pdf", "dot"]
+FORMATS = ("sql", "pmml", "dmn", "xlsx", "tests", "svg", "png", "pdf", "dot")
 
 
-def export(model: Model, to: Format, *, dialect: str = "duckdb", table: str = "applicants") -> bytes:
+def export(model: Model, to: str, *, dialect: str = "duckdb", table: str = "applicants") -> bytes:
     """The content of the exported file; text is UTF-8. `dialect` and `table` apply to SQL."""
     match to:
         case "sql":
@@ -40,4 +38,4 @@ def export(model: Model, to: Format, *, dialect: str = "duckdb", table: str = "a
             from scorecard.report.diagram import diagram
 
             return diagram(model, to)
-    raise InputError(f"There is no format {to!r}. Choose from {listed(get_args(Format))}.")
+    raise InputError(f"There is no format {to!r}. Choose from {listed(FORMATS)}.")

@@ -2,7 +2,15 @@ import shutil
 
 import pytest
 
+from tests.export.models import held_out
 from tests.support.needs import need, need_module
+
+
+@pytest.fixture(scope="session", params=["card", "tree"])
+def holdout(request, demo):
+    """A model of the demo build, and the loans that it was not fitted on."""
+    model = demo.models[request.param]
+    return model, held_out(demo, model)
 
 
 @pytest.fixture(scope="session")

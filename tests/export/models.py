@@ -13,6 +13,9 @@ from scorecard.model.inputs import Input, Outcome
 from scorecard.model.model import CardModel, TreeModel
 from scorecard.model.policy import Cutoffs, KnockOut, Reason, Ruling, Yardstick
 from scorecard.model.tree import Leaf, Tree
+from scorecard.table.intake import take_in
+from scorecard.table.read import read
+from scorecard.table.split import split
 from tests.support.random_models import random_applicants, random_model
 
 OUTCOME = Outcome("outcome", ("1",), ("0",))
@@ -104,6 +107,14 @@ def made_up(model):
 
 def typed(model, rows=150):
     return random_applicants(model, rows, seed=0)
+
+
+def held_out(result, model):
+    book, _ = take_in(read(result.inputs[0], result.settings), result.settings)
+    rows = split(book, result.settings).holdout.frame
+    columns = {input.name: rows[input.name] for input in model.inputs}
+    columns |= {name: cells.astype("str") for name, cells in columns.items() if cells.dtype == "category"}
+    return pd.DataFrame(columns | ({model.id_column: "none"} if model.id_column else {})).reset_index(drop=True)
 
 
 def records(model, frame):

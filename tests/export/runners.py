@@ -10,6 +10,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -104,6 +105,13 @@ def _dmn(model, frame):
     return text, applicants, _ours(model, names.values())
 
 
+class _Plain(float):
+    """pyDMNrules turns each number into text and parses that, but cannot parse an exponent."""
+
+    def __str__(self):
+        return np.format_float_positional(float(self), trim="-")
+
+
 def on_pydmnrules(model, frame):
     text, applicants, names = _dmn(model, frame)
     with warnings.catch_warnings(action="ignore"):
@@ -111,7 +119,7 @@ def on_pydmnrules(model, frame):
         assert not (faults := engine.useXML(text)), faults
         rows = []
         for applicant in applicants:
-            status, steps = engine.decide(applicant)
+            status, steps = engine.decide({k: _Plain(v) if isinstance(v, float) else v for k, v in applicant.items()})
             assert not status, status
             rows.append([steps[-1]["Result"][name] for name in names])
     return rows
@@ -153,7 +161,7 @@ def on_libreoffice(folder, jobs):
     for number, (model, frame) in enumerate(jobs):
         (path := folder / f"{number}.xlsx").write_bytes(to_xlsx(model))
         stems = plan.handles(model)
-        answers = [{f"{stems[name]}_answer": value for name, value in row.items()} for row in records(model, frame)]
+        answers = [{f"answer_{stems[name]}": value for name, value in row.items()} for row in records(model, frame)]
         books.append({"file": path.as_uri(), "applicants": answers, "results": scored_columns(model)})
     command = [bridge, HERE / "recalculate.py", soffice, (folder / "profile").as_uri()]
     return json.loads(subprocess.check_output(command, input=json.dumps(books).encode()))

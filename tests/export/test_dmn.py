@@ -26,6 +26,13 @@ def test_feelin_gives_every_answer(name):
 
 
 @pytest.mark.engines
+@pytest.mark.parametrize(("engine", "rows"), [(on_feelin, None), (on_pydmnrules, 30)])
+def test_the_demo_holdout_agrees(engine, rows, holdout):
+    model, frame = holdout
+    assert_agrees(engine(model, frame[:rows]), model, frame[:rows])
+
+
+@pytest.mark.engines
 @pytest.mark.parametrize("name", MODELS)
 def test_the_file_meets_the_dmn_schema(name):
     need_module("lxml")

@@ -21,6 +21,11 @@ def test_jpmml_gives_every_answer(jpmml, name):
 
 
 @pytest.mark.engines
+def test_jpmml_agrees_on_the_demo_holdout(jpmml, holdout):
+    assert_agrees(on_jpmml(jpmml, *holdout), *holdout)
+
+
+@pytest.mark.engines
 def test_the_standard_reason_codes_start_with_our_reasons(jpmml):
     model = random_model(0, "card")
     frame = typed(model, 300)

@@ -47,17 +47,24 @@ def test_random_models_agree(kind, seed):
     assert_agrees(runners.on_duckdb(model, typed(model)), model, typed(model))
 
 
+def test_the_demo_holdout_agrees(run_sql, holdout):
+    model, frame = holdout
+    assert_agrees(run_sql(model, frame), model, frame)
+
+
 def test_a_column_may_have_any_ordinary_type(run_sql):
     columns = {
         "float": ([0.3], [math.nan, -math.inf, math.inf, 0.3, 0.1 + 0.2, None], pa.float64()),
-        "single": ([0.5], [0.5, 0.25, None, 1.0, 0.0, -1.0], pa.float32()),
+        "single": ([0.3, 0.7], [0.7, 0.3, None, 0.69999, math.nan, -1.0], pa.float32()),
         "integer": ([2.5], [2, 3, None, 2**62 + 1, -1, 0], pa.int64()),
         "text": ([30.0], [" 30 ", "", "30d", "3e1", "29.99", "\t "], pa.string()),
-        "code": (["7", "10"], [7, 10, 1, None, 7, 70], pa.int64()),
-        "float code": (["7", "10", "2.5"], [7.0, 10.0, 2.5, math.nan, None, 7.05], pa.float64()),
+        "code": (["007", "10"], [7, 10, 1, None, 7, 70], pa.int64()),
+        "float code": (["07", "10", "2.5"], [7.0, 10.0, 2.5, math.nan, None, 7.05], pa.float64()),
         "truth": (["True", "False"], [True, False, None, True, False, True], pa.bool_()),
         "word": (["Жильё", "Élan"], ["ЖиЛьЁ\t", "\xa0éLAN", "", "  ", "elan", None], pa.string()),
     }
+    if run_sql is runners.on_sqlite:
+        columns["single"] = (*columns["single"][:2], pa.float64())  # SQLite has no other float
     model = card_of(*((name, values) for name, (values, _, _) in columns.items()))
     table = pa.table({name: pa.array(cells, type) for name, (_, cells, type) in columns.items()})
     frame = pd.DataFrame({name: pd.Series(cells, dtype=object) for name, (_, cells, _) in columns.items()})

@@ -29,6 +29,11 @@ def test_libreoffice_gives_every_answer(calculated, name):
     assert_agrees(calculated[name], MODELS[name], made_up(MODELS[name]))
 
 
+@pytest.mark.engines
+def test_libreoffice_agrees_on_the_demo_holdout(holdout, tmp_path):
+    assert_agrees(*on_libreoffice(tmp_path, [holdout]), *holdout)
+
+
 @pytest.mark.parametrize("name", AWKWARD)
 def test_users_text_is_never_part_of_a_formula(name):
     model = AWKWARD[name]
@@ -41,7 +46,9 @@ def test_users_text_is_never_part_of_a_formula(name):
 def test_the_card_sheet_prints_every_lines_points():
     card = MODELS["card"].card
     points = [
-        cell.value for cell in opened(MODELS["card"])["Card"]["C"] if cell.data_type == "n" and cell.value is not None
+        cell.value
+        for cell in opened(MODELS["card"])["Points card"]["C"]
+        if cell.data_type == "n" and cell.value is not None
     ]
     assert points[: card.n_lines + 1] == [
         card.base,

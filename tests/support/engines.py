@@ -12,10 +12,6 @@ import pytest
 from tests.support.needs import need, need_module
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "engines: runs an export on another party's engine, which can be slow")
-
-
 @pytest.fixture(scope="session")
 def postgres():
     """An autocommitting psycopg connection to a throwaway cluster. Its locale is C, which knows least about text."""
