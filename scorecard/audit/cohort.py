@@ -97,12 +97,12 @@ class Cohort:
         """The applicants against whom SHAP values are measured."""
         return self.frame.take(self.draw(min(BACKGROUND, len(self)), seed))
 
-    def members(self, protected: str) -> dict[str, Mask]:
-        """The rows of each group, the largest first."""
+    def members(self, protected: str, fewest: int = 1) -> dict[str, Mask]:
+        """The rows of each group that has `fewest` or more, the largest first."""
         found = self.groups[protected]
         sizes = np.bincount(found.codes[found.codes >= 0], minlength=len(found.categories))
         largest = np.argsort(-sizes, kind="stable")[:MOST_GROUPS]
-        return {str(found.categories[code]): found.codes == code for code in largest if sizes[code]}
+        return {str(found.categories[code]): found.codes == code for code in largest if sizes[code] >= fewest}
 
     def bins(self, column: str) -> Bins:
         if column not in self._bins:

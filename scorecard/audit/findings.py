@@ -104,6 +104,8 @@ def _finding(answers: Answers, moves: bool, proven: bool, limits: AuditSettings)
     verdict: Verdict
     if moves and reveals and borrowed and answers.blamed:
         verdict = "proxy" if proven else "inconclusive"
+    elif moves and reveals and left and effect and not (effect.stands or borrowed):
+        verdict = "inconclusive"
     elif moves:
         verdict = "review"
     elif max(-gap.low, gap.high) < limits.material_gap and answers.sides.smaller >= FEWEST_TO_CLEAR:
@@ -121,6 +123,8 @@ def _rows_needed(answers: Answers, moves: bool, limits: AuditSettings) -> int:
     """Rows in the same mix of groups at which the open question's interval is narrow enough, rounded up."""
     if moves and answers.effect and (left := answers.effect.left):
         width, wanted = (left.high - left.low) / 2, (1 - limits.own_share) / 2
+        if left.value >= limits.own_share:  # the doubt is whether it has an effect at all
+            width, wanted = Z * answers.effect.error(0), answers.effect.held / 1.4
     else:
         width, room = Z * answers.gap_error, limits.material_gap - abs(answers.gap)
         wanted = limits.material_gap / 2
@@ -149,7 +153,7 @@ def _story(
         return f"shows no material gap, but {sides.smaller:,} people in a group are too few to rely on"
     if not moves:
         return (
-            f"could move the {measure} of {group} and {other} apart by as much as {reach:.3f} SD, "
+            f"could move the {measure} of {group} and {other} apart by as much as {reach:.{2 + (reach < 0.1)}f} SD, "
             f"and {sides.rows:,} rows neither show nor rule out a material gap"
         )
     telling = f"{'reveals' if reveals else 'says little about'} {column} (AUC {answers.reveals.value:.2f})"
@@ -163,8 +167,10 @@ def _story(
     kept = f"keeps {kept} of its effect once {column} is held fixed"
     if verdict == "proxy":
         return f"is a proxy: it {both}, and {kept}"
+    if verdict == "inconclusive" and not borrowed:
+        return f"{both}, and these rows cannot show whether it predicts for its own sake"
     if verdict == "inconclusive":
         return f"may be a proxy: it {both}, and {kept}, but that last figure could be chance"
     if borrowed:
         return f"{both}, and {kept}" + ("" if answers.blamed else ", though no column in it is shown to be a proxy")
-    return f"{both}, but it {kept}" + ("" if effect.stands else ", though that effect is itself uncertain")
+    return f"{both}{', but it' if reveals else '; it'} {kept}"

@@ -12,7 +12,7 @@ Audit = Mapping[str, Mapping[str, ModelAudit]]
 def headline(audit: Audit, evidence: Sequence[Proxy] = ()) -> str:
     if not audit:
         return "Proxies and disparity were not tested, because no protected column was named."
-    return " ".join(filter(None, [_removed(evidence), _verdicts(audit), _ratio(audit)]))
+    return " ".join(filter(None, [_removed(evidence), _verdicts(audit), _untested(audit), _ratio(audit)]))
 
 
 def _removed(evidence: Sequence[Proxy]) -> str:
@@ -49,6 +49,18 @@ def _verdicts(audit: Audit) -> str:
     ]
     counted = [f"{len(names)} {one if len(names) == 1 else many}" for names, one, many in parts if names]
     return f"Of the {len(inputs)} input{'s' * (len(inputs) > 1)} in use, {_joined(counted)}."
+
+
+def _untested(audit: Audit) -> str:
+    """Small groups beside tested ones. Where no group was tested, the verdicts say so."""
+    groups = {
+        who(protected, group): None
+        for protected, by_model in audit.items()
+        for found in by_model.values()
+        if found.examination.findings
+        for group in found.examination.untested
+    }
+    return f"There were too few rows to test {_joined(groups)}." if groups else ""
 
 
 def _ratio(audit: Audit) -> str:

@@ -31,7 +31,7 @@ class Profile:
 
 def profile(whole: Cohort, examiner: Examiner, protected: str, labels: Mapping[str, str], fewest: int) -> Profile:
     """Outcomes are those of the `whole` cohort, and columns those of the examiner's sample of it."""
-    members = {name: rows for name, rows in whole.members(protected).items() if rows.sum() >= fewest}
+    members = whole.members(protected, fewest)
     sampled = {name: rows for name, rows in examiner.cohort.members(protected).items() if name in members}
     columns = [_column(name, label, examiner, protected, sampled, fewest) for name, label in labels.items()]
     levels = range(len(whole.outcome.names))

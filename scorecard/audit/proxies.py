@@ -12,7 +12,7 @@ import numpy as np
 
 from scorecard.audit.cohort import FEWEST, Cohort, set_reference
 from scorecard.audit.estimates import Estimate, Floats, Mask, deviation, mean_gaps
-from scorecard.audit.findings import Answers, Finding, Sides, Term, by_gravity, gravest, judge
+from scorecard.audit.findings import FEWEST_TO_CLEAR, Answers, Finding, Sides, Term, by_gravity, gravest, judge
 from scorecard.audit.questions import Effect, Predicting, Revealing
 from scorecard.audit.reading import Clause, Reading
 from scorecard.metrics import effective_rows
@@ -86,7 +86,9 @@ class Contrast:
 
 
 def _contrasts(cohort: Cohort, protected: str, settings: Settings) -> Iterator[Contrast]:
-    members = {name: rows for name, rows in cohort.members(protected).items() if rows.sum() >= FEWEST}
+    """Beside two groups that can be cleared, one that never could goes untested, lest it blur every verdict."""
+    members = cohort.members(protected, FEWEST_TO_CLEAR)
+    members = members if len(members) > 1 else cohort.members(protected, FEWEST)
     against = set_reference(protected, members, settings) or next(iter(members), "")
     for name, group in members.items():
         if name != against:

@@ -7,6 +7,7 @@ import numpy as np
 
 from scorecard.audit.assess import Tested, assess
 from scorecard.audit.attribution import Predictor
+from scorecard.audit.candidates import evenness, group_codes
 from scorecard.audit.cohort import Cohort
 from scorecard.audit.disparity import Queue
 from scorecard.audit.explanation import BlackBox, black_box
@@ -14,7 +15,7 @@ from scorecard.audit.headline import headline
 from scorecard.audit.profile import profile
 from scorecard.audit.record import Alternative, Review
 from scorecard.audit.removal import Bench, Removal
-from scorecard.audit.search import matched_ratio, search, sizeable
+from scorecard.audit.search import Search, search
 from scorecard.learn.inputs import describe
 from scorecard.model.model import Model
 from scorecard.progress import Progress, silent
@@ -71,10 +72,10 @@ def review(
         profiles={name: profile(bench.whole, bench.examiner, name, labels, fewest) for name in holdout.groups},
     )
     black_boxes = {name: _black_boxes(found, name, holdout, predictors, columns, settings) for name in holdout.groups}
-    log, kept = search(removal.book, models, bench, (*proxies, *screening.allowed), settings, progress)
+    progress("Searching for alternatives")
+    log, kept = search(removal.book, models, bench, (*proxies, *screening.allowed), settings)
     alternatives = tuple(
-        _confirm(file, model, models[model.kind], str(log.protected), holdout, bench, settings)
-        for file, model in kept.items()
+        _confirm(file, model, models[model.kind], log, holdout, bench, settings) for file, model in kept.items()
     )
     return replace(found, black_boxes=black_boxes, search=log, alternatives=alternatives, alternative_models=kept)
 
@@ -104,13 +105,13 @@ def _black_boxes(
 
 
 def _confirm(
-    file: str, model: Model, main: Model, protected: str, holdout: Cohort, bench: Bench, settings: Settings
+    file: str, model: Model, main: Model, log: Search, holdout: Cohort, bench: Bench, settings: Settings
 ) -> Alternative:
     """The one look that the holdout gets. It labels an alternative, and neither chooses nor drops it."""
     own = assess({model.kind: Tested.of(model, holdout, bench)}, holdout, bench, settings)
-    members = [rows for name, rows in holdout.members(protected).items() if name in sizeable(bench.cohort, protected)]
+    codes = group_codes(holdout.groups[log.protected], log.groups)
     queues = (Queue(m.scorer.merit(m.scorer.results(holdout.frame)), holdout.weights) for m in (main, model))
-    before, after = (matched_ratio(q.approved(main.policy.approval_rate), holdout.weights, members) for q in queues)
-    subject, ratio = own.models[model.kind], own.audit[protected][model.kind].approval_ratio
+    before, after = (evenness(q.approved(main.policy.approval_rate), holdout.weights, codes) for q in queues)
+    subject, ratio = own.models[model.kind], own.audit[log.protected][model.kind].approval_ratio
     auc = subject.auc.value if subject.auc else None
     return Alternative(file, auc, ratio, model.kind, subject.approval_rate, (before, after), after > before, own)

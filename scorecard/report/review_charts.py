@@ -6,9 +6,10 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from scorecard.audit.candidates import KINDS
 from scorecard.audit.disparity import APPROVAL_RATES
 from scorecard.audit.record import ModelAudit
-from scorecard.audit.search import KINDS, Search
+from scorecard.audit.search import Search
 from scorecard.report.charts import BLUE, INK, MUTED, ORANGE, chart
 
 SCREEN = 0.8

@@ -1,0 +1,67 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from scorecard.audit.review import review
+from scorecard.table.screen import Screening
+from scorecard.table.split import Split
+from tests.audit.books import book_of, loans, numeric, reviewed
+
+
+def more_inputs(random, woman):
+    return numeric(random, woman) | {"noise": random.normal(size=len(woman)).round(2)}
+
+
+@pytest.fixture(scope="module")
+def searched():
+    book = book_of(loans(8000, plant=more_inputs))
+    return reviewed(book, search=True, allow="planted", audit={"auc_losses": [0.02, 0.08]})
+
+
+def test_an_alternative_narrows_the_gap_at_the_same_approval_rate(searched):
+    found, removal, holdout, _ = searched
+    assert {alternative.kind for alternative in found.alternatives} >= {"card"}
+    for alternative in found.alternatives:
+        model, main = found.alternative_models[alternative.file], removal.models[alternative.kind]
+        rates = (model.score(holdout.frame).decision == "approve").groupby(holdout.protected.sex).mean()
+        assert alternative.approval_ratio == pytest.approx(rates.min() / rates.max())
+        assert alternative.approval_ratio > found.audit["sex"][alternative.kind].approval_ratio
+        assert model.policy.approval_rate == pytest.approx(main.policy.approval_rate, abs=0.05)
+        merit = model.scorer.merit(model.scorer.results(holdout.frame))
+        assert alternative.auc == pytest.approx(roc_auc_score(holdout.levels, merit))
+
+
+def test_no_alternative_holds_a_proxy_even_one_allowed_in_the_main_model(searched):
+    found = searched[0]
+    assert (found.proxies, "proxy" in found.verdicts) == (("planted",), True)
+    for alternative in found.alternatives:
+        assert {i.name for i in found.alternative_models[alternative.file].inputs} <= {"income", "debt", "noise"}
+        assert "proxy" not in alternative.review.verdicts
+
+
+def test_every_candidate_is_logged_with_its_fate(searched):
+    found = searched[0]
+    candidates = found.search.candidates
+    assert [c.file for c in candidates if c.fate == "kept" and c.file in found.alternative_models]
+    assert {c.file for c in candidates} - {None} == set(found.alternative_models)
+    for kind in ("card", "tree"):
+        plain, *others = (c for c in candidates if c.kind == kind)
+        assert (plain.strength, plain.dropped) == (0, ())
+        assert any(c.strength for c in others)
+        assert any("income" in c.dropped for c in others)
+        assert all(c.auc >= plain.auc - 0.08 for c in others if c.file)
+
+
+def test_the_holdout_has_no_say_in_verdicts_or_alternatives(searched):
+    found, removal, holdout, settings = searched
+    shuffled = np.random.default_rng(0).permutation(len(holdout))
+    other = replace(holdout, levels=holdout.levels[shuffled], protected=holdout.take(shuffled[::-1]).protected)
+    again = review(Split(removal.book, other, ""), removal.models, removal, Screening(), {}, settings)
+    assert (again.search, again.alternative_models) == (found.search, found.alternative_models)
+    assert again.verdicts == found.verdicts
+
+
+def test_a_small_book_says_why_there_was_no_search():
+    assert "no two groups have 100" in reviewed(book_of(loans(200)), search=True)[0].search.skipped

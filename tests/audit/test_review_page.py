@@ -1,0 +1,61 @@
+import json
+import re
+from urllib.parse import urldefrag
+
+import pytest
+from msgspec.structs import replace
+
+import scorecard
+from scorecard.report.render import Site
+from scorecard.report.review import review_pages
+
+
+@pytest.fixture(scope="module")
+def page(demo_folder):
+    return (demo_folder / "review.html").read_text("utf-8")
+
+
+def test_the_demos_planted_proxy_is_named_and_its_honest_input_is_not(demo, demo_folder, page):
+    results = json.loads((demo_folder / "results.json").read_text("utf-8"))
+    assert results["proxies"] == ["shopping_category"]
+    assert "proxy" in results["excluded"]["shopping_category"]
+    for kind, model in demo.models.items():
+        found = results["audit"]["sex"][kind]
+        assert set(found["features"]) == {input.name for input in model.inputs}
+        assert "shopping_category" not in found["features"]
+        assert sum(f["shap_gap"] for f in found["features"].values()) == pytest.approx(found["score_gap"], abs=1e-9)
+        assert model.version in page
+    assert results["audit"]["sex"]["card"]["features"]["annual_income"]["verdict"] == "review"
+    assert "Shopping category is a proxy" in page
+    assert demo.settings.column("annual_income").justification in page
+
+
+def test_the_black_boxes_are_seen_to_lean_on_the_removed_proxy(demo):
+    boxes = demo.review.black_boxes["sex"]
+    assert set(boxes) == {"knn", "nn"}
+    assert all(abs(box.inputs["shopping_category"].value) > 0.05 for box in boxes.values())
+
+
+def test_each_alternative_is_a_model_with_pages_whose_links_work(demo, demo_folder):
+    assert demo.review.alternatives
+    for alternative in demo.review.alternatives:
+        model = scorecard.load(demo_folder / alternative.file)
+        assert (model.id_column, model.provenance) == (demo.card.id_column, demo.card.provenance)
+        assert model.policy.knock_outs == demo.card.policy.knock_outs
+        for ending in (".html", "-review.html"):
+            assert model.version in (demo_folder / alternative.file.replace(".json", ending)).read_text("utf-8")
+    for path in [demo_folder / "review.html", *demo_folder.glob("alternatives/*.html")]:
+        for file, anchor in map(urldefrag, re.findall(r'<a href="([^"]*)"', path.read_text("utf-8"))):
+            target = (path.parent / file if file else path).read_text("utf-8")
+            assert not anchor or f'id="{anchor}"' in target
+
+
+def test_the_page_claims_no_compliance_and_shows_no_applicant(page):
+    text = re.sub(r"<style.*?</style>|<[^>]*>", " ", page, flags=re.DOTALL)
+    assert not re.search(r"\b(compliant|fair|no bias|nan|built-in)\b|SYN-\d", text, re.IGNORECASE)
+
+
+def test_the_rules_are_those_of_the_jurisdiction(demo, page):
+    european = review_pages(Site(), demo.review, demo.models, replace(demo.settings, jurisdiction="eu"))["review.html"]
+    assert ("12 CFR" in page, "AI Act" in page) == (True, False)
+    assert ("12 CFR" in european, "AI Act" in european) == (False, True)
