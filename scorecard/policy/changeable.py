@@ -14,10 +14,14 @@ _FIXED = re.compile(
     # The record of the past
     r"|bankrupt|insolv|foreclos|delinq|delq|derog|default|arrear|late\b|past due|dpd|charge ?off|collection|judge?ment"
     r"|lien|pub rec|public rec|record|histor|ever\b|prior\b|previous|inq|ninq|enquir|missed|pay \d|verzug|mahnung"
+    # What a bureau or the lender sets
+    r"|score|fico|schufa|rating|grade|risk|int(erest)? rate|zins"
     # Time that has passed
     r"|since|seit|years?\b|jahre|tenure|seniority|yoj|clage|oldest|earliest|length|in file|months? (at|in|on|with)\b"
     r"|time (at|in|on|with)\b|(employment|residence) (duration|time)|present residence|mo sin|mths)"
 )
+_MEANS = re.compile(r"income|\binc\b|salary|earning|wage|saving|assets|profit|einkommen|gehalt|ersparnis|vermögen")
+_BURDEN = re.compile(r"\b(to|of|per)\b|ratio|share|percent|pct|debt|loan|payment|quote|anteil")
 
 
 def is_changeable(input: Input, settings: Settings) -> bool:
@@ -25,5 +29,14 @@ def is_changeable(input: Input, settings: Settings) -> bool:
         return False
     if (given := settings.column(input.name).changeable) is not None:
         return given
-    words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z\d])(?=[A-Z][a-z])", " ", f"{input.name} {input.label}")
-    return key(input.name) not in map(key, settings.allow) and not _FIXED.search(words.lower())
+    return key(input.name) not in map(key, settings.allow) and not _FIXED.search(_words(input))
+
+
+def is_means(input: Input) -> bool:
+    """Whether the input is what an applicant earns or owns, which nobody should be advised to lower."""
+    return bool(_MEANS.search(_words(input))) and not _BURDEN.search(_words(input))
+
+
+def _words(input: Input) -> str:
+    gaps = r"[\W_]+|(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z\d])(?=[A-Z][a-z])"
+    return re.sub(gaps, " ", f"{input.name} {input.label}").lower()

@@ -2,7 +2,7 @@
 
 Smallest means fewest inputs, then least distance. A number's distance is its move over the spread of typical values;
 another category, or a value for a blank, counts as 1. Only changeable inputs move, never from a special code, and only
-to a number or a category that training saw. The search is exact.
+to a number or a category that training saw. Income and savings never fall. The search is exact.
 """
 
 from collections.abc import Iterator, Mapping
@@ -13,6 +13,7 @@ import numpy as np
 from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition, Range
 from scorecard.model.model import APPROVE, CardModel, Model
+from scorecard.policy.changeable import is_means
 from scorecard.policy.values import Value, example, nearest, spread
 from scorecard.values.names import key
 
@@ -42,6 +43,7 @@ class ChangeFinder:
         self.rules = [] if isinstance(model, CardModel) else [rule.conditions for rule in model.tree.rules]
         conditions.update(condition for rule in self.rules for condition in rule)
         self.matches = {condition: self.grids[condition.column].matches(condition) for condition in conditions}
+        self.means = {input.name for input in model.inputs if is_means(input)}
         self.targets = {name: self._targets(grid) for name, grid in self.grids.items()}
 
     def smallest(self, values: Mapping[str, Value], cells: Mapping[str, int], goal: int) -> dict[str, Value] | None:
@@ -66,6 +68,8 @@ class ChangeFinder:
         for target in self.targets[grid.input.name] if state != "special" else ():
             new, distance = grid.cells[target].value, 1.0
             if isinstance(new, Range) and isinstance(value, float) and state == "range":
+                if target < cell and grid.input.name in self.means:
+                    continue
                 new = nearest(new, value, grid.input)
                 distance = min(abs(new - value) / spread(grid.input), FURTHEST)
             elif isinstance(new, Range):

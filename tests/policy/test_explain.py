@@ -2,10 +2,10 @@ import pytest
 
 from scorecard.errors import InputError
 from scorecard.model.inputs import Input
-from scorecard.policy.changeable import is_changeable
+from scorecard.policy.changeable import is_changeable, is_means
 from scorecard.policy.explain import explain
 from scorecard.settings.load import load_settings
-from tests.policy.cases import AGE, CARD, TREE, between, card_of, knock_out, small_book, small_model
+from tests.policy.cases import AGE, CARD, INCOME, TREE, between, card_of, knock_out, small_book, small_model
 
 
 def advice(model, **applicant):
@@ -56,6 +56,16 @@ def test_age_is_never_advised_even_if_the_settings_allow_it():
     assert advice(small_model(card, approve_from=520, columns={"age": {"changeable": True}}), age=39) == []
 
 
+def test_nobody_is_advised_to_earn_less():
+    lines = [
+        (between("income", None, 20_000.0, codes=(-7.0,), blank=True), 30),
+        (between("income", 20_000.0, unknown=True), 0),
+    ]
+    model = small_model(card_of(500, (INCOME, lines)), approve_from=520)
+    assert advice(model, income=20_000) == []
+    assert not is_means(Input("debt_to_income", "number", "Debt to income"))
+
+
 def test_an_unknown_value_is_to_be_checked_and_gets_no_advice():
     explanation = explain(small_model(CARD), {"income": "lots", "home": "own"})
     assert (explanation.decision, explanation.changes) == ("refer", ())
@@ -64,6 +74,7 @@ def test_an_unknown_value_is_to_be_checked_and_gets_no_advice():
 
 FIXED = "DEROG DELINQ NumberOfDependents NumberOfTimes90DaysLate MSinceOldestTradeOpen PAY_0 addr_state pub_rec"
 FIXED += " years_employed months_since_arrears credit_history EDUCATION AnzahlKinder missed_payments emp_length"
+FIXED += " ExternalRiskEstimate int_rate sub_grade"
 FREE = "annual_income loan_amount term_months DEBTINC PAY_AMT1 LIMIT_BAL housing purpose real_estate yearly_income"
 FREE += " repayment_capacity statement_balance"
 

@@ -6,10 +6,12 @@ import pytest
 from msgspec.structs import replace
 
 from scorecard.errors import InputError
+from scorecard.model.storage import load
 from scorecard.model.tree import Tree
 from scorecard.policy.decide import make_model
 from scorecard.policy.overrule import overrule
 from scorecard.policy.syntax import spell
+from scorecard.resources import bundled
 from scorecard.settings.load import load_settings
 from tests.policy.cases import (
     AGE,
@@ -142,3 +144,30 @@ def test_any_line_and_any_rule_can_be_named_with_the_text_that_a_refusal_offers(
             edited(model.tree, entry, book=book)
         entry |= tomllib.loads(re.search("when = .*", str(refusal.value))[0])
     assert {ruling.decision for ruling in edited(model.tree, *entries, book=book).rulings} == {"approve"}
+
+
+def test_one_build_applies_the_edits_and_lists_them(demo, run, tmp_path):
+    line, rule = demo.card.card.characteristics[0].lines[-1], demo.tree.tree.rules[0]
+    (tmp_path / "edits.toml").write_text(f"""{(bundled("data") / "loans.toml").read_text()}
+[[overrules]]
+model = "card"
+line = "{spell(line.when)}"
+points = {line.points + 7}
+by = "Credit committee"
+reason = "Seen in collections"
+
+[[overrules]]
+model = "tree"
+rule = 1
+when = "{" and ".join(map(spell, rule.conditions))}"
+decision = "refer"
+applicant_reason = "Income needs proof"
+by = "Credit committee"
+reason = "Too few loans"
+""")
+    options = ("--config", tmp_path / "edits.toml", "--baselines", "none", "--out", tmp_path)
+    assert run("build", bundled("data") / "loans.csv", *options).exit_code == 0
+    assert load(tmp_path / "card.json").card.characteristics[0].lines[-1].points == line.points + 7
+    assert load(tmp_path / "tree.json").rulings[0].decision == "refer"
+    assert "Seen in collections" in (tmp_path / "scorecard.html").read_text()
+    assert "Too few loans" in (tmp_path / "rulebook.html").read_text()

@@ -114,7 +114,7 @@ def test_no_change_of_fewer_inputs_would_do(seed, kind):
     frame = frame[(scored["decision"] != "approve") & scored["flags"].isna()][:3]
     for (_, row), explanation in zip(frame.iterrows(), explain_all(model, frame), strict=True):
         options = {
-            name: [row[name], *values_in(grid)]
+            name: [row[name], *(value for value in values_in(grid) if not (name == "income" and value < row[name]))]
             if grid.input.changeable and row[name] not in [special.code for special in grid.input.specials]
             else [row[name]]
             for name, grid in model.grids().items()
