@@ -14,7 +14,7 @@ BLANK, USUAL = 0, 1
 class Bins:
     """Bin 0 holds the blanks. In a measure, bin 1 holds its commonest value and the others are ranges."""
 
-    codes: NDArray[np.intp]
+    codes: NDArray[np.integer]
     count: int
     is_measure: bool = False  # as opposed to a column with a bin for each value
 

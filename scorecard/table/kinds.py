@@ -65,7 +65,7 @@ def _all_words(cells: pd.Series) -> bool:
     if cells.dtype.kind in "iuf":
         return False
     looked = _spread(cells)
-    return np.isinf(read_numbers(looked, ".").by_point).all() and looked.nunique() > _LOOK / 2
+    return bool(np.isinf(read_numbers(looked, ".").by_point).all()) and len(to_text(looked).unique()) > _LOOK / 2
 
 
 def _are_numbers(cells: pd.Series, numbers: Numbers) -> bool:

@@ -56,7 +56,7 @@ def _continues_header(upper: Sequence[str], lower: Sequence[str], data: Sequence
     grouped = bool(gaps) and all(gaps) and _filled(lower) < len(lower)
     numbered = sum(bool(_NUMBERED.fullmatch(name.strip())) for name in upper) > len(upper) / 2
     filled = [cell for cell in lower if cell]
-    names = len(set(filled)) == len(filled) > len(lower) / 2 and not set(filled) & set(data) and not _has_number(lower)
+    names = len(set(filled)) == len(filled) >= len(lower) / 2 and not set(filled) & set(data) and not _has_number(lower)
     return names and _has_number(data) and (grouped or (numbered and len(filled) == len(lower) > 3))
 
 
@@ -122,7 +122,8 @@ def _is_subheading(frame: pd.DataFrame) -> bool:
         return [bool(cell) for cell in first] == numeric and not all(numeric) if dashes_only else any(numeric)
     recurs = any(cell == other for row in below for cell, other in zip(first, row, strict=True))
     names = all(cell[:1].isalpha() for cell in first) and len(set(first)) == len(first)
-    return names and sum(numeric) >= 4 and not recurs
+    blanks = np.isnan(read_numbers(pd.Series(first, dtype="str")).by_point).any()
+    return names and sum(numeric) >= 4 and not recurs and not blanks
 
 
 def _repeated_headers(frame: pd.DataFrame) -> list[int]:

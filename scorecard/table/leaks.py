@@ -136,7 +136,7 @@ def _restates(bins: Bins, levels: NDArray[np.intp], worse: Mask) -> bool:
     """Whether the column is the outcome in other words, which shows even in a very small book."""
     table = bins.table(levels, levels.max() + 1)
     held = np.count_nonzero(table, axis=1)
-    few_values = np.count_nonzero(held) <= max(np.count_nonzero(table.sum(axis=0)), len(levels) / 25)
+    few_values = np.count_nonzero(held) <= max(len(set(levels.tolist())), len(levels) // 25)
     return bool(not bins.is_measure and held.max() == 1 and few_values and min(worse.sum(), (~worse).sum()) >= 5)
 
 
@@ -162,7 +162,8 @@ def _pairs(frame: pd.DataFrame, worse: Mask, found: dict[str, _Evidence]) -> dic
     """Amounts that give the outcome away together, as the principal repaid does beside the amount lent."""
     rows = some_of_each(worse, _PAIR_LOOK)
     numbers = frame.select_dtypes(float).take(rows)
-    values, worse, doubts = numbers.to_numpy(), worse[rows], {}
+    values, worse = numbers.to_numpy(), worse[rows]
+    doubts: dict[str, str] = {}
     for position, name in enumerate(numbers.columns):
         under = values[:, [position]] < values
         gaps = np.abs(under[worse].mean(axis=0) - under[~worse].mean(axis=0))

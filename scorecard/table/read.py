@@ -37,7 +37,7 @@ def read(source: PathName | pd.DataFrame, settings: Settings, expected: Collecti
     if content.startswith(b"\x1f\x8b"):
         content = _unzip(content, name)
     if content.startswith(b"PAR1"):
-        frame, notes = _parquet(content, name), []
+        frame, notes = _parquet(content, name), list[str]()
     else:
         if content.startswith(_WORKBOOK):
             from scorecard.table.workbook import read_workbook

@@ -91,7 +91,7 @@ def _unfit_text(cells: pd.Series) -> str | None:
         return "a constant: the same value in every row"
     if count <= PRINTABLE and (count < 8 or count <= filled / 2):
         return None
-    if cells.dropna().head(200).astype("str").str.split().str.len().mean() >= 4:
+    if np.mean([len(text.split()) for text in cells.dropna().head(200)]) >= 4:
         return "free text"
     if count >= 0.9 * filled:
         return "an id or a name: nearly every row has its own value"

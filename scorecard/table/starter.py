@@ -76,7 +76,8 @@ def _describe(sheet: Sheet, name: str, settings: Settings) -> Column:
     numbers = cells[np.isfinite(cells)]
     codes = _likely_codes(numbers)
     quartiles = numbers[~numbers.isin(codes)].quantile([0.25, 0.5, 0.75], interpolation="higher").dropna()
-    return Column(name, kind, blank, None, (), tuple(sorted({float(f"{cut:.2g}") for cut in quartiles})), codes)
+    cuts = {float(f"{cut:.2g}") for cut in quartiles} - {numbers.min()}
+    return Column(name, kind, blank, None, (), tuple(sorted(cuts)), codes)
 
 
 def _likely_codes(numbers: pd.Series) -> tuple[float, ...]:

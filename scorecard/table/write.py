@@ -110,7 +110,7 @@ def _write_workbook(first: pd.DataFrame, rest: Iterator[pd.DataFrame], file: Bin
                 if pd.isna(value):
                     continue
                 # A spreadsheet keeps 15 digits of a number, which a long id would not survive.
-                if isinstance(value, float) or (isinstance(value, int | np.integer) and abs(value) < 10**15):
+                if isinstance(value, float) or (isinstance(value, int | np.integer) and abs(int(value)) < 10**15):
                     sheet.write_number(row, column, value)
                 else:
                     sheet.write_string(row, column, str(value))

@@ -1,0 +1,217 @@
+import gzip
+import random
+from datetime import datetime
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from scorecard.errors import InputError
+from scorecard.settings.settings import Settings
+from scorecard.table.read import read
+from scorecard.values.text import to_text
+from tests.table.loans import loans, taken
+
+HEADER = ["id", "name", "income", "status"]
+ROWS = [["007", "Müller, J", "1200.5", "good"], ["008", "None", "", "bad"], ["009", "NA", "-40", "good"]]
+CLEAN = 'id,name,income,status\n007,"Müller, J",1200.5,good\n008,None,,bad\n009,NA,-40,good\n'
+TOP, BODY = CLEAN.split("\n", 1)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="loans.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save
+
+
+def cells(sheet):
+    columns = [to_text(column).to_pylist() for _, column in sheet.frame.items()]
+    return [list(sheet.frame.columns), *map(list, zip(*columns, strict=True))]
+
+
+def joined(separator):
+    return "".join(separator.join(row) + "\n" for row in [HEADER, *ROWS])
+
+
+SAVED = {
+    "clean": CLEAN,
+    "semicolons": joined(";"),
+    "tabs": joined("\t"),
+    "bars": joined("|"),
+    "windows-1252": CLEAN.encode("cp1252"),
+    "utf-16": joined("\t").encode("utf-16"),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
+    "windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old mac line ends": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.strip(),
+    "title": "Loan book, March\n\n" + CLEAN,
+    "padded title": "Loan book,,,\n,,,\n" + CLEAN,
+    "title over two lines": '"Loan\nbook",,,\n\n' + CLEAN,
+    "separator line": "sep=;\n" + joined(";"),
+    "group names": "Who,,Figures,\n" + CLEAN,
+    "merged names": "id,Applicant,,status\n,name,income,\n" + BODY,
+    "units": f"{TOP}\n,,EUR,\n{BODY}",
+    "empty lines": CLEAN.replace("\n", "\n\n"),
+    "a line of spaces": CLEAN.replace("008", "  \n008"),
+    "totals": CLEAN + ",,,\nTotal,,1160.5,\n",
+    "remarks": CLEAN + "\n(3 rows affected)\nSource: core system,,,\n",
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "trailing separators in the body": TOP + "\n" + BODY.replace("\n", ",\n"),
+    "trailing separators in the header": f"{TOP},,\n{BODY}",
+    "spaces after separators": CLEAN.replace(",", ", ").replace(",  J", ", J"),
+    "joined files": CLEAN.replace("009", f"{TOP}\n009"),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+@pytest.mark.parametrize("target", ["status", ""])
+def test_a_file_as_saved_gives_the_clean_cells(saved, form, target):
+    assert cells(read(saved(SAVED[form]), Settings(target=target))) == [HEADER, *ROWS]
+
+
+def test_runs_of_spaces_separate(saved):
+    assert cells(read(saved("a   b c\r\n 1  2 3 \r\n40 5 6\r\n"), Settings()))[1:] == [
+        ["1", "2", "3"],
+        ["40", "5", "6"],
+    ]
+
+
+def test_one_column_is_not_split(saved):
+    assert cells(read(saved("my rate\n1,5\n2,5\n"), Settings(), ["my rate"])) == [["my rate"], ["1,5"], ["2,5"]]
+
+
+@pytest.mark.parametrize(("target", "last"), [("Y", "Y"), ("default", "default"), ("", "default")])
+def test_real_names_win_over_numbered_ones(saved, target, last):
+    sheet = read(saved(",X1,X2,X3,Y\nID,limit,sex,age,default\n1,200,2,24,1\n2,50,1,30,0\n"), Settings(target=target))
+    assert cells(sheet)[:2] == [["ID", "limit", "sex", "age", last], ["1", "200", "2", "24", "1"]]
+
+
+@pytest.mark.parametrize("last", ["Total,4,5", "x,,3", ",,", "a b c,,"])
+def test_an_applicant_is_not_taken_for_a_footer(saved, last):
+    assert len(read(saved(f"employer,a,b\nTotal,1,1\nShell,2,2\n{last}\n"), Settings()).frame) == 3
+
+
+@pytest.mark.parametrize("first", ["abc,abc,abc,abc", "-,-,-,-", "NA,n/a,NULL,NaN", ",,,"])
+def test_an_applicant_is_not_taken_for_a_second_header(saved, first):
+    assert len(read(saved(f"a,b,c,d\n{first}\n1,2,3,4\n5,6,7,8\n"), Settings(), "abcd").frame) == 3
+
+
+def test_an_unlabelled_row_of_sums_is_left_out(saved):
+    assert len(read(saved("id,a,b\nx,1,10\ny,2,20\nz,3,30\n,6,60\n"), Settings()).frame) == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "is empty"),
+        (b"\xef\xbb\xbf \n", "is empty"),
+        (CLEAN + "010,Lee,1,200,good\n", "Line 5 of loans.csv has 5 cells, but the header has 4"),
+        (CLEAN + "010,Lee\n", "Line 5 of loans.csv has 2 cells"),
+        (CLEAN.replace("\n", ",\n") + "010,Lee,1,200,good\n", "Row 4 of loans.csv has a value past the last named"),
+        (CLEAN.replace("bad", '"bad'), "In row 2 of loans.csv, a quotation mark in 'status'"),
+        (CLEAN + f"010,{'x' * 40_000},1,good\n", "over the limit of 32,767 characters"),
+        (CLEAN + f"010,{'x' * 400_000},1,good\n", "over the limit of 32,767 characters"),
+        (",".join(f"c{n}" for n in range(5001)), "5,001 columns, over the limit of 5,000"),
+        (b"PAR1 and no more", "damaged Parquet"),
+        (b"PK\x03\x04 and no more", "cannot be read as a workbook"),
+        (b"\x1f\x8b and no more", "damaged gzip"),
+        (bytes(500), "not a CSV, Parquet or Excel file"),
+    ],
+    ids=lambda value: str(value)[-25:],
+)
+def test_a_faulty_file_is_refused_with_its_cause(saved, content, message):
+    with pytest.raises(InputError, match=message):
+        read(saved(content), Settings(target="status"))
+
+
+def test_another_encoding_can_be_named(saved):
+    path = saved("name,x\nŁódź,1\n".encode("cp1250"))
+    assert cells(read(path, Settings(encoding="cp1250")))[1] == ["Łódź", "1"]
+    with pytest.raises(InputError, match="--encoding"):
+        read(path, Settings(encoding="no-such"))
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("a;b\n1.200;x\n3,5;x\n", 1200),  # the column shows the mark
+        ("a;b\n1.200;0,5\n", 1200),  # another column does
+        ("a;b\n1.200;0.5\n", 1.2),
+        ('a,b\n1.200,"0,5"\n', 1200),
+        ('a,b\n"1,200",x\n', 1200),  # nothing does, but the separator is a comma
+        ("a\tb\n1.200\tx\n", 1.2),
+        ("a;b\n1.200;x\n", None),
+        ("a\tb\n1,200\tx\n", None),
+        ("a;b\n1.200;x\n1.5;x\n2,5;x\n", None),
+    ],
+)
+def test_the_decimal_mark_is_shown_or_asked_for(saved, content, expected):
+    if expected is None:
+        with pytest.raises(InputError, match=r"Row 1 of 'a' holds '1[.,]200'.*--decimal"):
+            read(saved(content), Settings()).numbers("a")
+        assert read(saved(content), Settings(decimal=",")).numbers("a")[0] in (1200, 1.2)
+    else:
+        assert read(saved(content), Settings()).numbers("a")[0] == expected
+
+
+def test_percents_among_fractions_are_refused(saved):
+    with pytest.raises(InputError, match=r"Row 3 of 'a' holds '83.7%'"):
+        read(saved("a,b\n0.2,x\n0.5,x\n83.7%,x\n"), Settings()).numbers("a")
+
+
+def test_every_format_gives_the_same_book(tmp_path):
+    frame = loans(60, flag=np.arange(60) % 2 == 0, day=pd.date_range("2024-01-01", periods=60))
+    frame.loc[3, ["income", "home"]] = None
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    frame.to_csv(tmp_path / "b.csv", index=False, sep=";", decimal=",", date_format="%d.%m.%Y")
+    frame.to_excel(tmp_path / "a.xlsx", index=False, startrow=2, startcol=1)
+    frame.set_axis(np.arange(60) ** 2).to_parquet(tmp_path / "a.parquet")
+    clean = taken(frame, date="day")[0]
+    for path in tmp_path.iterdir():
+        book = taken(path, date="day")[0]
+        pd.testing.assert_frame_equal(book.frame, clean.frame)
+        assert (book.levels == clean.levels).all() and (book.dates == clean.dates).all()
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["About these loans"])
+    sheet = book.create_sheet("Loans")
+    for row in (["x", "day", "status"], [1.234, datetime(2024, 3, 1), 1], [], ["#DIV/0!", None, 0], ["2,5", None, 0]):
+        sheet.append(row)
+    book.save(path := tmp_path / "loans.xlsx")
+    assert read(path, Settings(target="status")).numbers("x").tolist() == [1.234, np.inf, 2.5]
+    with pytest.raises(InputError, match=r"has the sheets 'Sheet', 'Loans'. Choose one with --sheet"):
+        read(path, Settings())
+    with pytest.raises(InputError, match="no sheet 'Other'"):
+        read(path, Settings(sheet="Other"))
+
+
+def test_a_frame_is_left_untouched_and_hashed_by_content():
+    frame = loans(30, lists=[[n] for n in range(30)]).rename_axis("id")
+    before = frame.copy()
+    assert taken(frame, id="id")[1].id_column == "id"
+    pd.testing.assert_frame_equal(frame, before)
+    assert read(frame, Settings()).sha256 == read(before, Settings()).sha256
+    assert read(frame, Settings()).sha256 != read(frame.assign(home="own"), Settings()).sha256
+
+
+def test_no_damage_to_a_file_gives_a_traceback(saved):
+    rng, clean, outcomes = random.Random(0), loans(14).to_csv(index=False).encode(), set()
+    for _ in range(150):
+        content = bytearray(clean)
+        for _ in range(rng.randint(1, 4)):
+            at = rng.choice([rng.randrange(30), rng.randrange(len(clean))])
+            content[at : at + rng.choice([0, 1, 1, 40])] = bytes(
+                rng.choices(b',;"\n\r\0\xff\x81 \t-', k=rng.randint(0, 3))
+            )
+        try:
+            outcomes.add(len(taken(saved(bytes(content)))[0]) > 0)
+        except InputError:
+            outcomes.add(False)
+    assert outcomes == {True, False}
