@@ -207,14 +207,23 @@ class CardModel(_Model, frozen=True, kw_only=True, tag="card"):
         """Every line that can be a reason, largest shortfall first, ties in the card's order.
 
         An applicant can be above everyone's mean throughout and still miss a high cut-off. So under that method
-        the shortfalls from the applicants near the cut-off follow as a reserve.
+        the shortfalls from the applicants near the cut-off follow as a reserve. A line that a knock-out covers
+        is left out, since it would say the same thing twice.
         """
+        found = self.grids()
+
+        def knocked_out(line: Condition) -> bool:
+            grid = found[line.column]
+            alone = [out.when[0] for out in self.policy.knock_outs if [c.column for c in out.when] == [line.column]]
+            return any(grid.matches(out)[grid.matches(line) & grid.known].all() for out in alone)
+
         methods = [self.reason_method] + ["near_cutoff"] * (self.reason_method == "everyone")
         reasons = [
             CardReason(line.when, text, round(getattr(yardstick, method) - line.points, 6), bool(position))
             for position, method in enumerate(methods)
             for part, yardstick in zip(self.card.characteristics, self.yardsticks, strict=True)
             for line, text in zip(part.lines, yardstick.wording, strict=True)
+            if not knocked_out(line.when)
         ]
         return sorted((r for r in reasons if r.shortfall > 0), key=lambda r: (r.reserve, -r.shortfall))
 

@@ -3,10 +3,12 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 
 from scorecard import InputError
 from scorecard.model.card import Scale
 from scorecard.model.model import CardModel
+from scorecard.model.policy import KnockOut
 from tests.support.random_models import random_applicants, random_model
 
 MODELS = [(seed, kind) for seed in range(12) for kind in ("card", "tree")]
@@ -110,3 +112,15 @@ def test_a_missing_input_is_named_but_a_missing_id_is_left_blank():
     assert model.score(applicants.drop(columns="id"))["id"].isna().all()
     with pytest.raises(InputError, match="no column 'income'"):
         model.score(applicants.drop(columns="income"))
+
+
+def test_a_line_that_a_knock_out_covers_is_not_given_as_a_second_reason():
+    model = random_model(0, "card")
+    worst = model.ranked_reasons()[0]
+    knock_out = KnockOut((replace(worst.when, unknown=False),), "Knocked out")
+    barred = replace(model, policy=replace(model.policy, knock_outs=(knock_out,)))
+    applicants = random_applicants(model, 200, 0)
+    rows = model.score(applicants)["reason_1"] == worst.text
+    reasons = barred.score(applicants[rows]).filter(like="reason_")
+    assert rows.any() and (reasons["reason_1"] == "Knocked out").all()
+    assert not (reasons == worst.text).any(axis=None)
