@@ -37,14 +37,17 @@ def in_full(
 
 
 def unknown_values(input: Input, language: str = "en") -> str:
-    """The values that training never saw, such as "blank, or anything but car or repairs"."""
+    """The values that training never saw, such as "blank, or any category but car or repairs"."""
     _ = translations(language).gettext
     unseen = tuple(special.code for special in input.specials if not special.seen)
     parts = [_("blank")] * (not input.blank_seen) + _codes(unseen, input, language)
     if input.kind == "number":
-        return _or([*parts, _("not a number")], language)
-    known = [category(level, language) for level in input.levels] + [_("blank")] * input.blank_seen
-    return _or([*parts, _("anything but %s") % either(known, language) if known else _("any text")], language)
+        parts.append(_("text in place of a number"))
+    elif known := [category(level, language) for level in input.levels]:
+        parts.append(_("any category but %s") % either(known, language))
+    else:
+        parts.append(_("any text"))
+    return _("%s (a blank is accepted)") % _or(parts, language) if input.blank_seen else _or(parts, language)
 
 
 def _or(parts: list[str], language: str) -> str:

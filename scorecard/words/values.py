@@ -14,7 +14,7 @@ SINGULAR = {
 }
 # A category that holds a list's own punctuation, runs to three words, or could pass for the words around it.
 MISLEADING = re.compile(
-    r"""[,;"“”„†]|\b(or|and|oder|und)\b|\s.+\s|^[<>=]|^(any|anything|alles|jede)\s"""
+    r"""[,;"“”„†]|\b(or|and|oder|und)\b|\s.+\s|^[<>=]|^(any|jede)\s"""
     r"|^(blank|unknown|missing|others?|leer|unbekannt|andere|sonstiges?)$",
     re.IGNORECASE,
 )
@@ -33,7 +33,8 @@ def amount(number: float, input: Input, language: str = "en") -> str:
         return f"-{unit}{text[1:]}" if number < 0 else unit + text
     if not unit or (language == "en" and unit == "%"):
         return text + unit
-    return f"{text} {SINGULAR.get(unit, unit) if number == 1 else unit}"
+    space = "\N{NO-BREAK SPACE}" if len(unit) == 1 else " "  # a lone sign never starts a line
+    return f"{text}{space}{SINGULAR.get(unit, unit) if number == 1 else unit}"
 
 
 def category(level: str, language: str = "en") -> str:

@@ -9,15 +9,19 @@ WORDS = {
     "en": {
         **{"or": "or", "is": "is", "and": "and", "blank": "blank", "code": "code", "not": "not", "quotes": "“”"},
         **{"any": "any number", "under": "under #", "from": "# or more", "to": "to", "up to": "# or less"},
-        **{"over": "over #", "but": " but ", "text": "not a number", "except": "anything but ", "marks": ",."},
+        **{"over": "over #", "but": " but ", "text": "text in place of a number", "except": "any category but "},
+        "marks": ",.",
         **{"known": "any known category", "known but": " but ", "unknown": "an unknown value"},
+        "blank accepted": " (a blank is accepted)",
         "decisions": {"Approve": "approve", "Refer": "refer", "Decline": "decline"},
     },
     "de": {
         **{"or": "oder", "is": "ist", "and": "und", "blank": "leer", "code": "Code", "not": "nicht", "quotes": "„“"},
         **{"any": "jede Zahl", "under": "unter #", "from": "mindestens #", "to": "bis", "up to": "höchstens #"},
-        **{"over": "über #", "but": ", aber ", "text": "keine Zahl", "except": "alles außer ", "marks": ".,"},
+        **{"over": "über #", "but": ", aber ", "text": "Text statt einer Zahl", "except": "jede Kategorie außer "},
+        "marks": ".,",
         **{"known": "jede bekannte Kategorie", "known but": " außer ", "unknown": "ein unbekannter Wert"},
+        "blank accepted": " (leer ist zulässig)",
         "decisions": {"Genehmigen": "approve", "Vorlegen": "refer", "Ablehnen": "decline"},
     },
 }
@@ -38,7 +42,7 @@ class Paper:
             (self.clauses(when), text(why)) for when, why in self.page.xpath("//*[@id='knock-outs']//tbody/tr")
         ]
         self.unknown_if = {
-            text(label): self.test(text(row[1]))
+            text(label): self.test(text(row[1]).removesuffix(self.words["blank accepted"]))
             for row in self.page.xpath("//*[@id='unknown']//tbody/tr")
             for label in row[0]
         }
@@ -186,7 +190,7 @@ class Paper:
             return lambda value: value == math.inf
         if words.startswith(w["except"]):
             listed = among(words.removeprefix(w["except"]))
-            return lambda value: not listed(value)
+            return lambda value: value is not None and not listed(value)
         if words.startswith(w["known"]):
             listed = among(words.removeprefix(w["known"]).removeprefix(w["known but"]) or w["blank"])
             return lambda value: value is not None and not listed(value)

@@ -21,7 +21,7 @@ def disagreements(page, model, applicants):
     found = []
     for position, row in enumerate(scored.to_dict("records")):
         applicant = {label: cells[position] for label, cells in columns.items()}
-        reasons = [row[f"reason_{place}"] for place in range(1, 5) if pd.notna(row[f"reason_{place}"])]
+        reasons = [" ".join(words.split()) for name, words in row.items() if "reason" in name and pd.notna(words)]
         expected = row[model.result_name], row["grade"], row["decision"], reasons
         if (by_hand := paper.decide(applicant)) != expected:
             found.append((applicant, by_hand, expected))

@@ -44,8 +44,8 @@ def over(number):
         (Condition("x", blank=True), INCOME, "blank", "leer"),
         (span(2015, None), replace(COUNT, typical=(1990, 2005, 2020)), "2015 or more", "mindestens 2015"),
         (span(2015, None), replace(COUNT, typical=(500, 2000, 9000)), "2,015 or more", "mindestens 2.015"),
-        (span(-50, 2000), replace(INCOME, unit="$"), "-$50 to under $2,000", "-50 $ bis unter 2.000 $"),
-        (span(18, 29), replace(INCOME, unit="%"), "18% to under 29%", "18 % bis unter 29 %"),
+        (span(-50, 2000), replace(INCOME, unit="$"), "-$50 to under $2,000", "-50\xa0$ bis unter 2.000\xa0$"),
+        (span(18, 29), replace(INCOME, unit="%"), "18% to under 29%", "18\xa0% bis unter 29\xa0%"),
         (span(1, 3), replace(INCOME, unit="years"), "1 to under 3 years", "1 bis unter 3 years"),
         (span(None, 1), replace(INCOME, unit="Jahre"), "under 1 Jahr", "unter 1 Jahr"),
         (span(over(0), None), COUNT, "over 0", "über 0"),
@@ -94,10 +94,12 @@ def test_in_full_names_every_category_and_the_unknown_route():
 
 
 def test_unknown_values():
-    assert unknown_values(INCOME) == "blank, or not a number"
-    assert unknown_values(CODED) == "code -9, or not a number"
-    assert unknown_values(replace(PURPOSE, levels=("a", "b"))) == "blank, or anything but a or b"
-    assert unknown_values(replace(PURPOSE, levels=("a", "b"), blank_seen=True)) == "anything but a, b or blank"
+    assert unknown_values(INCOME) == "blank, or text in place of a number"
+    assert unknown_values(CODED) == "code -9, or text in place of a number (a blank is accepted)"
+    assert unknown_values(replace(PURPOSE, levels=("a", "b"))) == "blank, or any category but a or b"
+    assert (
+        unknown_values(replace(PURPOSE, levels=("a",), blank_seen=True)) == "any category but a (a blank is accepted)"
+    )
 
 
 def test_an_applicants_value():
