@@ -28,7 +28,9 @@ def score_source(model: Model, source: Source, into: str | None = None) -> Any:
 
 def scored_batches(model: Model, source: Table) -> Iterator[pa.RecordBatch]:
     """The scored rows of a DuckDB source, in order, a part at a time."""
-    yield from source.execute(_query(model, source)).to_arrow_reader(BATCH_ROWS)
+    query = _query(model, source).sql(source.dialect)
+    with source.failing_clearly():
+        yield from source.connection.sql(query).to_arrow_reader(BATCH_ROWS)
 
 
 def _query(model: Model, source: Source) -> exp.Select:

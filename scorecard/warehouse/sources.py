@@ -68,11 +68,17 @@ class Table(Source):
     def execute(self, statement: Expression) -> Any:
         # A DuckDB cursor is a new connection, which would not see temporary tables.
         cursor = self.connection if self.dialect == "duckdb" else self.connection.cursor()
+        text = statement.sql(self.dialect)
+        with self.failing_clearly():
+            cursor.execute(text)
+        return cursor
+
+    @contextmanager
+    def failing_clearly(self) -> Iterator[None]:
         try:
-            cursor.execute(statement.sql(self.dialect))
+            yield
         except Exception as error:  # each driver has error classes of its own
             raise InputError(f"The query on {self.name} failed: {str(error).strip().splitlines()[0]}") from error
-        return cursor
 
     def fetch(self, query: Expression) -> pd.DataFrame:
         cursor = self.execute(query)
