@@ -9,7 +9,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from scorecard.audit.cohort import FEWEST, Cohort, set_reference
-from scorecard.audit.estimates import Estimate, Floats, Mask, Rate, deviation, difference, mean_gaps, rate, ratio
+from scorecard.audit.estimates import (
+    Estimate,
+    Floats,
+    Mask,
+    Rate,
+    deviation,
+    difference,
+    mean_gaps,
+    outcome_rate,
+    rate,
+    ratio,
+)
 from scorecard.audit.reading import Reading
 from scorecard.metrics import concordance, influence
 from scorecard.settings.settings import Settings
@@ -23,7 +34,7 @@ class Group:
     rows: int
     approved: Rate
     bad: Rate | None
-    predicted_bad: float | None  # the mean probability, over the same rows as `bad`
+    predicted_bad: float | None  # the mean probability, over the rows that have an outcome
     auc: Estimate | None
     good_declined: Rate | None
     upgraded: Rate | None  # predicted above the true outcome, among all rows that have one
@@ -102,22 +113,22 @@ def disparity(cohort: Cohort, reading: Reading, protected: str, settings: Settin
 
 def _group(name: str, rows: Mask, cohort: Cohort, reading: Reading, fewest: int) -> Group | None:
     weights, known = cohort.weights, rows & cohort.known
-    approved, bad = rate(reading.approved, rows, weights, fewest), rate(cohort.bad, known, weights, fewest)
+    approved, bad = rate(reading.approved, rows, weights, fewest), outcome_rate(cohort.bad, known, weights, fewest)
     if approved is None:
         return None
-    size, chances = len(cohort.outcome.names), reading.probability_bad
+    size, chances, enough = len(cohort.outcome.names), reading.probability_bad, known.sum() >= fewest
     cells = np.bincount(cohort.levels[known] * size + reading.predicted[known], minlength=size**2).reshape(size, size)
     return Group(
         name,
         approved.total,
         approved,
         bad,
-        float(np.average(chances[known], weights=weights[known])) if bad and chances is not None else None,
+        float(np.average(chances[known], weights=weights[known])) if enough and chances is not None else None,
         auc(cohort, reading.merit, known, fewest),
-        rate(reading.declined, known & ~cohort.bad, weights, fewest),
-        rate(reading.predicted > cohort.levels, known, weights, fewest),
-        rate(reading.predicted < cohort.levels, known, weights, fewest),
-        tuple(tuple(None if 0 < n < fewest else n for n in row) for row in cells.tolist()) if bad else (),
+        outcome_rate(reading.declined, known & ~cohort.bad, weights, fewest),
+        outcome_rate(reading.predicted > cohort.levels, known, weights, fewest),
+        outcome_rate(reading.predicted < cohort.levels, known, weights, fewest),
+        tuple(tuple(None if 0 < n < fewest else n for n in row) for row in cells.tolist()) if enough else (),
     )
 
 

@@ -40,6 +40,12 @@ def rate(hit: Mask | Floats, among: Mask, weights: Floats, fewest: int = 1) -> R
     return Rate(share, *wilson(share * rows, rows), int(hit[among].sum()), int(among.sum()))
 
 
+def outcome_rate(hit: Mask, among: Mask, weights: Floats, fewest: int) -> Rate | None:
+    """A rate that tells of people's outcomes. It is withheld too if it would single out a few of them."""
+    found = rate(hit, among, weights, fewest)
+    return None if found and any(0 < n < fewest for n in (found.count, found.total - found.count)) else found
+
+
 def difference(own: Estimate, other: Estimate) -> Estimate:
     """Newcombe's interval, from the two shares' own."""
     gap = own.value - other.value

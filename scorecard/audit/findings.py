@@ -136,8 +136,8 @@ def _rows_needed(answers: Answers, moves: bool, limits: AuditSettings) -> int:
 
 
 def who(protected: str, group: str) -> str:
-    """A group as a sentence names it: "female", but "SEX 2" where the value alone says nothing."""
-    return f"“{group}”" if len(group) > 3 and group[0].isalpha() else f"{protected} {group}"
+    """A group as a sentence names it: “female”, but SEX “2” where the value alone says nothing."""
+    return f"“{group}”" if len(group) > 3 and not any(map(str.isdigit, group)) else f"{protected} “{group}”"
 
 
 def _story(

@@ -60,7 +60,8 @@ def _untested(audit: Audit) -> str:
         if found.examination.findings
         for group in found.examination.untested
     }
-    return f"There were too few rows to test {_joined(groups)}." if groups else ""
+    named = _joined(groups) if len(groups) < 3 else f"{len(groups)} small groups"
+    return f"There were too few rows to test {named}." if groups else ""
 
 
 def _ratio(audit: Audit) -> str:

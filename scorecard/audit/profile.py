@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scorecard.audit.cohort import Cohort
-from scorecard.audit.estimates import Floats, Mask, Rate, rate
+from scorecard.audit.estimates import Floats, Mask, Rate, outcome_rate
 from scorecard.audit.proxies import Examiner
 from scorecard.values.numbers import to_numbers
 
@@ -25,7 +25,7 @@ class ColumnProfile:
 class Profile:
     rows: dict[str, int]
     bad: dict[str, Rate | None]
-    outcomes: dict[str, tuple[float | None, ...]]  # the share at each level, worst first
+    outcomes: dict[str, tuple[Rate | None, ...]]  # the share at each level, worst first
     columns: tuple[ColumnProfile, ...]  # the most revealing first
 
 
@@ -37,9 +37,11 @@ def profile(whole: Cohort, examiner: Examiner, protected: str, labels: Mapping[s
     levels = range(len(whole.outcome.names))
     return Profile(
         {name: int(rows.sum()) for name, rows in members.items()},
-        {name: rate(whole.bad, rows & whole.known, whole.weights, fewest) for name, rows in members.items()},
+        {name: outcome_rate(whole.bad, rows & whole.known, whole.weights, fewest) for name, rows in members.items()},
         {
-            name: tuple(_mean(whole.levels == level, rows & whole.known, whole.weights, fewest) for level in levels)
+            name: tuple(
+                outcome_rate(whole.levels == level, rows & whole.known, whole.weights, fewest) for level in levels
+            )
             for name, rows in members.items()
         },
         tuple(sorted(columns, key=lambda column: -(column.reveals or 0))),

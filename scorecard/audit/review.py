@@ -21,6 +21,7 @@ from scorecard.model.model import Model
 from scorecard.progress import Progress, silent
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
+from scorecard.table.guard import guard
 from scorecard.table.screen import Screening
 from scorecard.table.split import Split
 
@@ -73,7 +74,8 @@ def review(
     )
     black_boxes = {name: _black_boxes(found, name, holdout, predictors, columns, settings) for name in holdout.groups}
     progress("Searching for alternatives")
-    log, kept = search(removal.book, models, bench, (*proxies, *screening.allowed), settings)
+    allowed = removal.book.without(set(removal.book.inputs) - set(screening.allowed))
+    log, kept = search(removal.book, models, bench, (*proxies, *guard(allowed, settings)), settings)
     alternatives = tuple(
         _confirm(file, model, models[model.kind], log, holdout, bench, settings) for file, model in kept.items()
     )

@@ -68,7 +68,7 @@ def search(
     # A penalised fit would gladly take up an idle column that reveals the group, and use it in reverse.
     barred = tuple(name for name in train.inputs if name in barred or (name in idle and bench.reveals(name)))
     train = train.without(idle if len(train.inputs) > MOST_INPUTS else set(idle) & set(barred))
-    blamed = [name for name in _blamed(cohort, readings, protected) if name not in barred]
+    blamed = [name for name in blamed_inputs(cohort, readings, protected) if name not in barred]
     drops = tuple(dict.fromkeys(tuple(blamed[:count]) for count in DROPS if blamed))
     plan = Plan(protected, sizeable[protected], tuple(name for name in barred if name in used), drops, settings)
 
@@ -83,7 +83,7 @@ def search(
     return Search(None, protected, plan.names, len(book), count, barred, tuple(log)), kept
 
 
-def _blamed(cohort: Cohort, readings: list[Reading], protected: str) -> list[str]:
+def blamed_inputs(cohort: Cohort, readings: list[Reading], protected: str) -> list[str]:
     """The inputs that widen the gap between the best and the worst scored group, most first."""
     blame: dict[str, float] = {}
     for reading in readings:

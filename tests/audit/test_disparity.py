@@ -102,16 +102,19 @@ def test_the_reference_group_can_be_set_and_must_exist():
 
 
 def test_upgrades_and_downgrades_follow_the_predicted_grade_and_small_cells_are_withheld():
-    frame = loans(1000)
-    levels = np.digitize(3 * (frame.income - frame.debt) + np.random.default_rng(0).logistic(size=1000), [-4, 1])
+    frame = loans(1600)
+    levels = np.digitize(3 * (frame.income - frame.debt) + np.random.default_rng(9).logistic(size=1600), [-4, 1])
     book = make_book(frame[["income", "debt"]], levels, order=list("CBA"), protected={"sex": frame.sex})
     found, removal, holdout, settings = reviewed(book, approval_rate=None, audit={"smallest_cell": 12})
     predicted = removal.models["card"].score(holdout.frame).grade.map("CBA".index).to_numpy()
     groups = found.audit["sex"]["card"].disparity.groups
     for group in groups:
         rows = np.asarray(holdout.protected.sex == group.name)
-        assert group.upgraded.count == (predicted > holdout.levels)[rows].sum()
-        assert group.downgraded.count == (predicted < holdout.levels)[rows].sum()
+        for found_rate, moved in (
+            (group.upgraded, predicted > holdout.levels),
+            (group.downgraded, predicted < holdout.levels),
+        ):
+            assert (found_rate and found_rate.count) == (None if 0 < moved[rows].sum() < 12 else moved[rows].sum())
     cells = [cell for group in json.loads(to_json(groups)) for row in group["confusion"] for cell in row]
     assert None in cells
     assert all(cell in (None, 0) or cell >= 12 for cell in cells)

@@ -33,7 +33,7 @@ def test_the_demos_planted_proxy_is_named_and_its_honest_input_is_not(demo, demo
 def test_the_black_boxes_are_seen_to_lean_on_the_removed_proxy(demo):
     boxes = demo.review.black_boxes["sex"]
     assert set(boxes) == {"knn", "nn"}
-    assert all(abs(box.inputs["shopping_category"].value) > 0.05 for box in boxes.values())
+    assert all(box.inputs["shopping_category"].low * box.inputs["shopping_category"].high > 0 for box in boxes.values())
 
 
 def test_each_alternative_is_a_model_with_pages_whose_links_work(demo, demo_folder):

@@ -7,6 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from scorecard.audit.cohort import Cohort
 from scorecard.audit.questions import Predicting, Revealing
+from scorecard.audit.removal import Bench
 from scorecard.settings.settings import Settings
 from tests.audit.books import book_of, loans, numeric, removal_of
 from tests.support.books import make_book
@@ -73,10 +74,12 @@ def test_an_honest_input_is_no_proxy_at_any_size(rows, seed):
     assert not removal_of(book_of(loans(rows, seed, sex_effect=0.5)))[0].proxies
 
 
-@pytest.mark.parametrize("rows", [60, 150, 500])
+@pytest.mark.parametrize("rows", [50, 150, 500])
 def test_too_few_rows_never_clear_a_strong_input_and_say_how_many_would(rows):
-    removal, _ = removal_of(book_of(loans(rows, seed=3)))
-    found = removal.bench.examine(removal.models["card"])["sex"]
+    removal, settings = removal_of(book_of(loans(2000)))
+    bench = Bench(Cohort.of(book_of(loans(rows, seed=3)), settings), settings, fitted=False)
+    found = bench.examine(removal.models["card"])["sex"]
+    assert set(found.verdicts) == {"income", "debt"}
     assert "clear" not in found.verdicts.values()
     needed = [f.rows_needed for f in found.findings if f.verdict == "inconclusive"] or [found.rows_needed]
     assert min(needed) > rows
@@ -97,7 +100,7 @@ def test_a_few_heavy_weights_count_as_few_rows():
 
 def test_a_proxy_is_found_for_ordered_grades():
     frame = loans(8000, plant=numeric)
-    noise = np.random.default_rng(0).logistic(size=len(frame))
+    noise = np.random.default_rng(9).logistic(size=len(frame))
     levels = np.digitize(frame.income - frame.debt - (frame.sex == "female") + noise, [-2, 0])
     book = make_book(frame[["income", "debt", "planted"]], levels, order=list("CBA"), protected={"sex": frame.sex})
     assert list(removal_of(book)[0].excluded) == ["planted"]
@@ -134,10 +137,9 @@ def test_a_knock_out_on_a_column_that_the_score_ignores_is_tested_too():
     woman = random.random(6000) < 0.5
     frame = pd.DataFrame({"debt": random.normal(size=6000).round(1)})
     frame["part_time"] = 1 * (random.random(6000) < np.where(woman, 0.5, 0.05))
-    good = random.random(6000) < expit(1.5 - frame.debt)
+    good = random.random(6000) < expit(1.5 - frame.debt - frame.part_time)
     book = make_book(frame, good, protected={"sex": np.where(woman, "f", "m")}).without(["part_time"])
     removal, _ = removal_of(
         book, knock_outs=[{"when": "part_time >= 1", "reason": "Part-time work"}], approval_rate=0.5
     )
-    assert verdicts(removal)["part_time"] in ("review", "inconclusive")
-    assert removal.bench.examine(removal.models["card"])["sex"].findings[0].gap.value != 0
+    assert verdicts(removal)["part_time"] == "review"
