@@ -4,27 +4,28 @@ The bins that have an order come first: ranges, or levels in the modeller's `ord
 levels, special codes and blank. A loose bin may join any line.
 """
 
+import difflib
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from scorecard.errors import InputError
-from scorecard.learn.cuts import Floats, candidate_cuts
+from scorecard.errors import InputError, listed
+from scorecard.learn.arrays import Floats, Ints
+from scorecard.learn.cuts import candidate_cuts
 from scorecard.learn.inputs import is_amount
+from scorecard.learn.orderings import DIRECTIONS, ELDERLY
 from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input
 from scorecard.settings.columns import ColumnSettings
-from scorecard.values.names import key
+from scorecard.values.categories import match
 
-Ints = NDArray[np.intp]
-
-ELDERLY = 62.0
-MOST_LEVELS = 60  # the rarer levels of a column share one bin
+_OWN_BINS = 60  # the rarer levels of a column share one bin
+_EASY_LIST, _LONGEST_LIST = 15, 200  # levels that an officer can look through
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,32 @@ class Bins:
     def __len__(self) -> int:
         return len(self.parts)
 
+    @property
+    def wanted(self) -> bool:
+        """Whether the modeller has put the column on the card."""
+        return self.own.use == "always" or bool(self.own.cuts or self.own.groups)
+
+    @property
+    def burden(self) -> float:
+        """The log-likelihood that the column must gain to be worth its list of levels."""
+        levels = len(self.input.levels)
+        return max(levels - _EASY_LIST, 0) / 5 if levels <= _LONGEST_LIST else math.inf
+
     def condition(self, bins: Iterable[int]) -> Condition:
         return either([self.parts[position] for position in bins], self.input)
+
+    def locate(self, cells: pd.Series, loans: Floats) -> Ints:
+        """The bin of each row. While searching, an unreadable value goes with the fullest, where it sways the least."""
+        grid = Grid(self.input, self.parts)
+        found = grid.locate(cells)
+        if self.input.kind == "number":
+            lookup = np.cumsum(grid.known) - 1
+        else:
+            holder = {level: position for position, part in enumerate(self.parts) for level in part.levels}
+            lookup = np.array([*(holder[level] for level in self.input.levels), len(self) - 1, 0])
+        if found.max() == len(lookup) - 1:
+            lookup[-1] = lookup[np.bincount(found, loans)[:-1].argmax()]
+        return lookup.astype(np.min_scalar_type(len(self)))[found]
 
 
 def either(parts: list[Condition], input: Input) -> Condition:
@@ -55,62 +80,61 @@ def either(parts: list[Condition], input: Input) -> Condition:
     )
 
 
-def bin_column(
-    cells: pd.Series, loans: Floats, input: Input, own: ColumnSettings, age: bool, most: int
-) -> tuple[Bins, Ints]:
-    """The bins of a column, and the bin of each row."""
+def bin_column(cells: pd.Series, loans: Floats, input: Input, own: ColumnSettings, age: bool, cuts: int) -> Bins:
+    """A number column gets the modeller's cuts, or else about as many as `cuts`."""
     if own.cuts and input.kind == "category":
-        raise InputError(f"{input.name!r} holds categories, so it takes `groups`, not `cuts`.")
+        raise InputError(f"{input.name!r} holds categories, so it takes groups, not cuts.")
     if (own.groups or own.order) and input.kind == "number":
-        raise InputError(f'{input.name!r} holds numbers. To group or order them, set kind = "category" as well.')
+        raise InputError(f"{input.name!r} holds numbers, so it takes cuts, not groups or an order.")
+    if own.risk in DIRECTIONS and input.kind == "category" and not own.order:
+        raise InputError(f"{input.name!r} holds categories, so a direction of risk needs their order too.")
     if input.kind == "number":
-        parts = _ranges(cells.to_numpy(np.float64), loans, input, own, age, most)
+        found = set(map(float, own.cuts)) or {
+            cut for cut in _cuts(cells.to_numpy(np.float64), loans, input, cuts) if not age or cut < ELDERLY
+        }
+        ends = [None, *sorted(found | {ELDERLY} if age else found), None]
+        parts = [Condition(input.name, Range(low, high)) for low, high in pairwise(ends)]
         ordered = len(parts)
         parts += [Condition(input.name, codes=(special.code,)) for special in input.specials if special.seen]
     else:
-        parts, ordered = _groups(cells.array, loans, input, own)
+        parts, ordered = _groups(pd.Categorical(cells), loans, input, own)
     parts += [Condition(input.name, blank=True)] * input.blank_seen
-    bins = Bins(input, own, tuple(parts), ordered, age and input.kind == "number")
-    return bins, _locate(cells, loans, bins)
+    return Bins(input, own, tuple(parts), ordered, age and input.kind == "number")
 
 
-def _ranges(numbers: Floats, loans: Floats, input: Input, own: ColumnSettings, age: bool, most: int) -> list[Condition]:
-    cuts = set(map(float, own.cuts))
-    if not cuts:
-        plain = is_amount(numbers, [special.code for special in input.specials])
-        amounts = numbers[plain] if loans.max() == 1 else np.repeat(numbers[plain], loans[plain].astype(int))
-        values, rows = np.unique(amounts, return_counts=True)
-        cuts = {cut for cut in candidate_cuts(values, rows, most).tolist() if not age or cut < ELDERLY}
-    ends = [None, *sorted(cuts | {ELDERLY} if age else cuts), None]
-    return [Condition(input.name, Range(low, high)) for low, high in pairwise(ends)]
+def _cuts(numbers: Floats, loans: Floats, input: Input, most: int) -> list[float]:
+    plain = is_amount(numbers, [special.code for special in input.specials])
+    if loans.max() == 1:
+        return candidate_cuts(*np.unique(numbers[plain], return_counts=True), most).tolist()
+    values, which = np.unique(numbers[plain], return_inverse=True)
+    return candidate_cuts(values, np.bincount(which, loans[plain]), most).tolist()
 
 
 def _groups(cells: pd.Categorical, loans: Floats, input: Input, own: ColumnSettings) -> tuple[list[Condition], int]:
     """A bin for each hand-set group and each other level, those in `order` first, and how many those are."""
-    if own.risk in ("rises", "falls") and not own.order:
-        raise InputError(f"{input.name!r} holds categories, so a direction of risk needs their `order` too.")
-    group_of = {key(level): position for position, group in enumerate(own.groups) for level in group}
-    in_order = {key(level) for level in own.order}
+    for texts in (own.order, tuple(level for group in own.groups for level in group)):
+        _check_spelling(texts, cells.categories.tolist(), input.name)
     totals = np.bincount(cells.codes.astype(np.intp) + 1, loans, len(cells.categories) + 1)[1:]
-    common = np.argsort(-totals, kind="stable")[:MOST_LEVELS]
-    alone = in_order | {key(level) for level in cells.categories[common]}
-    groups: dict[object, list[str]] = {}
+    common = set(cells.categories[np.argsort(-totals, kind="stable")[:_OWN_BINS]].tolist())
+    in_order = named(own.order, input)
+    group_of = {level: number for number, group in enumerate(own.groups) for level in named(group, input)}
+    groups: dict[int | str | None, list[str]] = {}
     for level in input.levels:
-        name = key(level)
-        groups.setdefault(group_of.get(name, name if name in alone else None), []).append(level)
-    ordered = sum(key(levels[0]) in in_order for levels in groups.values())
+        alone = level in common or level in in_order
+        groups.setdefault(group_of.get(level, level if alone else None), []).append(level)
+    ordered = sum(levels[0] in in_order for levels in groups.values())
     return [Condition(input.name, levels=tuple(levels)) for levels in groups.values()], ordered
 
 
-def _locate(cells: pd.Series, loans: Floats, bins: Bins) -> Ints:
-    """While searching, an unreadable value goes with the fullest bin, where it sways the least."""
-    grid = Grid(bins.input, bins.parts)
-    found = grid.locate(cells)
-    if bins.input.kind == "number":
-        lookup = np.cumsum(grid.known) - 1
-    else:
-        holder = {level: position for position, part in enumerate(bins.parts) for level in part.levels}
-        lookup = np.array([*(holder[level] for level in bins.input.levels), len(bins) - 1, 0])
-    if found.max() == len(lookup) - 1:
-        lookup[-1] = lookup[np.bincount(found, loans)[:-1].argmax()]
-    return lookup[found]
+def _check_spelling(texts: tuple[str, ...], levels: list[str], column: str) -> None:
+    """Some rows may lack a rare level, so only what looks like a slip is refused."""
+    found = match(texts, levels) if texts else np.zeros(0, np.intp)
+    unnamed = np.delete(levels, found[found >= 0]).tolist() if (found < 0).any() else []
+    for text in (text for text, place in zip(texts, found, strict=True) if place < 0):
+        if found.max() < 0 or difflib.get_close_matches(text, unnamed, 1, 0.8):
+            raise InputError(f"The settings name {text!r}, but the categories of {column!r} are {listed(levels)}.")
+
+
+def named(texts: tuple[str, ...], input: Input) -> set[str]:
+    """The levels that the modeller's texts spell. One that these rows happen to lack is passed over."""
+    return {input.levels[position] for position in match(texts, input.levels) if position >= 0} if texts else set()

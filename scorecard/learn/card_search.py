@@ -1,61 +1,162 @@
-"""Which lines a card prints: those that keep it closest to the guide."""
+"""Which lines a card prints: those that keep it closest to the guide, within the budget and the modeller's controls.
 
-from dataclasses import dataclass
+A step's height is counted in its column's own direction, so a negative height runs against that direction. Gains and
+prices are in units of log-likelihood.
+"""
+
+import math
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
-from scorecard.learn.bins import Ints
+from scorecard.errors import InputError, listed
+from scorecard.learn.arrays import Flags, Floats, Ints
+from scorecard.learn.bins import Bins, named
 from scorecard.learn.exchange import FORBIDDEN, Choice, Steps, choose
 from scorecard.learn.guide import Guide
-from scorecard.learn.ranking import DIRECTIONS, in_a_row, trend
+from scorecard.learn.orderings import DIRECTIONS, reaches_elderly, reaches_younger
+from scorecard.learn.rows import line_up
 from scorecard.learn.sample import Sample
 from scorecard.model.condition import Condition
 from scorecard.model.inputs import Input
 from scorecard.settings.settings import Settings
 
 Layout = dict[Input, list[Condition]]
+"""The lines of each characteristic, without points."""
+
+_CONTRARY_PRICE = 3.0
+_RIDGE = 1e-3  # keeps steps apart that no row tells apart
 
 
-def search_card(sample: Sample, guide: Guide, settings: Settings, budget: int) -> Layout:
-    if not sample.columns:
-        return {}
-    codes, target = sample.codes, sample.target
-    sums, weights, loans = (
-        codes.totals(target.weights * target.levels),
-        codes.totals(target.weights),
-        codes.totals(sample.loans),
-    )
-    rows, signs, before, contrary = [], [], [], []
-    for bins, span in zip(sample.columns, codes.spans, strict=True):
-        direction = trend(bins, sums[span], weights[span])
-        row = in_a_row(bins, guide.fit.effects[span], weights[span], direction)
-        rows.append(row + span.start)
-        signs.append(-direction)
-        before.append(loans[rows[-1]].cumsum())
-        contrary.append(FORBIDDEN if bins.own.risk in DIRECTIONS or bins.ordered < 2 else 3.0)
-    order, column, below = np.concatenate(rows), np.repeat(np.arange(len(rows)), codes.sizes), np.concatenate(before)
-    total = sample.loans.sum()
-    least = sample.least(settings.min_bin, total**0.5 / 2)
-    at = np.flatnonzero((below >= least) & (total - below >= least))
-    sign = np.array(signs)[column[at]]
-    bend = guide.curvature[order].cumsum(axis=0)[at]
-    pull = bend @ guide.fit.effects * sign
-    bend = bend.T[order].cumsum(axis=0)[at] * sign * sign[:, None] + np.eye(len(at)) * 1e-3
-    steps = Steps(
-        bend,
-        pull,
-        column[at],
-        below[at],
-        least,
-        np.full(len(at), 0.5),
-        np.array(contrary)[column[at]],
-        np.full(len(rows), 0.5),
-        np.zeros(len(at), bool),
-        np.zeros(len(rows), bool),
-    )
-    chosen = at[choose(Choice(steps, np.zeros(0, np.intp)), budget).chosen]
-    layout = {}
-    for j, (bins, span) in enumerate(zip(sample.columns, codes.spans, strict=True)):
-        if len(own := chosen[column[chosen] == j]):
-            layout[bins.input] = [bins.condition(run) for run in np.split(rows[j] - span.start, own - span.start + 1)]
-    return layout
+class CardSearch:
+    """The work that all budgets share."""
+
+    def __init__(self, sample: Sample, guide: Guide, settings: Settings) -> None:
+        self.sample, self.settings = sample, settings
+        self.rows = rows = line_up(sample, guide.fit.effects)
+        self.effects = _lawful(guide.fit.effects, sample)
+        total, least = sample.loans.sum(), sample.least(settings.min_bin)
+        before = sample.codes.totals(sample.loans)[rows.bins].cumsum() - rows.column * total
+        smaller = np.minimum(before, total - before)
+        kept, self.at_elderly, must_exist = np.zeros((3, sample.codes.bins), bool)
+        for column, (bins, span) in enumerate(zip(sample.columns, sample.codes.spans, strict=True)):
+            parts = [bins.parts[position] for position in rows.of(column)]
+            kept[span] = _hand_set(bins, parts, self.effects[rows.bins[span]])
+            self.at_elderly[span] = _before_elderly(parts) & bins.age
+            must_exist[span.start + smaller[span][:-1].argmax()] = bins.wanted
+        open_to_choice = (smaller >= least - 1e-6) & guide.matters[rows.column]
+        self.places = np.flatnonzero(open_to_choice | kept | must_exist | self.at_elderly)
+        columns, self.kept = rows.column[self.places], kept[self.places]
+        by_bin = self._by_step(guide.curvature)
+        pull = by_bin @ self.effects
+        price = _line_price(sample, self.effects @ guide.curvature @ self.effects / 2)
+        contrary = np.array([_contrary_price(bins) for bins in sample.columns])
+        self.steps = Steps(
+            curvature=self._by_step(by_bin.T) + _RIDGE * np.eye(len(pull)),
+            pull=pull,
+            column=columns,
+            loans=before[self.places],
+            least=least - 1e-6,
+            price=np.where(open_to_choice[self.places] | self.kept, price, FORBIDDEN),
+            contrary_price=np.where(self.kept, 0, contrary[columns]),
+            column_price=price,
+            kept=self.kept,
+            needed=np.array([bins.wanted for bins in sample.columns], bool),
+        )
+
+    def _by_step(self, by_bin: Floats) -> Floats:
+        """Totals by bin as totals by step. Those of each column sum to 0, so one running total serves all."""
+        signs = -self.rows.directions[self.rows.column[self.places]]
+        return by_bin[self.rows.bins].cumsum(axis=0)[self.places] * signs[:, None]
+
+    def layout(self, budget: int, gaps: Floats | None = None) -> Layout:
+        """The best lines found. Half the square of each of `gaps` @ effects, if given, is a further price."""
+        steps = self.steps if gaps is None else self._with_gaps(gaps)
+        start = _required(steps)
+        if start.lines > self.settings.max_lines:
+            names = listed(bins.input.name for bins in self.sample.columns if bins.wanted)
+            raise InputError(
+                f"The settings for {names} take {start.lines} lines, and max_lines is {self.settings.max_lines}. "
+                "Raise max_lines, or ask for fewer cuts, groups or columns."
+            )
+        budget = max(budget, start.lines)
+        best = choose(start, budget)
+        if (missing := self._elderly_steps(best)).any():
+            free = {name: np.where(missing, 0, getattr(steps, name)) for name in ("price", "contrary_price")}
+            start = _required(replace(steps, kept=steps.kept | missing, **free))
+            best = choose(start, budget) if start.lines <= budget else best
+        places, columns = self.places[best.chosen], steps.column[best.chosen]
+        return {
+            self.sample.columns[column].input: self.rows.runs(column, places[columns == column])
+            for column in np.unique(columns).tolist()
+        }
+
+    def _with_gaps(self, gaps: Floats) -> Steps:
+        """No step may now run against the guide, since a column used in reverse would be scoring the group."""
+        by_step = self._by_step(gaps.T)
+        rises = np.diff(self.effects[self.rows.bins], append=0) * self.rows.directions[self.rows.column]
+        contrary_price = np.where((rises[self.places] < 0) | self.kept, self.steps.contrary_price, FORBIDDEN)
+        return replace(self.steps, curvature=self.steps.curvature + by_step @ by_step.T, contrary_price=contrary_price)
+
+    def _elderly_steps(self, choice: Choice) -> Flags:
+        """The steps at 62 without which the younger lines could not keep their points."""
+        columns = self.steps.column[choice.chosen]
+        missing = self.at_elderly[self.places]
+        for step in np.flatnonzero(missing):
+            column = self.steps.column[step]
+            merits = np.append(0, choice.heights[columns == column].cumsum() * self.rows.directions[column])
+            runs = self.rows.runs(column, self.places[choice.chosen[columns == column]])
+            elderly, younger = (np.array([holds(run) for run in runs]) for holds in (reaches_elderly, reaches_younger))
+            missing[step] = merits[elderly].min() < merits[younger].max()
+        return missing
+
+
+def _line_price(sample: Sample, all_gain: float) -> float:
+    """What a line must gain.
+
+    The guide has already discounted its effects for chance, so in a small book almost any gain is worth having. In a
+    large one a line must be clear of noise, and must add a visible share to what the card explains.
+    """
+    return 0.05 + 0.35 * math.log(max(sample.target.weights.sum() / 1000, 1)) + all_gain / 5000
+
+
+def _contrary_price(bins: Bins) -> float:
+    return FORBIDDEN if bins.own.risk in DIRECTIONS else 0 if bins.own.risk == "free" else _CONTRARY_PRICE
+
+
+def _lawful(effects: Floats, sample: Sample) -> Floats:
+    """The effects with ages of 62 and over raised to the best younger age, so that no line is spent on a fall."""
+    effects = effects.copy()
+    for bins, span in zip(sample.columns, sample.codes.spans, strict=True):
+        if bins.age:
+            best = effects[span][[reaches_younger(part) for part in bins.parts]].max()
+            elderly = span.start + np.flatnonzero([reaches_elderly(part) for part in bins.parts])
+            effects[elderly] = np.maximum(effects[elderly], best)
+    return effects
+
+
+def _before_elderly(parts: list[Condition]) -> Flags:
+    elderly = np.array([reaches_elderly(part) for part in parts])
+    return np.diff(elderly.cumsum() > 0, append=elderly.any())
+
+
+def _hand_set(bins: Bins, parts: list[Condition], effects: Floats) -> Flags:
+    """The places in a row at which the modeller's cuts and groups put a step."""
+    kept = np.zeros(len(parts), bool)
+    grouped = {level for group in bins.own.groups for level in named(group, bins.input)}
+    values = [(place, part) for place, part in enumerate(parts) if part.range or part.levels] if bins.wanted else []
+    for (place, part), (next_place, next_part) in pairwise(values):
+        if (part.range and part.range.high in bins.own.cuts) or grouped & {*part.levels, *next_part.levels}:
+            # A blank or special code between the two stays with the one it is more like.
+            kept[place + abs(np.diff(effects[place : next_place + 1])).argmax()] = True
+    return kept
+
+
+def _required(steps: Steps) -> Choice:
+    """The steps that must stay, and the best single step of each other column that must be on the card."""
+    chosen: Ints = np.flatnonzero(steps.kept)
+    alone = steps.pull**2 / steps.curvature.diagonal() / 2 - steps.price - steps.contrary_price * (steps.pull < 0)
+    for column in set(np.flatnonzero(steps.needed)) - set(steps.column[chosen]):
+        chosen = np.append(chosen, np.where(steps.column == column, alone, -np.inf).argmax())
+    return Choice(steps, np.sort(chosen))

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from scorecard.learn.bins import Ints
-from scorecard.learn.cuts import Floats
+from scorecard.learn.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,10 @@ class Codes:
 
     codes: Ints  # columns by rows
     sizes: tuple[int, ...]
+
+    @classmethod
+    def of(cls, columns: list[Ints], sizes: list[int], rows: int) -> "Codes":
+        return cls(np.array(columns, np.intp).reshape(len(columns), rows), tuple(sizes))
 
     @cached_property
     def spans(self) -> list[slice]:
@@ -51,3 +55,17 @@ class Codes:
                 table[span, other] = block[:, : other.stop - other.start]
                 table[other, span] = table[span, other].T
         return table
+
+    def distinct(self) -> tuple["Codes", Ints]:
+        """The distinct rows, and which of them each row is."""
+        keys, room = np.zeros(self.codes.shape[1], np.intp), 1
+        for codes, size in zip(self.codes, self.sizes, strict=True):
+            if room * size > 2**62:
+                keys, room = pd.factorize(keys)[0], len(keys)
+            keys *= size
+            keys += codes
+            room *= size
+        which, found = pd.factorize(keys)
+        example = np.zeros(len(found), np.intp)
+        example[which] = np.arange(len(which))
+        return Codes(self.codes.take(example, axis=1), self.sizes), which

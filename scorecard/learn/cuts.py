@@ -1,9 +1,8 @@
 """Round thresholds, chosen from a column's values alone, before any outcome is looked at."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from scorecard.learn.arrays import Floats
 
 _FINEST = 16  # powers of ten below a number's size that float64 can still tell apart
 

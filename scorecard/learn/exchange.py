@@ -8,12 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from scorecard.learn.bins import Ints
-from scorecard.learn.cuts import Floats
+from scorecard.learn.arrays import Flags, Floats, Ints
 
-FORBIDDEN = 1e12
+FORBIDDEN = 1e8
 _TRIED = 6  # moves worked out in full, best estimate first, before giving up
 _SLACK = 1e-6
 
@@ -29,9 +27,9 @@ class Steps:
     least: float  # loans between two steps of a column
     price: Floats
     contrary_price: Floats  # paid besides if the height is negative
-    column_price: Floats  # paid once for each column in use
-    kept: NDArray[np.bool_]  # steps that must stay
-    needed: NDArray[np.bool_]  # columns that must keep a step
+    column_price: float  # paid once for each column in use
+    kept: Flags  # steps that must stay
+    needed: Flags  # columns that must keep a step
 
 
 class Choice:
@@ -44,11 +42,11 @@ class Choice:
         self.per_column = np.bincount(steps.column[chosen], minlength=len(steps.needed))
         self.lines = len(chosen) + np.count_nonzero(self.per_column)
         self.paid = steps.price[chosen] + steps.contrary_price[chosen] * (self.heights < 0)
-        paid = self.paid.sum() + steps.column_price @ (self.per_column > 0)
+        paid = self.paid.sum() + steps.column_price * np.count_nonzero(self.per_column)
         self.worth = float(self.heights @ steps.pull[chosen] / 2 - paid)
 
     @cached_property
-    def _given_chosen(self) -> tuple[Floats, Floats, Floats, NDArray[np.bool_]]:
+    def _given_chosen(self) -> tuple[Floats, Floats, Floats, Flags]:
         """Each step's overlap with the chosen ones, what is left of its pull and curvature, and which it crowds."""
         steps, shared = self.steps, self.steps.curvature[self.chosen]
         overlap = self.inverse @ shared
@@ -58,7 +56,7 @@ class Choice:
         return overlap, steps.pull - self.heights @ shared, left, crowds
 
     @cached_property
-    def _dropping(self) -> tuple[Floats, NDArray[np.bool_]]:
+    def _dropping(self) -> tuple[Floats, Flags]:
         """What dropping each chosen step gains, before its column's price, and whether it is its column's last."""
         gains = self.paid - self.heights**2 / self.inverse.diagonal() / 2
         last = self.per_column[self.steps.column[self.chosen]] == 1
@@ -69,13 +67,13 @@ class Choice:
         steps, (_, pull, left, crowds) = self.steps, self._given_chosen
         opens = self.per_column[steps.column] == 0
         gains = pull**2 / left / 2 - steps.price - steps.contrary_price * (pull < 0)
-        gains -= opens * steps.column_price[steps.column]
+        gains -= opens * steps.column_price
         return np.where(crowds.any(axis=0) | (self.lines + 1 + opens > budget), -np.inf, gains / (1 + opens))
 
     def drops(self) -> Floats:
         """For each chosen step, what dropping it gains for each line."""
         (gains, last), column = self._dropping, self.steps.column[self.chosen]
-        gains = (gains + last * self.steps.column_price[column]) / (1 + last)
+        gains = (gains + last * self.steps.column_price) / (1 + last)
         return np.where(last & self.steps.needed[column], -np.inf, gains)
 
     def swaps(self, budget: int) -> Floats:
@@ -87,8 +85,8 @@ class Choice:
         gains = pull**2 / (left + overlap * freed) / 2 - steps.contrary_price * (pull < 0)
         opens = self.per_column[steps.column] == 0
         closes = last[:, None] & (column[:, None] != steps.column)
-        gains += dropped[:, None] - (steps.price + opens * steps.column_price[steps.column])
-        gains += closes * np.where(steps.needed[column], -FORBIDDEN, steps.column_price[column])[:, None]
+        gains += dropped[:, None] - (steps.price + opens * steps.column_price)
+        gains += closes * np.where(steps.needed[column], -10 * FORBIDDEN, steps.column_price)[:, None]
         gains[(crowds.sum(axis=0) > crowds) | ((opens & (self.lines >= budget)) & ~closes)] = -np.inf
         return gains
 

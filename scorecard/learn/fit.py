@@ -1,15 +1,11 @@
-"""Fitting cards and trees to a book."""
+"""Fitting cards and trees to a book. Budgets are ceilings: what the outcomes do not support is left out."""
 
 from collections.abc import Sequence
 from typing import Literal
 
-from scorecard.learn.bins import Ints
-from scorecard.learn.card_search import search_card
-from scorecard.learn.guide import fit_guide
-from scorecard.learn.leaves import fill_leaves
-from scorecard.learn.points import make_card
-from scorecard.learn.sample import draw
-from scorecard.learn.tree_search import search_tree
+from scorecard.learn.arrays import Ints
+from scorecard.learn.fairer import fairer_cards, fairer_trees
+from scorecard.learn.learner import Learner
 from scorecard.model.card import Card
 from scorecard.model.tree import Tree
 from scorecard.settings.settings import Settings
@@ -17,32 +13,35 @@ from scorecard.table.book import Book
 
 
 def fit_card(book: Book, settings: Settings) -> Card:
-    return fit_sizes(book, settings, [settings.max_lines], [])[0][0]
+    return Learner(book, settings).card(settings.max_lines)
 
 
 def fit_tree(book: Book, settings: Settings) -> Tree:
-    return fit_sizes(book, settings, [], [settings.max_rules])[1][0]
+    return Learner(book, settings).tree(settings.max_rules)
 
 
 def fit_both(book: Book, settings: Settings) -> tuple[Card, Tree]:
-    (card,), (tree,) = fit_sizes(book, settings, [settings.max_lines], [settings.max_rules])
-    return card, tree
+    learner = Learner(book, settings)
+    return learner.card(settings.max_lines), learner.tree(settings.max_rules)
 
 
 def fit_sizes(
     book: Book, settings: Settings, lines: Sequence[int], rules: Sequence[int]
 ) -> tuple[list[Card], list[Tree]]:
-    """A card for each budget of lines and a tree for each budget of rules."""
-    sample = draw(book, settings)
-    guide = fit_guide(sample)
-    cards = [make_card(search_card(sample, guide, settings, most), book, settings, guide.levels) for most in lines]
-    return cards, [fill_leaves(search_tree(sample, guide, book, settings, most), book, settings) for most in rules]
+    """A card for each budget of lines and a tree for each budget of rules, each as it would be if fitted alone.
+
+    Lines that the modeller has asked for stay on a card whose budget here is too small for them.
+    """
+    learner = Learner(book, settings)
+    return [learner.card(budget) for budget in lines], [learner.tree(budget) for budget in rules]
 
 
 def fit_fairer(
     book: Book, settings: Settings, groups: Ints, strengths: Sequence[float], kind: Literal["card", "tree"]
 ) -> list[Card] | list[Tree]:
-    """One model for each strength. The penalty is not applied yet."""
-    if kind == "card":
-        return [fit_card(book, settings)] * len(strengths)
-    return [fit_tree(book, settings)] * len(strengths)
+    """One model for each strength: 0 is the plain fit, and 1 about halves each group's gap from the reference.
+
+    `groups` holds 0 for a row of the reference group, 1 and up for the compared groups, and -1 for neither.
+    """
+    learner = Learner(book, settings)
+    return fairer_cards(learner, groups, strengths) if kind == "card" else fairer_trees(learner, groups, strengths)

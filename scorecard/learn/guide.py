@@ -1,35 +1,69 @@
-"""The *guide*: a smooth model with an effect for every bin, too long to print, which cards and trees are cut from."""
+"""The *guide*: a smooth model with an effect for every bin, too long to print, from which cards and trees are cut.
+
+A short model that is fitted to the outcomes spends lines on their noise. Fitted to the guide's expected outcomes, it
+spends them where the guide is sure of an effect.
+"""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.linalg import block_diag
 
-from scorecard.learn.bins import Bins
-from scorecard.learn.cuts import Floats
-from scorecard.learn.logit import Logit, chances, curvature, fit_logit
+from scorecard.learn.arrays import Flags, Floats
+from scorecard.learn.logit import Logit
+from scorecard.learn.prior import Evidence, Prior, learnt, log_odds_of_mattering, usual_prior
 from scorecard.learn.sample import Sample
+
+_FEWEST_ROUNDS, _MOST_ROUNDS = 3, 15
+_SETTLED = 0.002  # of the loss, gained in a round
 
 
 @dataclass(frozen=True)
 class Guide:
     fit: Logit
-    levels: Floats  # each row's expected level
-    curvature: Floats  # of the loss by the effects, with the offsets following
+    curvature: Floats  # of the loss by the effects, with the offsets following them
+    matters: Flags  # for each column, whether it more likely than not has an effect worth printing
+
+    @cached_property
+    def levels(self) -> Floats:
+        """Each row's expected level."""
+        return self.fit.above.sum(axis=0)
 
 
 def fit_guide(sample: Sample) -> Guide:
-    penalty = block_diag(np.zeros((0, 0)), *(np.linalg.inv(_prior(bins)) for bins in sample.columns))
-    fit = fit_logit(sample.codes, sample.target, penalty)
-    above = chances(sample.codes.scores(fit.effects), fit.offsets)
-    bend, bins = curvature(sample.codes, sample.target, above), sample.codes.bins
-    cross = bend[:bins, bins:]
-    return Guide(fit, above.sum(axis=0), bend[:bins, :bins] - cross / bend.diagonal()[bins:] @ cross.T)
+    """Alternate Newton steps with learning the priors. Pairs of bins are counted only at the start and the end."""
+    codes, fit = sample.codes, Logit.flat(sample.codes, sample.target)
+    if not sample.columns:
+        return Guide(fit, np.zeros((0, 0)), np.zeros(0, bool))
+    priors = [usual_prior(bins, sample.weights[span]) for bins, span in zip(sample.columns, codes.spans, strict=True)]
+    curvature = fit.curvature()
+    for rounds in range(1, _MOST_ROUNDS + 1):
+        fit, gain = fit.climb(curvature, _penalty(priors, codes.spans))
+        settled = rounds == _MOST_ROUNDS or (rounds >= _FEWEST_ROUNDS and gain < _SETTLED * fit.loss)
+        curvature = fit.curvature(like=None if settled else curvature)
+        evidence = [_evidence(fit, curvature, span) for span in codes.spans]
+        priors = learnt(priors, evidence) if rounds > 1 else priors
+        if settled:
+            break
+    log_odds = log_odds_of_mattering(priors, evidence, sample.passed_over)
+    matters = np.array([bins.wanted or odds > bins.burden for bins, odds in zip(sample.columns, log_odds, strict=True)])
+    priors = [prior if kept else prior.silenced() for prior, kept in zip(priors, matters, strict=True)]
+    fit, _ = fit.climb(curvature, _penalty(priors, codes.spans))
+    cross = curvature[: codes.bins, codes.bins :]
+    followed = (cross / cross.sum(axis=0).clip(1e-12) * len(sample.columns)) @ cross.T
+    return Guide(fit, curvature[: codes.bins, : codes.bins] - followed, matters)
 
 
-def _prior(bins: Bins) -> Floats:
-    prior = np.eye(len(bins)) * 0.15
-    if bins.ordered:
-        place = np.linspace(-0.5, 0.5, bins.ordered)
-        prior[: bins.ordered, : bins.ordered] = 0.3 * np.exp(-abs(place[:, None] - place)) + np.outer(place, place)
-    return prior
+def _penalty(priors: list[Prior], spans: list[slice]) -> Floats:
+    penalty = np.zeros((spans[-1].stop, spans[-1].stop))
+    for prior, span in zip(priors, spans, strict=True):
+        penalty[span, span] = np.linalg.inv(prior.covariance())
+    return penalty
+
+
+def _evidence(fit: Logit, curvature: Floats, span: slice) -> Evidence:
+    """About one column, with the other columns held still."""
+    spread, slope = curvature.diagonal()[span], fit.slope[span]
+    shares = spread / (spread.sum() + 1e-12)
+    centred = np.diag(spread) - np.outer(spread, shares)
+    return Evidence(centred, centred @ fit.effects[span] + slope - shares * slope.sum())

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from scorecard.learn.cuts import Floats, roundest
+from scorecard.learn.arrays import Flags, Floats
+from scorecard.learn.cuts import roundest
 from scorecard.model.inputs import Input, Special
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
-from scorecard.values.names import key
+from scorecard.values.categories import match
 
 _TYPICAL_ROWS = 5_000
 
@@ -19,8 +20,9 @@ def describe(book: Book, name: str, settings: Settings) -> Input:
     changeable = name not in book.ages if own.changeable is None else own.changeable
     if isinstance(cells.array, pd.Categorical):
         held = np.bincount(cells.array.codes.astype(np.intp) + 1, minlength=len(cells.array.categories) + 1) > 0
-        place = {key(level): position for position, level in enumerate(own.order)}
-        levels = sorted(cells.array.categories[held[1:]], key=lambda level: place.get(key(level), len(place)))
+        levels = cells.array.categories[held[1:]].tolist()
+        first = [levels[place] for place in match(own.order, levels) if place >= 0] if own.order else []
+        levels = list(dict.fromkeys(first + levels))
         return Input(
             name, "category", label, own.unit, levels=tuple(levels), blank_seen=bool(held[0]), changeable=changeable
         )
@@ -40,7 +42,7 @@ def describe(book: Book, name: str, settings: Settings) -> Input:
     )
 
 
-def is_amount(numbers: Floats, codes: list[float]) -> np.ndarray:
+def is_amount(numbers: Floats, codes: list[float]) -> Flags:
     """Which values are neither blank, unreadable nor a special code."""
     plain = np.isfinite(numbers)
     for code in codes:
@@ -56,7 +58,7 @@ def _label(name: str, columns: pd.Index) -> str:
 
 
 def _typical(amounts: Floats) -> tuple[float, ...]:
-    """The roundest number in the second, middle and next to last twentieths or so of the values."""
+    """The roundest number near the lowest tenth of the values, the middle and the highest tenth."""
     if not len(amounts):
         return ()
     ranked = np.sort(amounts[:: len(amounts) // _TYPICAL_ROWS + 1])

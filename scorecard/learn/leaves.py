@@ -5,25 +5,73 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from scorecard.learn.weights import believed, repeats
+from scorecard.learn.arrays import Floats
+from scorecard.learn.logit import newton_step
+from scorecard.learn.orderings import DIRECTIONS, as_limits, no_worse, twins
+from scorecard.learn.weights import believed_weights
+from scorecard.model.cells import Applicants
 from scorecard.model.tree import PLACES, Branch, Leaf, Split, Tree
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 
 
+def finished(tree: Tree, book: Book, settings: Settings) -> Tree:
+    """The tree with its leaves filled, and with unknown values taking the riskier branch of each question."""
+    applicants, weights = tree.locate(book.frame), believed_weights(book)
+    tree = _filled(tree, applicants, weights, book, settings)
+    tree = replace(tree, root=_routed(tree.root)[0])
+    all_known = all(grid.known[applicants.cells[name]].all() for name, grid in applicants.grids.items())
+    return tree if all_known else _filled(tree, applicants, weights, book, settings)
+
+
 def fill_leaves(tree: Tree, book: Book, settings: Settings) -> Tree:
+    """The tree with new counts and rates, and the same routes."""
+    return _filled(tree, tree.locate(book.frame), believed_weights(book), book, settings)
+
+
+def _filled(tree: Tree, applicants: Applicants, row_weights: Floats, book: Book, settings: Settings) -> Tree:
     shape = (len(tree.rules), len(book.outcome.names))
-    at = (tree.results(book.frame) - 1) * shape[1] + book.levels
-    counts = np.bincount(at, minlength=shape[0] * shape[1]).reshape(shape)
-    totals = np.bincount(at, believed(book.weights, book.levels, repeats(book.weights)), counts.size).reshape(shape)
-    totals += totals.sum(axis=0) / totals.sum()
-    or_worse = (totals.cumsum(axis=1) / totals.sum(axis=1, keepdims=True)).round(PLACES)
-    shares = np.diff(or_worse, prepend=0).round(PLACES)
-    leaves = (Leaf(tuple(c), tuple(s)) for c, s in zip(counts.tolist(), shares.tolist(), strict=True))
+    cells = (tree.evaluate(applicants) - 1) * shape[1] + book.levels
+    counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+    totals = np.bincount(cells, row_weights, counts.size).reshape(shape)
+    totals += totals.sum(axis=0) / totals.sum()  # one loan more, at the book's own rates, so that no rule is certain
+    weights = totals.sum(axis=1)
+    or_worse = _in_order(totals.cumsum(axis=1)[:, :-1] / weights[:, None], weights, tree, book, settings)
+    or_worse = np.clip(np.maximum.accumulate(or_worse.round(10), axis=1).round(PLACES), 10**-PLACES, 1 - 10**-PLACES)
+    shares = np.diff(or_worse, prepend=0, append=1).round(PLACES)
+    leaves = (Leaf(tuple(own), tuple(rates)) for own, rates in zip(counts.tolist(), shares.tolist(), strict=True))
     return replace(tree, root=_with_leaves(tree.root, leaves))
+
+
+def _in_order(or_worse: Floats, weights: Floats, tree: Tree, book: Book, settings: Settings) -> Floats:
+    """Rules whose rates break a direction of risk, or the rule for 62 and over, share one rate."""
+    pairs = [
+        (twin.number - 1, rule.number - 1)
+        for input in tree.inputs
+        if (own := settings.column(input.name)).risk in DIRECTIONS or input.name in book.ages
+        for rule, twin, first, second in twins(tree, input.name)
+        if no_worse(first, second, own, input.name in book.ages)
+    ]
+    if (limits := as_limits(pairs, len(weights))) is None:
+        return or_worse
+    shares, start = weights / weights.sum(), np.zeros(len(weights))
+    return np.transpose([newton_step(np.diag(shares), shares * rates, start, limits) for rates in or_worse.T])
 
 
 def _with_leaves(node: Split | Leaf, leaves: Iterator[Leaf]) -> Split | Leaf:
     if isinstance(node, Leaf):
         return next(leaves)
     return Split(tuple(Branch(branch.when, _with_leaves(branch.then, leaves)) for branch in node.branches))
+
+
+def _routed(node: Split | Leaf) -> tuple[Split | Leaf, Floats]:
+    """Also the node's rows at each outcome level, by its rules' probabilities."""
+    if isinstance(node, Leaf):
+        return node, np.array(node.shares) * (sum(node.counts) + 1e-9)
+    thens, totals = zip(*(_routed(branch.then) for branch in node.branches), strict=True)
+    riskiest = np.argmin([np.average(np.arange(len(own)), weights=own) for own in totals])
+    branches = [
+        Branch(replace(branch.when, unknown=bool(side == riskiest)), then)
+        for side, (branch, then) in enumerate(zip(node.branches, thens, strict=True))
+    ]
+    return Split(tuple(branches)), np.sum(totals, axis=0)

@@ -2,20 +2,23 @@
 
 The chance of being above boundary k is expit(score + offsets[k]), so a higher score is safer. Each boundary counts as
 a binary outcome of its own. A row then enters by its level alone, which may be a fraction: an expected level.
+Slopes and curvatures list the effects first and then the offsets.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import nnls
 
+from scorecard.learn.arrays import Floats, Ints
 from scorecard.learn.counts import Codes
-from scorecard.learn.cuts import Floats
 
 _PRIOR_ROWS = 0.1  # at even odds on each boundary, so that a grade with no rows keeps a finite offset
 _LONGEST_STEP = 3.0  # in log odds; a rare bin of extreme risk sends a full step far past the optimum
-_CLOSE_ENOUGH = 0.01  # log-likelihood still to gain
+_CLOSE_ENOUGH = 0.01  # log-likelihood gained by a step
+_MOST_STEPS = 50
 
 
 @dataclass(frozen=True)
@@ -25,21 +28,9 @@ class Target:
     above: Floats  # the weight of the rows above each boundary
 
 
-@dataclass(frozen=True)
-class Logit:
-    effects: Floats  # one for each bin
-    offsets: Floats  # one for each boundary, falling
-
-
-def make_target(levels: np.ndarray, weights: Floats, n_levels: int) -> Target:
+def make_target(levels: Ints, weights: Floats, n_levels: int) -> Target:
     above = np.bincount(levels, weights, n_levels)[::-1].cumsum()[::-1]
     return Target(weights, levels.astype(np.float64), above[1:])
-
-
-def flat(bins: int, target: Target) -> Logit:
-    """The fit in which no bin has an effect."""
-    below = np.maximum(target.weights.sum() - target.above, 0)
-    return Logit(np.zeros(bins), np.log((target.above + _PRIOR_ROWS / 2) / (below + _PRIOR_ROWS / 2)))
 
 
 def chances(scores: Floats, offsets: Floats) -> Floats:
@@ -47,60 +38,93 @@ def chances(scores: Floats, offsets: Floats) -> Floats:
     return 1 / (1 + np.exp(np.minimum(-offsets[:, None] - scores, 700)))
 
 
-def curvature(codes: Codes, target: Target, above: Floats) -> Floats:
-    """The second derivatives of the loss, by effects and then offsets."""
-    spread = above * (1 - above) * target.weights
-    pairs = codes.pair_totals(spread.sum(axis=0))
-    cross = np.array([codes.totals(row) for row in spread]) if len(spread) > 1 else pairs.diagonal()[None]
-    return np.block([[pairs, cross.T], [cross, np.diag(spread.sum(axis=1) + 1e-9)]])
+@dataclass(frozen=True)
+class Logit:
+    """An effect for each bin and an offset for each boundary, and how well they fit."""
 
+    codes: Codes
+    target: Target
+    effects: Floats
+    offsets: Floats
 
-def fit_logit(
-    codes: Codes, target: Target, penalty: Floats, start: Logit | None = None, at_least_zero: Floats | None = None
-) -> Logit:
-    """Minimise the loss plus half of effects @ penalty @ effects, by Newton's method with step halving.
+    @classmethod
+    def flat(cls, codes: Codes, target: Target) -> "Logit":
+        below = np.maximum(target.weights.sum() - target.above, 0)
+        odds = (target.above + _PRIOR_ROWS / 2) / (below + _PRIOR_ROWS / 2)
+        return cls(codes, target, np.zeros(codes.bins), np.log(odds))
 
-    `at_least_zero` @ effects may have no negative entry; `start` must keep to that.
-    """
-    bins = codes.bins
-    start = start or flat(bins, target)
-    now = np.concatenate([start.effects, start.offsets])
+    @cached_property
+    def scores(self) -> Floats:
+        return self.codes.scores(self.effects)
 
-    def measure(at: Floats) -> tuple[float, Floats]:
-        scores, offsets = codes.scores(at[:bins]), at[bins:]
-        above = chances(scores, offsets)
-        loss = (target.weights * (len(offsets) - target.levels)) @ scores - (np.log(above) @ target.weights).sum()
-        loss += (target.weights.sum() - target.above) @ offsets + at[:bins] @ penalty @ at[:bins] / 2
-        return loss + _PRIOR_ROWS * (np.logaddexp(0, offsets) - offsets / 2).sum(), above
+    @cached_property
+    def above(self) -> Floats:
+        return chances(self.scores, self.offsets)
 
-    loss, above = measure(now)
-    for _ in range(50):
-        even = chances(np.zeros(1), now[bins:])[:, 0]
-        by_effect = codes.totals(target.weights * (target.levels - above.sum(axis=0))) - penalty @ now[:bins]
-        slope = np.concatenate([by_effect, target.above - above @ target.weights + _PRIOR_ROWS * (0.5 - even)])
-        bend = curvature(codes, target, above)
-        bend[:bins, :bins] += penalty
-        bend[bins:, bins:] += np.diag(_PRIOR_ROWS * even * (1 - even))
-        step = newton_step(bend, slope, now, at_least_zero)
-        if step @ slope < 2 * _CLOSE_ENOUGH:
-            now = now + step
-            break
-        step *= min(1, _LONGEST_STEP / abs(step).max())
-        while (tried := measure(now + step))[0] > loss and abs(step).max() > 1e-9:
+    @cached_property
+    def loss(self) -> float:
+        """Minus the log-likelihood."""
+        weights, offsets = self.target.weights, self.offsets
+        by_row = (len(offsets) - self.target.levels) * self.scores - np.log(self.above).sum(axis=0)
+        prior = _PRIOR_ROWS * (np.logaddexp(0, offsets) - offsets / 2).sum()
+        return float(weights @ by_row + (weights.sum() - self.target.above) @ offsets + prior)
+
+    @cached_property
+    def slope(self) -> Floats:
+        """Of the log-likelihood."""
+        target = self.target
+        by_effect = self.codes.totals(target.weights * (target.levels - self.above.sum(axis=0)))
+        by_offset = target.above - self.above @ target.weights - _PRIOR_ROWS * np.tanh(self.offsets / 2) / 2
+        return np.concatenate([by_effect, by_offset])
+
+    def curvature(self, like: Floats | None = None) -> Floats:
+        """Of the loss. Given an earlier curvature, only the diagonal is counted anew and the rest is scaled to it."""
+        spread, bins = self.above * (1 - self.above) * self.target.weights, self.codes.bins
+        corner = spread.sum(axis=1) + _PRIOR_ROWS / (2 + 2 * np.cosh(np.clip(self.offsets, -50, 50)))
+        if like is not None:
+            diagonal = np.concatenate([self.codes.totals(spread.sum(axis=0)), corner])
+            ratio = np.sqrt((diagonal + 1e-9) / (like.diagonal() + 1e-9))
+            return like * ratio * ratio[:, None]
+        table = np.diag(np.concatenate([np.zeros(bins), corner]))
+        table[:bins, :bins] = self.codes.pair_totals(spread.sum(axis=0))
+        table[bins:, :bins] = [self.codes.totals(row) for row in spread] if len(spread) > 1 else table.diagonal()[:bins]
+        table[:bins, bins:] = table[bins:, :bins].T
+        return table
+
+    def climb(self, curvature: Floats, penalty: Floats, limits: Floats | None = None) -> tuple["Logit", float]:
+        """One Newton step on the loss plus effects @ penalty @ effects / 2, halved until it gains; and its gain.
+
+        No entry of `limits` @ effects may be negative, before the step or after it.
+        """
+        bins, slope, curvature = self.codes.bins, self.slope.copy(), curvature.copy()
+        slope[:bins] -= (pull := penalty @ self.effects)
+        curvature[:bins, :bins] += penalty
+        step = newton_step(curvature, slope, self.effects, limits)
+        step *= _LONGEST_STEP / max(abs(step[:bins]).max(initial=0), _LONGEST_STEP)
+        for _ in range(20):
+            moved = Logit(self.codes, self.target, self.effects + step[:bins], self.offsets + step[bins:])
+            if (gain := self.loss - moved.loss - step[:bins] @ (pull + penalty @ step[:bins] / 2)) > -1e-6:
+                return moved, float(gain)
             step /= 2
-        now, (loss, above) = now + step, tried
-    return Logit(now[:bins], now[bins:])
+        return self, 0.0
+
+    def summit(self, penalty: Floats, limits: Floats | None = None) -> "Logit":
+        """Climb until there is nothing left to gain."""
+        fit = self
+        for _ in range(_MOST_STEPS):
+            fit, gain = fit.climb(fit.curvature(), penalty, limits)
+            if gain < _CLOSE_ENOUGH:
+                break
+        return fit
 
 
-def newton_step(bend: Floats, slope: Floats, now: Floats, at_least_zero: Floats | None) -> Floats:
-    """The best step on a quadratic, keeping to the limits, which are met through their non-negative multipliers."""
-    factor = cho_factor(bend, lower=True, check_finite=False)
+def newton_step(curvature: Floats, slope: Floats, effects: Floats, limits: Floats | None) -> Floats:
+    """The best step on a quadratic. The limits are met through their multipliers, which cannot be negative."""
+    factor = cho_factor(curvature.T, lower=True, overwrite_a=True, check_finite=False)
     step = cho_solve(factor, slope, check_finite=False)
-    if at_least_zero is None:
+    if limits is None or (limits @ (effects + step[: len(effects)]) >= 0).all():
         return step
-    limits = np.pad(at_least_zero, ((0, 0), (0, len(now) - at_least_zero.shape[1])))
-    if (limits @ (now + step) >= 0).all():
-        return step
-    pushes = cho_solve(factor, limits.T, check_finite=False)
+    offsets = (0, len(step) - len(effects))
+    pushes = cho_solve(factor, np.pad(limits, ((0, 0), offsets)).T, check_finite=False)
     root = np.tril(factor[0]).T
-    return step + pushes @ nnls(root @ pushes, -root @ (now + step), maxiter=50 * len(limits))[0]
+    return step + pushes @ nnls(root @ pushes, -root @ (np.pad(effects, offsets) + step), maxiter=50 * len(step))[0]

@@ -1,51 +1,137 @@
-"""From a card's lines to its whole points."""
+"""From a card's lines to its whole points.
+
+The lowest line of each characteristic has 0 points and takes every unknown value; the rest of the score is the base.
+"""
+
+from itertools import permutations
 
 import numpy as np
-import pandas as pd
 from msgspec.structs import replace
 
+from scorecard.learn.arrays import Floats, Ints
+from scorecard.learn.bins import either
 from scorecard.learn.card_search import Layout
 from scorecard.learn.counts import Codes
-from scorecard.learn.cuts import Floats
-from scorecard.learn.logit import Target, fit_logit, make_target
-from scorecard.learn.weights import believed, repeats
+from scorecard.learn.guide import Guide
+from scorecard.learn.logit import Logit, Target, make_target
+from scorecard.learn.orderings import as_limits, no_worse, position
+from scorecard.learn.sample import Sample
+from scorecard.learn.weights import believed_weights
 from scorecard.model.card import Card, Characteristic, Line, Scale
 from scorecard.model.cells import Grid
+from scorecard.model.condition import Condition
+from scorecard.model.inputs import Input
+from scorecard.settings.columns import ColumnSettings
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 
+# The precision of a line's effect. The guide's expected outcomes are shrunk already; real ones are not.
+_RIDGE_ON_EXPECTED, _RIDGE_ON_REAL = 0.01, 0.5
 
-def make_card(layout: Layout, book: Book, settings: Settings, levels: Floats | None = None) -> Card:
-    scale = Scale(settings.base_score, settings.base_odds, settings.points_to_double)
-    n_levels = len(book.outcome.names)
-    found = []
-    for input, lines in layout.items():
-        grid = Grid(input, lines)
-        found.append(
-            grid.owners([replace(c, unknown=i == 0) for i, c in enumerate(lines)])[grid.locate(book.frame[input.name])]
+
+class Pointing:
+    """Gives points to lines, from every row of a book: by the guide if that saw them all, else by their outcomes."""
+
+    def __init__(self, book: Book, sample: Sample, guide: Guide, settings: Settings) -> None:
+        self.book, self.settings = book, settings
+        self.scale = Scale(settings.base_score, settings.base_odds, settings.points_to_double)
+        self.target, self.ridge = (
+            make_target(book.levels, believed_weights(book), len(book.outcome.names)),
+            _RIDGE_ON_REAL,
         )
-    codes = Codes(np.array(found, np.intp).reshape(-1, len(book)), tuple(map(len, layout.values())))
-    target = make_target(book.levels, believed(book.weights, book.levels, repeats(book.weights)), n_levels)
-    if levels is not None and len(levels) == len(book):
-        target = Target(target.weights, levels, target.above)
-    fit = fit_logit(codes, target, np.eye(codes.bins) * 0.1)
-    parts, base = [], scale.even + fit.offsets[book.outcome.bad_levels - 1] * scale.factor
-    for (input, lines), span, at in zip(layout.items(), codes.spans, found, strict=True):
-        exact = fit.effects[span] * scale.factor
-        base += exact.min()
-        counts = np.bincount(at * n_levels + book.levels, minlength=len(lines) * n_levels).reshape(-1, n_levels)
-        parts.append(
-            Characteristic(
-                input.name,
-                tuple(
-                    Line(
-                        replace(c, unknown=bool(i == exact.argmin())),
-                        round(exact[i] - exact.min()),
-                        tuple(counts[i].tolist()),
-                    )
-                    for i, c in enumerate(lines)
-                ),
+        if sample.complete and sample.columns:
+            weights, levels = self.target.weights, self.target.levels
+            levels[sample.rows] = guide.levels
+            self.target, self.ridge = (
+                Target(weights, levels, guide.fit.above @ weights[sample.rows]),
+                _RIDGE_ON_EXPECTED,
             )
+
+    def card(self, layout: Layout, gaps: Floats | None = None) -> Card:
+        """The card of these lines. Half the square of each of `gaps` @ the rows' scores, if given, is a price."""
+        # The last bin of each column holds its unknown values, whose line is not settled until the points are.
+        located = [_locate(self.book, input, lines) for input, lines in layout.items()]
+        codes, which = Codes.of(located, [len(lines) + 1 for lines in layout.values()], len(self.book)).distinct()
+        fit = self._fit(layout, codes, which, gaps)
+        n_levels = len(self.book.outcome.names)
+        by_level = np.bincount(which * n_levels + self.book.levels, minlength=len(fit.scores) * n_levels)
+        counts = np.array([codes.totals(rows) for rows in by_level.reshape(-1, n_levels).T], np.intp).T
+        points, parts = np.zeros(codes.bins), []
+        for (input, lines), span in zip(layout.items(), codes.spans, strict=True):
+            exact = (fit.effects[span][:-1] * self.scale.factor).round(6)
+            points[span.start : span.stop - 1] = np.rint(exact - exact.min())
+            parts.append(_characteristic(input, lines, points[span].astype(int), counts[span], exact.argmin()))
+        # The base takes up what rounding has added or lost on average.
+        known = fit.target.weights * (codes.codes < np.array(codes.sizes)[:, None] - 1).all(axis=0) + 1e-12
+        rest = np.average(fit.scores * self.scale.factor - codes.scores(points), weights=known)
+        offsets = np.minimum.accumulate(fit.offsets) * self.scale.factor
+        at_bad = offsets[self.book.outcome.bad_levels - 1]
+        shifts = tuple(round(at_bad - offset) for offset in offsets.tolist())
+        base = round(self.scale.even + at_bad + rest)
+        return Card(tuple(layout), self.book.outcome, base, tuple(parts), self.scale, shifts)
+
+    def _fit(self, layout: Layout, codes: Codes, which: Ints, gaps: Floats | None) -> Logit:
+        weights = np.bincount(which, self.target.weights)
+        levels = np.bincount(which, self.target.weights * self.target.levels) / np.maximum(weights, 1e-300)
+        penalty = self.ridge * np.eye(codes.bins)
+        for gap in () if gaps is None else gaps:
+            by_line = codes.totals(np.bincount(which, gap))
+            penalty += np.outer(by_line, by_line)
+        pairs = [
+            (span.start + first, span.start + second)
+            for (input, lines), span in zip(layout.items(), codes.spans, strict=True)
+            for own, age in [(self.settings.column(input.name), input.name in self.book.ages)]
+            for first, second in permutations(range(len(lines)), 2)
+            if no_worse(lines[first], lines[second], own, age)
+        ]
+        return Logit.flat(codes, Target(weights, levels, self.target.above)).summit(
+            penalty, as_limits(pairs, codes.bins)
         )
-    shifts = np.maximum.accumulate(np.rint((fit.offsets[book.outcome.bad_levels - 1] - fit.offsets) * scale.factor))
-    return Card(tuple(layout), book.outcome, round(base), tuple(parts), scale, tuple(shifts.astype(int).tolist()))
+
+
+def _locate(book: Book, input: Input, lines: list[Condition]) -> Ints:
+    grid = Grid(input, lines)
+    owners = grid.owners([*(replace(line, unknown=False) for line in lines), Condition(input.name, unknown=True)])
+    return owners.astype(np.min_scalar_type(len(lines)))[grid.locate(book.frame[input.name])]
+
+
+def _characteristic(input: Input, lines: list[Condition], points: Ints, counts: Ints, lowest: int) -> Characteristic:
+    counts[lowest] += counts[-1]
+    return Characteristic(
+        input.name,
+        tuple(
+            Line(replace(when, unknown=bool(place == lowest)), int(points[place]), tuple(counts[place].tolist()))
+            for place, when in enumerate(lines)
+        ),
+    )
+
+
+def tidied(card: Card, settings: Settings) -> Card:
+    """The same scores in as few lines as the modeller allows, and in reading order."""
+    parts = []
+    for input, part in zip(card.inputs, card.characteristics, strict=True):
+        own = settings.column(input.name)
+        lines = list(part.lines) if own.cuts or own.groups else _merged(part.lines, input)
+        if len(lines) == 1 and own.use == "always":
+            lines = list(part.lines)
+        if len(lines) > 1:
+            parts.append(Characteristic(input.name, tuple(sorted(lines, key=lambda line: _reading_order(line, own)))))
+    return replace(card, inputs=tuple(card.input(part.column) for part in parts), characteristics=tuple(parts))
+
+
+def _merged(lines: tuple[Line, ...], input: Input) -> list[Line]:
+    """Neighbours with equal points as one line."""
+    merged = [lines[0]]
+    for line in lines[1:]:
+        if line.points == (last := merged[-1]).points:
+            when = replace(either([last.when, line.when], input), unknown=last.when.unknown or line.when.unknown)
+            merged[-1] = Line(when, line.points, tuple(np.add(last.counts, line.counts).tolist()))
+        else:
+            merged.append(line)
+    return merged
+
+
+def _reading_order(line: Line, own: ColumnSettings) -> tuple[int, float]:
+    """Ranges and ordered levels as they rise; then other levels, and last special codes and blank, by points."""
+    place = position(line.when, own)
+    return (1 if line.when.levels else 2, line.points) if np.isnan(place) else (0, place)

@@ -5,8 +5,8 @@ from typing import TypeVar
 import numpy as np
 from msgspec.structs import replace
 
-from scorecard.learn.leaves import fill_leaves
-from scorecard.learn.points import make_card
+from scorecard.learn.learner import Learner
+from scorecard.learn.leaves import fill_leaves, finished
 from scorecard.model.card import Card
 from scorecard.model.tree import Tree
 from scorecard.settings.settings import Settings
@@ -18,9 +18,10 @@ Fitted = TypeVar("Fitted", Card, Tree)
 def reestimate(scorer: Fitted, book: Book, settings: Settings) -> Fitted:
     """New points or rates, and new counts."""
     if isinstance(scorer, Tree):
-        return fill_leaves(scorer, book, settings)
+        return finished(scorer, book, settings)
     layout = {scorer.input(part.column): [line.when for line in part.lines] for part in scorer.characteristics}
-    return make_card(layout, book, settings)
+    others = set(book.inputs) - {input.name for input in layout}
+    return Learner(book.without(others), settings).pointing.card(layout)
 
 
 def recount(scorer: Fitted, book: Book, settings: Settings) -> Fitted:

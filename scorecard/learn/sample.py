@@ -6,19 +6,22 @@ always come from every row.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from scorecard.learn.bins import Bins, Ints, bin_column
+from scorecard.learn.arrays import Floats, Ints
+from scorecard.learn.bins import Bins, bin_column
 from scorecard.learn.counts import Codes
-from scorecard.learn.cuts import Floats
 from scorecard.learn.inputs import describe
 from scorecard.learn.logit import Target, make_target
+from scorecard.learn.shortlist import shortlist
 from scorecard.learn.weights import believed, repeats
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 
-MOST_ROWS = 60_000
+MOST_ROWS = 50_000
+_ALL_CUTS = 600  # shared among the columns
 
 
 @dataclass(frozen=True)
@@ -28,31 +31,43 @@ class Sample:
     target: Target
     rows: Ints  # positions in the book
     loans: Floats  # how many of the book's loans each row stands for
-    complete: bool  # no row with a weight is left out
+    complete: bool  # no row that has a weight is left out
+    passed_over: int  # columns that missed the shortlist
 
-    def least(self, setting: float | None, default: float) -> float:
-        """A minimum size in loans, from a setting that is a count or a share."""
+    @cached_property
+    def weights(self) -> Floats:
+        """The weight in each bin."""
+        return self.codes.totals(self.target.weights)
+
+    def least(self, setting: float | None) -> float:
+        """The fewest loans in a line or rule, from a setting that is a count or a share."""
         if setting is None:
-            return default
+            return max(2, math.sqrt(self.loans.sum()) / 3)
         return math.ceil(setting * self.loans.sum() - 1e-9 if setting < 1 else setting)
 
 
 def draw(book: Book, settings: Settings) -> Sample:
-    loans = repeats(book.weights)
     rows, stands_for = _rows(book, settings.seed)
-    loans, levels = loans[rows], book.levels[rows]
-    most = int(np.clip(loans.sum() ** (1 / 3) * 1.5, 16, 48))
-    binned = []
-    for name in book.inputs:
-        if (own := settings.column(name)).use != "never":
-            cells = book.frame[name] if len(rows) == len(book) else book.frame[name].take(rows)
-            bins, codes = bin_column(cells, loans, describe(book, name, settings), own, name in book.ages, most)
-            binned += [(bins, codes)] * (len(bins) > 1)
-    columns = tuple(bins for bins, _ in binned)
-    codes = Codes(np.array([codes for _, codes in binned], np.intp).reshape(-1, len(rows)), tuple(map(len, columns)))
-    weights = believed(book.weights[rows] * stands_for, levels, loans)
-    target = make_target(levels, weights, len(book.outcome.names))
-    return Sample(columns, codes, target, rows, loans * stands_for, bool(stands_for.max() == 1))
+    loans, levels = repeats(book)[rows], book.levels[rows]
+    target = make_target(levels, believed(book.weights[rows] * stands_for, levels, loans), len(book.outcome.names))
+    cuts = int(np.clip(min(2.5 * loans.sum() ** (1 / 3), _ALL_CUTS / max(len(book.inputs), 1)), 20, 80))
+    columns, codes = [], []
+    for name in (name for name in book.inputs if settings.column(name).use != "never"):
+        cells = book.frame[name] if len(rows) == len(book) else book.frame[name].take(rows)
+        bins = bin_column(cells, loans, describe(book, name, settings), settings.column(name), name in book.ages, cuts)
+        if len(bins) > 1 and (bins.wanted or math.isfinite(bins.burden)):
+            columns.append(bins)
+            codes.append(bins.locate(cells, loans))
+    kept = shortlist(columns, codes, target)
+    return Sample(
+        tuple(columns[column] for column in kept),
+        Codes.of([codes[column] for column in kept], [len(columns[column]) for column in kept], len(rows)),
+        target,
+        rows,
+        loans * stands_for,
+        complete=bool(stands_for.max() == 1),
+        passed_over=len(columns) - len(kept),
+    )
 
 
 def _rows(book: Book, seed: int) -> tuple[Ints, Floats]:

@@ -1,45 +1,181 @@
-"""Which questions a tree asks."""
+"""Which questions a tree asks: those that give it the best expected AUC, within its budget and depth.
+
+Trees are grown a question at a time, keeping the best few of each size; then each question of the best is asked anew
+with the rest held still. Rules are always ranked by their real outcomes, as the printed tree will rank them.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 from msgspec.structs import replace
 
-from scorecard.learn.guide import Guide
-from scorecard.learn.ranking import in_a_row, trend
-from scorecard.learn.sample import Sample
+from scorecard.learn.arrays import Floats, Ints
+from scorecard.learn.nodes import EXPECTED, LOANS, REAL, WEIGHT, Nodes, Path, aim
+from scorecard.model.inputs import Outcome
 from scorecard.model.tree import Branch, Leaf, Split, Tree
-from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
+
+Sketch = dict[Path, Floats]
+"""A tree as the totals of its leaves."""
+
+_WIDTH = 6  # trees kept of each size
+_RULE_PRICE = 0.0001  # AUC that a further rule must gain
 
 
-def search_tree(sample: Sample, guide: Guide, book: Book, settings: Settings, budget: int) -> Tree:
-    w, t = sample.target.weights, (guide.levels + sample.target.levels) / 2
-    n = len(book.outcome.names)
-    used = {}
+class TreeSearch:
+    """`pressure` is the AUC that the tree gives up for each unit of its lean toward a group."""
 
-    def grow(mask, depth, rules):
-        best = (t.var() * 3, None)
-        if depth < settings.max_depth and rules > 1:
-            sums, weights = sample.codes.totals(w * t * mask), sample.codes.totals(w * mask)
-            for j, (bins, span) in enumerate(zip(sample.columns, sample.codes.spans, strict=True)):
-                row = in_a_row(bins, guide.fit.effects[span], weights[span], trend(bins, sums[span], weights[span]))
-                s, m = sums[span][row].cumsum(), weights[span][row].cumsum()
-                gap = s - m * s[-1] / m[-1]
-                gain = gap**2 * m[-1] / (m * (m[-1] - m) + 1e-9) * (m >= 3) * (m[-1] - m >= 3)
-                if gain.max() > best[0]:
-                    best = (gain.max(), (j, np.split(row, [gain.argmax() + 1]), int(gap[gain.argmax()] > 0)))
-        if best[1] is None:
-            return Leaf((0,) * n, (1.0,) + (0.0,) * (n - 1))
-        j, sides, risky = best[1]
-        bins = used[j] = sample.columns[j]
-        return Split(
-            tuple(
-                Branch(
-                    replace(bins.condition(side), unknown=i == risky),
-                    grow(mask & np.isin(sample.codes.codes[j], side), depth + 1, (rules + i) // 2),
+    def __init__(self, nodes: Nodes, outcome: Outcome, max_depth: int, pressure: float = 0.0) -> None:
+        self.nodes, self.outcome, self.max_depth, self.pressure = nodes, outcome, max_depth, pressure
+        self.root = root = nodes[()].totals
+        self._pairs = 2 * root[EXPECTED] * (root[WEIGHT] - root[EXPECTED] / (len(outcome.names) - 1)) + 1e-12
+        self._beams: list[list[Sketch]] = [[{(): root}]]  # by number of questions, best first
+        self._promising: dict[Path, Ints] = {}
+
+    def sketch(self, budget: int) -> Sketch:
+        """The best tree found with at most this many rules."""
+        budget = min(budget, 2**self.max_depth)
+        while len(self._beams) < budget and (wider := self._widened(self._beams[-1])):
+            self._beams.append(wider)
+        found = [self._completed(beam[0], budget) for beam in self._beams[:budget]]
+        return self._refined(max(found, key=lambda sketch: (-len(self._missing(sketch)), self._worth(sketch))))
+
+    def tree(self, sketch: Sketch) -> Tree:
+        """The sketch as a tree whose leaves are yet to be filled. Unknown values take each first branch for now."""
+        rows = self.nodes.rows
+
+        def node(path: Path) -> Split | Leaf:
+            if path in sketch:
+                return bare_leaf(self.outcome)
+            place = _question(sketch, path)
+            first, second = rows.runs(rows.column[place], np.array([place]))
+            return Split(
+                (
+                    Branch(replace(first, unknown=True), node((*path, (place, 0)))),
+                    Branch(second, node((*path, (place, 1)))),
                 )
-                for i, side in enumerate(sides)
             )
-        )
 
-    root = grow(np.ones(len(w), bool), 0, budget)
-    return Tree(tuple(bins.input for bins in used.values()), book.outcome, root)
+        return Tree(tuple(rows.sample.columns[c].input for c in sorted(self._columns(sketch))), self.outcome, node(()))
+
+    def concordance(self, leaves: Floats, sums: Floats) -> Floats:
+        """For trees whose leaves lie along the last axis, the AUC less a half with which they rank `sums`."""
+        rates = ((leaves[REAL] + self.root[REAL] / self.root[WEIGHT]) / (leaves[WEIGHT] + 1)).astype(np.float32)
+        ahead = np.sign(rates[..., :, None] - rates[..., None, :])
+        return np.einsum("...i,...ij,...j->...", sums, ahead, leaves[WEIGHT]) / self._pairs
+
+    def _value(self, leaves: Floats) -> Floats:
+        return self.concordance(leaves, aim(leaves, self.pressure)).round(9)
+
+    def _worth(self, sketch: Sketch) -> float:
+        return float(self._value(totals(sketch))) - _RULE_PRICE * len(sketch)
+
+    def _widened(self, beam: list[Sketch]) -> list[Sketch]:
+        """The best few trees that have one question more."""
+        options = [
+            (sketch, path, places)
+            for sketch in beam
+            for path in sketch
+            if len(path) < self.max_depth and len(places := self._questions(path))
+        ]
+        return self._best_splits(options, _WIDTH)
+
+    def _questions(self, path: Path) -> Ints:
+        if path not in self._promising:
+            self._promising[path] = self.nodes.promising(path, self.pressure)
+        return self._promising[path]
+
+    def _best_splits(self, options: list[tuple[Sketch, Path, Ints]], most: int) -> list[Sketch]:
+        """Among trees of one size, each with a leaf and some places at which to part it."""
+        moves = [(sketch, path, place) for sketch, path, places in options for place in places.tolist()]
+        if not moves:
+            return []
+        leaves = np.empty((len(self.root), len(moves), len(moves[0][0]) + 1))
+        start, table = 0, {id(sketch): totals(sketch)[:, None] for sketch, _, _ in options}
+        for sketch, path, places in options:
+            own, first = leaves[:, start : start + len(places)], self.nodes[path].before[:, places]
+            own[..., :-1], own[..., -1] = table[id(sketch)], sketch[path][:, None] - first
+            own[..., list(sketch).index(path)] = first
+            start += len(places)
+        # Equal values are one tree, reached by asking the same questions in another order.
+        _, distinct = np.unique(-self._value(leaves), return_index=True)
+        return [self._split(*moves[move]) for move in distinct[:most]]
+
+    def _split(self, sketch: Sketch, path: Path, place: int) -> Sketch:
+        first = self.nodes[path].before[:, place]
+        rest = {other: leaf for other, leaf in sketch.items() if other != path}
+        return rest | {(*path, (place, 0)): first, (*path, (place, 1)): sketch[path] - first}
+
+    def _columns(self, sketch: Sketch) -> set[int]:
+        return {int(self.nodes.rows.column[place]) for path in sketch for place, _ in path}
+
+    def _missing(self, sketch: Sketch) -> list[int]:
+        """The columns that the modeller always wants and the tree does not ask about."""
+        wanted = [column for column, bins in enumerate(self.nodes.rows.sample.columns) if bins.own.use == "always"]
+        return sorted(set(wanted) - self._columns(sketch)) if wanted else []
+
+    def _completed(self, sketch: Sketch, budget: int) -> Sketch:
+        """With the best question on each missing column, whether or not the outcomes bear it out."""
+        for column in self._missing(sketch):
+            options = []
+            for path in (path for path in sketch if len(path) < self.max_depth and len(sketch) < budget):
+                node = self.nodes[path]
+                large = np.minimum(node.before[LOANS], node.after[LOANS]) >= self.nodes.least
+                options.append((sketch, path, np.flatnonzero(large & (self.nodes.rows.column == column))))
+            (sketch,) = self._best_splits(options, 1) or [sketch]
+        return sketch
+
+    def _refined(self, sketch: Sketch) -> Sketch:
+        """From the root down, put the best question in each one's place."""
+        paths: list[Path] = [()]
+        for path in paths:
+            if path not in sketch:
+                sketch = next(self._replacements(sketch, path), sketch)
+                paths += [(*path, (_question(sketch, path), side)) for side in (0, 1)]
+        return sketch
+
+    def _replacements(self, sketch: Sketch, path: Path) -> Iterator[Sketch]:
+        """Better trees that differ in the question at this node alone, best first."""
+        nodes, depth = self.nodes, len(path)
+        below = [leaf for leaf in sketch if leaf[:depth] == path]
+        rest = {leaf: own for leaf, own in sketch.items() if leaf not in below}
+        inner = np.stack([self._if_asked(path, leaf) for leaf in below], axis=-1)
+        on_first = np.array([leaf[depth][1] == 0 for leaf in below])
+        first, second = inner[..., on_first].sum(axis=-1), inner[..., ~on_first].sum(axis=-1)
+        places = np.flatnonzero(nodes.sound(first, second) & (inner[LOANS].min(axis=-1) >= nodes.least))
+        outer = np.array(list(rest.values())).reshape(len(rest), len(self.root)).T[:, None].repeat(len(places), axis=1)
+        values = self._value(np.concatenate([inner[:, places], outer], axis=-1))
+        better = values > self._value(totals(sketch)) + 1e-8
+        for place in nodes.best(places[better], values[better]):
+            moved = [(*path, (place, leaf[depth][1]), *leaf[depth + 1 :]) for leaf in below]
+            other = rest | dict(zip(moved, inner[:, place].T, strict=True))
+            if len(self._missing(other)) <= len(self._missing(sketch)) and self._sound_below(other, moved, depth + 1):
+                yield other
+
+    def _if_asked(self, path: Path, leaf: Path) -> Floats:
+        """For each place, the totals that the leaf would hold if the question at `path` stood there."""
+        (_, side), *later = leaf[len(path) :]
+        node = self.nodes[(*path, *later)]
+        return node.after if side else node.before
+
+    def _sound_below(self, sketch: Sketch, leaves: list[Path], depth: int) -> bool:
+        """Whether the questions on the way to these leaves, from this depth on, are still sound."""
+        held: dict[Path, Floats] = {}
+        for leaf in leaves:
+            for end in range(depth + 1, len(leaf) + 1):
+                held[leaf[:end]] = held.get(leaf[:end], 0) + sketch[leaf]
+        firsts = [(path, path[-1][0]) for path in held if path[-1][1] == 0]
+        return all(self.nodes.sound(held[path], held[(*path[:-1], (place, 1))], place) for path, place in firsts)
+
+
+def bare_leaf(outcome: Outcome) -> Leaf:
+    """A leaf that is yet to be filled."""
+    return Leaf((0,) * len(outcome.names), (1.0,) + (0.0,) * (len(outcome.names) - 1))
+
+
+def totals(sketch: Sketch) -> Floats:
+    """Totals by leaves."""
+    return np.array(list(sketch.values())).T
+
+
+def _question(sketch: Sketch, path: Path) -> int:
+    return next(leaf[len(path)][0] for leaf in sketch if leaf[: len(path)] == path)

@@ -1,8 +1,18 @@
 """`[columns.NAME]`: the modeller's control over one column."""
 
-from typing import Literal
+import math
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, Literal
 
+from msgspec import Meta
+
+from scorecard.errors import InputError, listed
 from scorecard.model.data import Data
+from scorecard.values.names import key
+
+Cut = Annotated[float, Meta(ge=-1e300, le=1e300)]
+Levels = Annotated[tuple[str, ...], Meta(max_length=200)]
 
 
 class ColumnSettings(Data, frozen=True, omit_defaults=True):
@@ -11,10 +21,29 @@ class ColumnSettings(Data, frozen=True, omit_defaults=True):
     unit: str = ""
     use: Literal["auto", "always", "never"] = "auto"
     risk: Literal["auto", "rises", "falls", "free"] = "auto"  # as the value rises, or along `order`
-    cuts: tuple[float, ...] = ()
-    groups: tuple[tuple[str, ...], ...] = ()
-    order: tuple[str, ...] = ()
+    cuts: Annotated[tuple[Cut, ...], Meta(max_length=100)] = ()  # each is the low end of a range
+    groups: Annotated[tuple[tuple[str, ...], ...], Meta(max_length=100)] = ()
+    order: Levels = ()
     special: dict[str, str] = {}  # code -> meaning
     reason: str | None = None  # the lender's wording when this column counts against an applicant
     changeable: bool | None = None
     justification: str | None = None  # printed beside a `review` verdict
+
+    def __post_init__(self) -> None:
+        if wrong := [code for code in self.special if not _is_number(code)]:
+            raise InputError(f"A special code must be a number, unlike {listed(wrong)}")
+        if (self.cuts or self.kind == "number") and (self.groups or self.order or self.kind == "category"):
+            raise InputError("A column holds either numbers, which take cuts, or categories, which take groups")
+        if twice := _repeated(self.order) or _repeated(level for group in self.groups for level in group):
+            raise InputError(f"List each category once; {listed(twice)} is there twice")
+
+
+def _is_number(text: str) -> bool:
+    try:
+        return math.isfinite(float(text))
+    except ValueError:
+        return False
+
+
+def _repeated(levels: Iterable[str]) -> list[str]:
+    return [level for level, times in Counter(map(key, levels)).items() if times > 1]

@@ -1,0 +1,49 @@
+"""One book's way from rows to printed models. Each stage is worked out when first needed, and only once."""
+
+from functools import cached_property
+
+from scorecard.learn.arrays import Floats
+from scorecard.learn.card_search import CardSearch, Layout
+from scorecard.learn.guide import fit_guide
+from scorecard.learn.leaves import finished
+from scorecard.learn.nodes import Nodes
+from scorecard.learn.points import Pointing, tidied
+from scorecard.learn.sample import draw
+from scorecard.learn.tree_search import TreeSearch, bare_leaf
+from scorecard.model.card import Card
+from scorecard.model.tree import Tree
+from scorecard.settings.settings import Settings
+from scorecard.table.book import Book
+
+
+class Learner:
+    def __init__(self, book: Book, settings: Settings) -> None:
+        self.book, self.settings = book, settings
+        self.sample = draw(book, settings)
+        self.guide = fit_guide(self.sample)
+
+    @cached_property
+    def card_search(self) -> CardSearch:
+        return CardSearch(self.sample, self.guide, self.settings)
+
+    @cached_property
+    def pointing(self) -> Pointing:
+        return Pointing(self.book, self.sample, self.guide, self.settings)
+
+    @cached_property
+    def tree_search(self) -> TreeSearch:
+        return TreeSearch(Nodes(self.sample, self.guide, self.settings), self.book.outcome, self.settings.max_depth)
+
+    def card(self, budget: int) -> Card:
+        return self.pointed(self.card_search.layout(budget) if self.sample.columns else {})
+
+    def tree(self, budget: int) -> Tree:
+        if not self.sample.columns:
+            return self.filled(Tree((), self.book.outcome, bare_leaf(self.book.outcome)))
+        return self.filled(self.tree_search.tree(self.tree_search.sketch(budget)))
+
+    def pointed(self, layout: Layout, gaps: Floats | None = None) -> Card:
+        return tidied(self.pointing.card(layout, gaps), self.settings)
+
+    def filled(self, tree: Tree) -> Tree:
+        return finished(tree, self.book, self.settings)

@@ -1,0 +1,60 @@
+"""Which lines or rules must be treated no worse than which others.
+
+Two things ask for it: a direction of risk that the modeller has set, and Regulation B, 1002.6(b)(2), under which an
+applicant of 62 or over fares no worse than one of any younger age. Where the two conflict, the law wins.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+import numpy as np
+
+from scorecard.learn.arrays import Floats
+from scorecard.model.cells import grids
+from scorecard.model.condition import Condition
+from scorecard.model.tree import Rule, Tree
+from scorecard.settings.columns import ColumnSettings
+from scorecard.values.categories import match
+
+ELDERLY = 62.0
+DIRECTIONS = {"rises": -1, "falls": 1}
+"""For a direction of risk, which way merit goes as the value rises."""
+
+
+def reaches_elderly(condition: Condition) -> bool:
+    return condition.range is not None and condition.range.stop > ELDERLY
+
+
+def reaches_younger(condition: Condition) -> bool:
+    return condition.range is not None and condition.range.start < ELDERLY
+
+
+def no_worse(first: Condition, second: Condition, own: ColumnSettings, age: bool) -> bool:
+    """Whether the first of two conditions that share no value must be treated at least as well as the second."""
+    if age and reaches_elderly(first) and reaches_younger(second):
+        return True
+    if own.risk not in DIRECTIONS or (age and reaches_younger(first) and not reaches_younger(second)):
+        return False
+    return DIRECTIONS[own.risk] * (position(first, own) - position(second, own)) > 0
+
+
+def position(condition: Condition, own: ColumnSettings) -> float:
+    """Where a condition starts along its column; NaN if it holds no ordered value."""
+    if condition.range:
+        return max(condition.range.start, -np.finfo(float).max / 2)
+    found = match(condition.levels, own.order).tolist() if own.order else []
+    return min((place for place in found if place >= 0), default=np.nan)
+
+
+def twins(tree: Tree, column: str) -> Iterator[tuple[Rule, Rule, Condition, Condition]]:
+    """Each two rules that one applicant can meet by changing this column alone, with their conditions on it."""
+    found = grids(tree.inputs, tree.conditions())
+    asking = [(rule, own) for rule in tree.rules if column in (own := {c.column: c for c in rule.conditions})]
+    for (rule, own), (twin, other) in permutations(asking, 2):
+        if all(found[name].matches(own[name] & other[name]).any() for name in own.keys() & other.keys() - {column}):
+            yield rule, twin, own[column], other[column]
+
+
+def as_limits(pairs: Sequence[tuple[int, int]], size: int) -> Floats | None:
+    """A row for each pair of positions, which times a vector is its first entry less its second."""
+    return np.subtract(*np.eye(size)[np.transpose(pairs)]) if pairs else None

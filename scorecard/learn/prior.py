@@ -1,0 +1,94 @@
+"""What a column's effects are expected to look like, with the amount of each kind learnt from the book.
+
+Effects are a sum of independent parts: a steady trend along the ordered bins, a wander around it, spikes in single
+bins, and a free effect for each loose bin. A part that the outcomes do not bear out has its variance driven toward 0,
+by Fellner and Schall's update.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, ndtri
+
+from scorecard.learn.arrays import Floats
+from scorecard.learn.bins import Bins
+
+# The variances to start from, in squared log odds: trend, wander, spike, category, and blank or special code.
+_USUAL = np.array([0.05, 0.1, 0.002, 0.1, 0.3])
+_WANDER = 3.0  # standard deviations of the column over which the wander fades
+_FROM_OTHERS, _FROM_USUAL = 0.3, 2.0  # degrees of freedom that a column borrows, and that the columns together borrow
+_MODEST = 0.3  # times the usual variances: what a column that barely matters looks like
+_HINDSIGHT = 4.0  # log-likelihood that a prior gains merely by being learnt from the same rows
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The log-likelihood of one column's effects e, as pull @ e - e @ curvature @ e / 2."""
+
+    curvature: Floats
+    pull: Floats
+
+
+@dataclass(frozen=True)
+class Prior:
+    parts: Floats  # a covariance of the bins for each part
+    variances: Floats
+
+    def covariance(self) -> Floats:
+        return np.einsum("k,kij->ij", self.variances, self.parts) + 1e-7 * np.eye(self.parts.shape[1])
+
+    def tally(self, evidence: Evidence) -> Floats:
+        """For each part, its sum of squares and its degrees of freedom."""
+        damping = np.linalg.inv(np.eye(len(evidence.pull)) + evidence.curvature @ self.covariance())
+        left = damping @ evidence.pull
+        freedom = self.parts.reshape(len(self.parts), -1) @ (damping @ evidence.curvature).ravel()
+        return np.maximum([self.variances**2 * (self.parts @ left @ left), self.variances * freedom], 0)
+
+    def support(self, evidence: Evidence) -> float:
+        """The log of the Bayes factor for this prior against no effect at all."""
+        covariance, pull = self.covariance(), evidence.pull
+        spread = np.eye(len(pull)) + evidence.curvature @ covariance
+        return float(pull @ covariance @ np.linalg.solve(spread, pull) - np.linalg.slogdet(spread)[1]) / 2
+
+    def silenced(self) -> "Prior":
+        return Prior(self.parts, np.zeros_like(self.variances))
+
+
+def usual_prior(bins: Bins, weights: Floats) -> Prior:
+    """The prior before any outcome is seen. Ordered bins stand at the normal scores of their ranks."""
+    parts, ordered = np.zeros((len(_USUAL), len(bins), len(bins))), bins.ordered * (bins.ordered > 1)
+    if ordered:
+        shares = (weights[:ordered] + 1e-9) / (weights[:ordered] + 1e-9).sum()
+        places = ndtri(np.clip(shares.cumsum() - shares / 2, 0.002, 0.998))
+        places -= shares @ places
+        parts[0, :ordered, :ordered] = np.outer(places, places) / max(shares @ places**2, 0.3)
+        parts[1, :ordered, :ordered] = np.exp(-abs(places - places[:, None]) / _WANDER)
+        parts[2, :ordered, :ordered] = np.eye(ordered)
+    for position in range(ordered, len(bins)):
+        parts[3 if bins.parts[position].levels else 4, position, position] = 1
+    return Prior(parts, _USUAL)
+
+
+def learnt(priors: list[Prior], evidence: list[Evidence]) -> list[Prior]:
+    """The priors, moved toward the variances under which the outcomes are likeliest."""
+    for _ in range(2):
+        squares, freedom = np.stack([prior.tally(own) for prior, own in zip(priors, evidence, strict=True)], axis=1)
+        common = (squares.sum(axis=0) + _FROM_USUAL * _USUAL) / (freedom.sum(axis=0) + _FROM_USUAL)
+        variances = (squares + _FROM_OTHERS * common) / (freedom + _FROM_OTHERS)
+        priors = [Prior(prior.parts, own) for prior, own in zip(priors, variances, strict=True)]
+    return priors
+
+
+def log_odds_of_mattering(priors: list[Prior], evidence: list[Evidence], passed_over: int) -> Floats:
+    """For each column. The share of columns that matter is learnt too, so among much noise it takes more evidence."""
+    support = np.array(
+        [
+            max(Prior(prior.parts, _USUAL * _MODEST).support(own), prior.support(own) - _HINDSIGHT)
+            for prior, own in zip(priors, evidence, strict=True)
+        ]
+    )
+    share = 0.5
+    for _ in range(30):
+        log_odds = support + np.log(share / (1 - share))
+        share = (expit(log_odds).sum() + 0.25) / (len(log_odds) + passed_over + 1.5)
+    return log_odds
