@@ -1,27 +1,28 @@
 """A text file to cells. Every cell stays text, so nothing is lost before its column's type is known."""
 
-import codecs
 import csv
 import io
+import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 
-import charset_normalizer
-import clevercsv
+import chardet
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from scorecard.errors import InputError
-from scorecard.table.layout import HEAD, find_header, is_remark
+from scorecard.table.layout import HEAD, count_named, find_header, is_remark
 from scorecard.table.limits import check_width, long_cell
 from scorecard.values.names import has_column
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _SAMPLE = 100_000  # bytes shown to the dialect detector
+_LONG = re.compile(r'([^,;|"\s]{30})[^,;|"\s]+')  # its time grows with the square of a word's length
 _BATCH = 500_000  # cells held as Python strings at one time
+_SEPARATORS = (",", ";", "\t", "|")
 _NO_SEPARATOR = "\x1f"
 
 
@@ -44,29 +45,36 @@ def read_delimited(
 
 
 def _to_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, list[str]]:
+    encoding = encoding or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
-        found = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=100).best()
-        if found and found.encoding == "utf_8":
-            return content.removeprefix(codecs.BOM_UTF8), []
-        encoding = found.encoding if found else "utf_8"
+        raise InputError(f"{name} is not a CSV, Parquet or Excel file. If it is text, give its --encoding.")
     try:
         text = content.decode(encoding)
     except (UnicodeError, LookupError) as error:
         raise InputError(f"{name} cannot be read as {encoding} text. Give its encoding with --encoding.") from error
-    return text.removeprefix("\ufeff").encode(), ["The file was read as Windows-1252."] * (encoding == "cp1252")
+    notes = ["The file was read as Windows-1252."] * (encoding == "Windows-1252" and not text.isascii())
+    return text.removeprefix("\ufeff").encode(), notes
 
 
 def _separator(content: bytes, name: str, expected: Collection[str]) -> str:
-    sample = content[:_SAMPLE].decode(errors="ignore")
+    sample = content[:_SAMPLE].decode(errors="ignore").replace("\0", "")
     if not sample.strip():
         raise InputError(f"{name} is empty.")
-    if sample.count("\0") > len(sample) / 10:
-        raise InputError(f"{name} is not a CSV, Parquet or Excel file. If it is text, give its --encoding.")
-    lines = sample.replace("\0", "").strip().splitlines()[:HEAD]
+    lines = sample.strip().splitlines()[:HEAD]
     if has_column(expected, lines[0].strip('"')):
         return _NO_SEPARATOR
-    dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=[",", ";", "\t", "|", " "])
-    return dialect.delimiter if dialect and dialect.delimiter else ","
+    # The header must come out with the expected names, which mostly leaves one choice.
+    spaced = [line for line in lines if " " in line and not re.search(r"[,;\t|]", line)]
+    rows = {each: csv.reader(lines, delimiter=each) for each in _SEPARATORS}
+    rows |= {" ": csv.reader(spaced, delimiter=" ")} if spaced else {}
+    named = {each: max(count_named(rows[each], expected)) for each in rows}
+    choices = [each for each in named if named[each] == max(named.values())]
+    if len(choices) == 1:
+        return choices[0]
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect(_LONG.sub(r"\1", "\n".join(lines)), delimiters=choices)
+    return dialect.delimiter if dialect and dialect.delimiter in choices else choices[0]
 
 
 def _records(content: bytes, separator: str, name: str) -> Iterator[tuple[int, list[str]]]:

@@ -1,7 +1,7 @@
 """Where the table is on a sheet that was laid out for people: under titles and above totals."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -27,20 +27,24 @@ _UNIT = re.compile(
 
 def find_header(rows: Rows, expected: Collection[str]) -> tuple[int, list[str]]:
     """The header's position among the first rows, and its names: the row that names most of the expected columns."""
-    wanted = {loose_key(name) for name in expected}
-    named = [len(wanted.intersection(map(loose_key, row))) for row in rows]
+    named = count_named(rows, expected)
     at = int(np.argmax(named)) if any(named) else _likely_header(rows)
     if at + 2 < len(rows) and _continues_header(*rows[at : at + 3]):
         at += 1
     names = [name.strip() for name in rows[at]]
     if at and len(rows[at - 1]) == len(names) and _filled(rows[at - 1]) > 1:
         # Under two header rows a column goes by its lower name, unless it has none or the user gave the upper one.
-        unmet = wanted - set(map(loose_key, names))
+        unmet = set(map(loose_key, expected)) - set(map(loose_key, names))
         for position, above in enumerate(rows[at - 1]):
             asked = loose_key(above) in unmet
             if asked or not names[position]:
                 names[position] = above.strip()
     return at, names
+
+
+def count_named(rows: Iterable[Sequence[str]], expected: Collection[str]) -> list[int]:
+    wanted = {loose_key(name) for name in expected}
+    return [len(wanted.intersection(map(loose_key, row))) for row in rows]
 
 
 def _likely_header(rows: Rows) -> int:

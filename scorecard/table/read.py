@@ -50,7 +50,8 @@ def read(source: PathName | pd.DataFrame, settings: Settings, expected: Collecti
         frame, margins = without_margins(frame)
         frame, notes = _named(frame).infer_objects(), notes + margins
     _check_size(frame, name)
-    return Sheet(frame, sha256, name, tuple(notes), settings.decimal, separator)
+    from_spreadsheet = content.startswith(_WORKBOOK) or separator in (";", "\t")
+    return Sheet(frame, sha256, name, tuple(notes), settings.decimal, separator, from_spreadsheet)
 
 
 def _load(path: Path) -> bytes:

@@ -22,6 +22,7 @@ class Sheet:
     notes: tuple[str, ...] = ()  # sentences on how the file was read
     decimal: Mark | None = None  # as the user gave it
     separator: str | None = None  # of a text file
+    from_spreadsheet: bool = False  # a workbook, or text as one saves it in any country: with semicolons or tabs
 
     def numbers(self, column: str, usual: float | None = None) -> Numbers:
         """A column as numbers. `usual` is a high value of it that the model saw in training."""
@@ -31,8 +32,7 @@ class Sheet:
         """Doubtful cells follow the user's word, else the column's other cells, else the file's."""
         cells, mark = self.frame[column], self.decimal
         if mark is None and len(reading.doubtful):
-            shown = (reading.points, reading.commas)
-            mark = shown_mark(*shown) if any(shown) else self._file_mark(cells.iloc[reading.doubtful])
+            mark = self._mark(reading, cells.iloc[reading.doubtful])
             if mark is None:
                 refuse_doubtful(cells, reading)
         numbers = reading.under(mark or ".")
@@ -40,12 +40,16 @@ class Sheet:
             _check_percents(cells, numbers, usual)
         return numbers
 
-    def _file_mark(self, doubtful: pd.Series) -> Mark | None:
+    def _mark(self, reading: Reading, doubtful: pd.Series) -> Mark | None:
+        in_file = shown_mark(*self._shown)
+        if reading.points or reading.commas:
+            in_column = shown_mark(reading.points, reading.commas)
+            return in_column if in_file in (None, in_column) else None
         if any(self._shown):
-            return shown_mark(*self._shown)
-        # With nothing to go by, only a file that is laid out as programs write them is taken to have a decimal point.
+            return in_file
+        # With nothing to go by, only data that is laid out as programs write it is taken to have a decimal point.
         has_comma = pc.any(pc.match_substring(to_text(doubtful), ",")).as_py()
-        return "." if self.separator == "," or not (self.separator == ";" or has_comma) else None
+        return "." if self.separator == "," or not (self.from_spreadsheet or has_comma) else None
 
     @cached_property
     def _shown(self) -> tuple[int, int]:

@@ -8,9 +8,9 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from scorecard.errors import InputError, listed
-from scorecard.table.layout import HEAD, find_header
+from scorecard.table.layout import HEAD, count_named, find_header
 from scorecard.table.limits import check_width
-from scorecard.values.names import has_column, key
+from scorecard.values.names import key
 from scorecard.values.text import spell
 
 Cells = list[list[Any]]
@@ -53,8 +53,7 @@ def _choose(sheets: dict[str, Cells], name: str, expected: Collection[str]) -> s
     """The one sheet whose header names most of the expected columns."""
     if not sheets:
         raise InputError(f"{name} is empty.")
-    headers = {title: find_header(_head(rows), expected)[1] for title, rows in sheets.items()}
-    named = {title: sum(has_column(names, column) for column in expected) for title, names in headers.items()}
+    named = {title: max(count_named(_head(rows), expected)) for title, rows in sheets.items()}
     best = [title for title in sheets if named[title] == max(named.values())]
     if len(best) > 1:
         raise InputError(f"{name} has the sheets {listed(best)}. Choose one with --sheet.")

@@ -4,9 +4,9 @@ Each cell is read twice, once with a decimal point and once with a decimal comma
 same both ways, and need no context. Those like `1.234` and `1,234` are *doubtful*: the decimal mark settles them.
 """
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Literal
 
 import numpy as np
@@ -23,7 +23,6 @@ Numbers = NDArray[np.float64]
 
 _BLANKS = pa.array(["", "na", "n/a", "n.a.", "nan", "<na>", "null", "\\n", "?", "."])
 _CURRENCY = r"(?:(?:us|[acr])?\p{Sc}|eur|euro|usd|gbp|chf|cad|aud)"
-_DOUBTFUL = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _BARE = b"0123456789-"
 _LOOK = 1000  # the cells of a plain column that are looked at to see its decimal mark
 
@@ -39,7 +38,7 @@ _REWRITES = (
     (None, rf"([\d)-]) ?(?:{_CURRENCY}|%)(\)?)$", r"\1\2"),
     (b"(", r"^\( ?([\d.,][^()]*?) ?\)$", r"-\1"),
     (b"-", r"(\d[.,])-$", r"\10"),  # 1.200,- is a round sum
-    (b"-", r"^([\d.,].*\d)-$", r"-\1"),
+    (b"-", r"^([\d., ']*\d)-$", r"-\1"),
     (b"+", r"(\d) ?\+$", r"\1"),  # 3+ is read as 3
 )
 
@@ -101,16 +100,20 @@ def read_numbers(cells: pd.Series, decimal: Mark | None = None) -> Reading:
         return plain
     codes, values = distinct(cells)
     text = pd.Series(values)
-    each = _read_text(as_arrow(text if is_text(text) else pd.Series(map(_typed, values.tolist()), dtype="str")))
+    each = _read_text(as_arrow(text)) if is_text(text) else _read_mixed(values.tolist())
     by_point = np.append(each.by_point, np.nan)[codes]
     by_comma = np.append(each.by_comma, np.nan)[codes] if len(each.doubtful) else by_point
     return replace(each, by_point=by_point, by_comma=by_comma)
 
 
-def _typed(value: object) -> str:
-    """A value among text. One that is a number already is written so as to leave no doubt."""
-    text = str(int(value) if isinstance(value, bool) else value)
-    return text + "0" if not isinstance(value, str) and _DOUBTFUL.fullmatch(text) else text
+def _read_mixed(values: list[object]) -> Reading:
+    """Values that are numbers already are in no doubt, and say nothing of how the text among them is written."""
+    typed = np.array([isinstance(value, int | float | Decimal | np.integer | np.floating) for value in values], bool)
+    texts = (str(int(value) if isinstance(value, bool) else value) for value in values)
+    text = as_arrow(pd.Series(list(texts), dtype="str"))
+    each, numbers = _read_text(pc.if_else(typed, "", text)), _read_text(pc.if_else(typed, text, "")).by_point
+    by_point, by_comma = (np.where(typed, numbers, read) for read in (each.by_point, each.by_comma))
+    return replace(each, by_point=by_point, by_comma=by_comma)
 
 
 def _characters(text: pa.ChunkedArray, but: bytes = b"") -> set[int]:

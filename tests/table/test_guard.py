@@ -5,7 +5,8 @@ from scorecard.table.prohibited import basis_of_name, is_age
 from tests.table.loans import loans, screened
 
 PROHIBITED = """sex Gender CODE_GENDER applicantSex applicantsex SEX_CD co-applicant_sex gndr Geschlecht
-Kundengeschlecht sexo is_female M/F Anrede MaritalStatus martial_status MARRIAGE Married NAME_FAMILY_STATUS Familienstand famges
+Kundengeschlecht sexo is_female M/F Anrede MaritalStatus martial_status MARRIAGE Married
+NAME_FAMILY_STATUS Familienstand famges
 estado_civil spouse_income derived_race Ethnicity ethinicity Hautfarbe religion Konfession NACIONALITY nationalité
 Staatsangehörigkeit staatsangehoerigkeit citizenship native_country CITY_OF_BIRTH foreign_worker gastarb is_pregnant
 sexual_orientation disability public_assistance Bürgergeld"""

@@ -81,6 +81,17 @@ def test_runs_of_spaces_separate(saved):
     ]
 
 
+@pytest.mark.parametrize("separator", ";\t")
+def test_spaces_and_commas_in_cells_do_not_mislead(saved, separator):
+    rows = [["Loan, in EUR", "Rate, in %", "paid at"], *[["46,147", "9,05", "12 Mar 2024 10:00"]] * 3]
+    path = saved("".join(separator.join(row) + "\n" for row in rows))
+    assert cells(read(path, Settings(target="paid at"))) == rows
+    assert list(read(saved("age,Credit Score\n1,very low\n"), Settings(target="Score")).frame) == [
+        "age",
+        "Credit Score",
+    ]
+
+
 def test_one_column_is_not_split(saved):
     assert cells(read(saved("my rate\n1,5\n2,5\n"), Settings(), ["my rate"])) == [["my rate"], ["1,5"], ["2,5"]]
 
@@ -120,13 +131,20 @@ def test_an_unlabelled_row_of_sums_is_left_out(saved):
         (b"PAR1 and no more", "damaged Parquet"),
         (b"PK\x03\x04 and no more", "cannot be read as a workbook"),
         (b"\x1f\x8b and no more", "damaged gzip"),
-        (bytes(500), "not a CSV, Parquet or Excel file"),
+        (bytes(range(256)) * 4, "not a CSV, Parquet or Excel file"),
     ],
     ids=lambda value: str(value)[-25:],
 )
 def test_a_faulty_file_is_refused_with_its_cause(saved, content, message):
     with pytest.raises(InputError, match=message):
         read(saved(content), Settings(target="status"))
+
+
+@pytest.mark.parametrize("sign", ["−1", "1\u00a0200", "é", "€", "’"])
+def test_one_sign_is_enough_to_tell_the_encoding(saved, sign):
+    text = loans(30).to_csv(index=False) + f"1,2,{sign},good\n"
+    for encoding in ["utf-8", "utf-16-le"] + ["cp1252"] * (sign != "−1"):
+        assert cells(read(saved(text.encode(encoding)), Settings()))[-1][2] == sign
 
 
 def test_another_encoding_can_be_named(saved):
@@ -144,7 +162,9 @@ def test_another_encoding_can_be_named(saved):
         ("a;b\n1.200;0.5\n", 1.2),
         ('a,b\n1.200,"0,5"\n', 1200),
         ('a,b\n"1,200",x\n', 1200),  # nothing does, but the separator is a comma
-        ("a\tb\n1.200\tx\n", 1.2),
+        ("a|b\n1.200|x\n", 1.2),
+        ("a\tb\n1.200\tx\n", None),
+        ("a;b\n1.200;0.1\n1,5;0.2\n1;0.3\n1;0.4\n1;0.5\n", None),
         ("a;b\n1.200;x\n", None),
         ("a\tb\n1,200\tx\n", None),
         ("a;b\n1.200;x\n1.5;x\n2,5;x\n", None),
@@ -186,6 +206,10 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path):
         sheet.append(row)
     book.save(path := tmp_path / "loans.xlsx")
     assert read(path, Settings(target="status")).numbers("x").tolist() == [1.234, np.inf, 2.5]
+    sheet["A5"] = "1.200"
+    book.save(path)
+    with pytest.raises(InputError, match="--decimal"):
+        read(path, Settings(target="status")).numbers("x")
     with pytest.raises(InputError, match=r"has the sheets 'Sheet', 'Loans'. Choose one with --sheet"):
         read(path, Settings())
     with pytest.raises(InputError, match="no sheet 'Other'"):
