@@ -14,7 +14,7 @@ from scorecard.learn.arrays import Floats, Ints
 from scorecard.model.inputs import Outcome
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
-from scorecard.table.intake import _at_true_rate
+from scorecard.table.intake import at_true_rate
 from scorecard.table.kinds import type_column
 from scorecard.table.sheet import Sheet
 from scorecard.values.categories import match
@@ -106,7 +106,7 @@ def to_book(frame: pd.DataFrame, labels: Labels, sample_weight: Any, settings: S
         raise InputError("Only one class has any weight, so there is nothing to tell apart.")
     kinds = {name: type_column(sheet, name, settings.column(name)) for name in frame.columns}
     typed = {name: values for name, (kind, values) in kinds.items() if kind != "date"}
-    weights = _at_true_rate(weights, levels < labels.outcome.bad_levels, settings.true_bad_rate)
+    weights = at_true_rate(weights, levels < labels.outcome.bad_levels, settings.true_bad_rate)
     rows = sheet.frame.index
     return Book(
         pd.DataFrame(typed, rows, copy=False), tuple(typed), labels.outcome, levels, weights, pd.DataFrame(index=rows)

@@ -66,7 +66,7 @@ def take_in(sheet: Sheet, settings: Settings) -> tuple[Book, Intake]:
         inputs,
         outcome,
         levels[kept],
-        _at_true_rate(weights[kept], levels[kept] < outcome.bad_levels, settings.true_bad_rate),
+        at_true_rate(weights[kept], levels[kept] < outcome.bad_levels, settings.true_bad_rate),
         frame("protected"),
         _borrowers(columns[named["id"]]) if "id" in named else None,
         None if dates is None else dates[kept],
@@ -164,7 +164,7 @@ def _rows_of(column: Typed, rows: slice | NDArray[np.intp]) -> Typed:
     return column[rows].remove_unused_categories() if isinstance(column, pd.Categorical) else column[rows]
 
 
-def _at_true_rate(weights: NDArray[np.float64], bad: NDArray[np.bool_], rate: float | None) -> NDArray[np.float64]:
+def at_true_rate(weights: NDArray[np.float64], bad: NDArray[np.bool_], rate: float | None) -> NDArray[np.float64]:
     """Weights with the same sum, under which this share of the book is bad."""
     if rate is None:
         return weights
