@@ -39,6 +39,7 @@ def read_delimited(
         notes.append(f"The header is on line {head[at][0]}. Lines above it were skipped: {above}.")
     table = _regular(content, separator, head[at][0], len(names))
     if table is None:
+        content = content.rstrip(b"\r\n")
         table = _irregular(islice(_records(content, separator, name), at + 1, None), names, name, notes)
     _check_alignment(table, names, separator, name, quoted=b'"' in content)
     return table.to_pandas(types_mapper=pd.ArrowDtype).set_axis(names, axis=1), separator, notes
@@ -119,7 +120,7 @@ def _evened(
     """Rows of the header's width. Only empty cells past the last name may be added or cut, so none can shift."""
     width, named = len(names), _named_width(names)
     for line, row in records:
-        if len(row) >= named and not "".join(row[width:]).strip():
+        if (len(row) >= named or width == 1) and not "".join(row[width:]).strip():
             yield row if len(row) == width else (row + [""] * width)[:width]
         elif not "".join(row).strip():
             continue

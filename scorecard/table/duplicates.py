@@ -29,6 +29,7 @@ Mask = NDArray[np.bool_]
 class Repeats:
     rows: Mask  # the same in every column as an earlier row
     copies: Mask  # those of them that chance does not explain: all but the uninformative ones, or none
+    patterns: Hashes  # equal for equal rows
 
 
 def find_repeats(columns: Mapping[str, Typed], inputs: Mapping[str, Iterable[float]], has_id: bool) -> Repeats:
@@ -37,14 +38,14 @@ def find_repeats(columns: Mapping[str, Typed], inputs: Mapping[str, Iterable[flo
     hashes = sum((_hashes(column, salt) for salt, column in enumerate(values)), np.zeros(len(values[0]), np.uint64))
     rows = pd.Series(hashes).duplicated().to_numpy()
     if not rows.any():
-        return Repeats(rows, rows)
+        return Repeats(rows, rows, hashes)
     telling = np.flatnonzero(~_uninformative(columns, inputs))
     copies = np.zeros(len(rows), bool)
     copies[telling] = rows[telling]
     # One or two repeats prove little, unless they share an id as well.
     beyond = copies.sum() > (0 if has_id else 2)
     beyond = beyond and copies.sum() > BEYOND_CHANCE * _by_chance(values, hashes, telling) + (0 if has_id else 2)
-    return Repeats(rows, copies & beyond)
+    return Repeats(rows, copies & beyond, hashes)
 
 
 def _hashes(column: Typed, salt: int) -> Hashes:

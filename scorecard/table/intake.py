@@ -1,6 +1,6 @@
 """A sheet to a loan book, with an account of every row and column."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from scorecard.errors import InputError, listed
 from scorecard.model.inputs import Outcome
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
-from scorecard.table.dates import to_dates
+from scorecard.table.dates import Days, to_dates
 from scorecard.table.kinds import Kind, Typed, as_categories, type_column
 from scorecard.table.layout import blank_rows
 from scorecard.table.outcome import find_outcome, label_counts, to_levels
@@ -19,6 +19,7 @@ from scorecard.table.record import ColumnRecord, Intake, Role
 from scorecard.table.roles import CAUSES, find_roles
 from scorecard.table.rows import FEWEST_ROWS, Selection
 from scorecard.table.sheet import Sheet
+from scorecard.table.unfit import is_id
 from scorecard.values.categories import match
 from scorecard.values.names import has_column
 from scorecard.values.text import to_text
@@ -43,15 +44,9 @@ def take_in(sheet: Sheet, settings: Settings) -> tuple[Book, Intake]:
     if not inputs:
         raise no_input(excluded)
 
-    selection = Selection(np.ones(len(levels), bool))
-    selection.leave_out(np.isin(np.arange(len(levels)), blank_rows(sheet.frame)), "empty")
-    neither = [label for label, at in zip(labels, match(labels, outcome.bad + outcome.good), strict=True) if at < 0]
-    selection.leave_out_open(levels, neither, dates)
-    weights = np.ones(len(levels))
-    if "weight" in named:
-        weights = _checked_weights(sheet, named["weight"], selection.kept)
-        selection.leave_out(weights == 0, "a weight of 0")
-    selection.leave_out_duplicates(columns, {name: settings.specials(name) for name in inputs}, settings)
+    selection, weights = _select(sheet, named.get("weight"), levels, dates, _neither(labels, outcome))
+    borrowers = _settle_copies(selection, columns, roles, inputs, settings)
+    _check_outcomes(levels[selection.kept], outcome, selection)
     kept = slice(None) if selection.kept.all() else np.flatnonzero(selection.kept)
     _check_outcomes(levels[kept], outcome, selection)
     for name in columns:  # one at a time, so that the book is never held twice
@@ -68,7 +63,7 @@ def take_in(sheet: Sheet, settings: Settings) -> tuple[Book, Intake]:
         levels[kept],
         at_true_rate(weights[kept], levels[kept] < outcome.bad_levels, settings.true_bad_rate),
         frame("protected"),
-        _borrowers(columns[named["id"]]) if "id" in named else None,
+        borrowers,
         None if dates is None else dates[kept],
     )
     records = tuple(_record(name, roles[name], kinds[name], columns[name], settings) for name in roles)
@@ -86,6 +81,23 @@ def take_in(sheet: Sheet, settings: Settings) -> tuple[Book, Intake]:
         (*selection.notices, *_unreadable(records, inputs)),
         sheet.notes,
     )
+
+
+def _neither(labels: Collection[str], outcome: Outcome) -> list[str]:
+    return [label for label, at in zip(labels, match(labels, outcome.bad + outcome.good), strict=True) if at < 0]
+
+
+def _select(
+    sheet: Sheet, weight: str | None, levels: NDArray[np.intp], dates: Days | None, open_labels: list[str]
+) -> tuple[Selection, NDArray[np.float64]]:
+    """The rows that are loans with an outcome, and every row's weight."""
+    selection, weights = Selection(np.ones(len(levels), bool)), np.ones(len(levels))
+    selection.leave_out(np.isin(np.arange(len(levels)), blank_rows(sheet.frame)), "empty")
+    selection.leave_out_open(levels, open_labels, dates)
+    if weight is not None:
+        weights = _checked_weights(sheet, weight, selection.kept)
+        selection.leave_out(weights == 0, "a weight of 0")
+    return selection, weights
 
 
 def no_input(excluded: Mapping[str, str]) -> InputError:
@@ -120,6 +132,26 @@ def _id_numbers(cells: pd.Series) -> NDArray[np.float64]:
     """A number for each different id, so that the ids themselves go no further. Letter case tells ids apart."""
     text = to_text(cells).combine_chunks()
     return np.where(pc.equal(text, ""), np.nan, text.dictionary_encode().indices.to_numpy())
+
+
+def _settle_copies(
+    selection: Selection,
+    columns: Mapping[str, Typed],
+    roles: Mapping[str, Role],
+    inputs: tuple[str, ...],
+    settings: Settings,
+) -> NDArray[np.intp] | None:
+    """Drop duplicates, and say which kept rows belong on one side of a split: a borrower's, or else a row's copies."""
+    unnamed = (name for name, role in roles.items() if role in ("candidate", "ignored"))
+    named = [name for name, role in roles.items() if role == "id"]
+    ids = named + [name for name in unnamed if is_id(pd.Series(columns[name], name=name, copy=False))]
+    codes = {name: settings.specials(name) for name in inputs if name not in ids}
+    selection.leave_out_duplicates(columns, codes, settings)
+    if named and (borrowers := _borrowers(columns[named[0]][selection.kept])) is not None:
+        return borrowers
+    if ids and selection.twins is None:
+        selection.pair_up_renumbered({name: column for name, column in columns.items() if name not in ids}, codes)
+    return None if selection.twins is None else _borrowers(selection.twins[selection.kept])
 
 
 def _borrowers(ids: Typed) -> NDArray[np.intp] | None:

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.errors import listed
 from scorecard.settings.settings import Settings
-from scorecard.table.duplicates import find_repeats
+from scorecard.table.duplicates import Repeats, find_repeats
 from scorecard.table.kinds import Typed
 from scorecard.table.periods import open_periods
 
@@ -22,6 +23,7 @@ class Selection:
     left_out: dict[str, int] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     duplicates: int = 0
+    twins: NDArray[np.float64] | None = None  # a number shared by kept rows that are copies; NaN for the others
 
     def leave_out(self, rows: Mask, cause: str) -> int:
         if count := int((rows & self.kept).sum()):
@@ -73,10 +75,23 @@ class Selection:
             self.notices.append(
                 f"{count:,} of {rows:,} rows repeat an earlier row exactly. They were dropped before splitting, {why}."
             )
-        elif count := int((repeats.copies & self.kept).sum()):
+        if settings.duplicates == "keep":
+            self._pair_up(repeats, "exactly", "as asked")
+
+    def pair_up_renumbered(self, columns: Mapping[str, Typed], inputs: Mapping[str, Iterable[float]]) -> None:
+        """Copies under fresh ids may be different loans, so they stay. `columns` are all but the ids."""
+        rows = slice(None) if self.kept.all() else self.kept
+        repeats = find_repeats({name: column[rows] for name, column in columns.items()}, inputs, has_id=False)
+        self._pair_up(repeats, "in all but its id", "as they may be different loans", rows)
+
+    def _pair_up(self, repeats: Repeats, how: str, why: str, rows: slice | Mask = slice(None)) -> None:
+        if count := int((repeats.copies & self.kept[rows]).sum()):
+            self.twins = np.full(len(self.kept), np.nan)
+            copied = np.isin(repeats.patterns, repeats.patterns[repeats.copies])
+            self.twins[rows] = np.where(copied, pd.factorize(repeats.patterns)[0], np.nan)
             self.notices.append(
-                f"{count:,} of {rows:,} rows repeat an earlier row exactly, far more than chance would give, and were "
-                "kept as asked. A row's copy in the holdout makes every model look better than it is."
+                f"{count:,} of {self.kept.sum():,} rows repeat an earlier row {how}, far more than chance would give. "
+                f"They were kept, {why}, and count more than once."
             )
 
 

@@ -3,10 +3,8 @@
 `--allow` overrides any cause. `use = "always"` overrides screening, but not the guard.
 """
 
-import re
 from dataclasses import dataclass, field, replace
 
-import numpy as np
 import pandas as pd
 
 from scorecard.errors import InputError, listed
@@ -16,18 +14,9 @@ from scorecard.table.guard import guard, in_years
 from scorecard.table.intake import no_input
 from scorecard.table.leaks import find_leaks
 from scorecard.table.limits import MOST_LEVELS
-from scorecard.table.prohibited import is_age, words
+from scorecard.table.prohibited import is_age
+from scorecard.table.unfit import unfit_cause
 from scorecard.values.names import has_column
-
-PRINTABLE = 60
-"""The most categories that a card or rule can list."""
-
-_LOOK = 50_000
-_ID_NAME = re.compile(
-    r"^id\b|\b(id|uuid|guid|key|ssn|iban|\w*nummer)$|^(unnamed|index|row)$"
-    r"|\b(loan|account|acct|customer|client|application|contract|member|row|phone|kunden) ?(id|no|nr|num|number|ref)$"
-)
-_PLACE_NAME = re.compile(r"\b(zip|(zip|post|postal|area|county) ?code|plz|postleitzahl|census tract)\b")
 
 
 @dataclass(frozen=True)
@@ -71,48 +60,6 @@ def _check_levels(cells: pd.Series) -> None:
         raise InputError(
             f"{cells.name!r} has {count:,} categories, over the limit of {MOST_LEVELS:,} for an input. Group them."
         )
-
-
-def unfit_cause(cells: pd.Series) -> str | None:
-    """Why a column could not be printed as a characteristic, whatever it says of the outcome."""
-    if cells.isna().all():
-        return "blank in every row"
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        return _unfit_text(cells)
-    numbers = cells.to_numpy()
-    if (numbers == numbers[0]).all():
-        return "a constant: the same value in every row"
-    return _unfit_numbers(str(cells.name), numbers[np.isfinite(numbers)][:_LOOK])
-
-
-def _unfit_text(cells: pd.Series) -> str | None:
-    count, filled = cells.nunique(), int(cells.count())
-    if count == 1 and filled == len(cells):
-        return "a constant: the same value in every row"
-    if count <= PRINTABLE and (count < 8 or count <= filled / 2):
-        return None
-    if np.mean([len(text.split()) for text in cells.dropna().head(200)]) >= 4:
-        return "free text"
-    if count >= 0.9 * filled:
-        return "an id or a name: nearly every row has its own value"
-    return f"too many categories to print ({count:,})"
-
-
-def _unfit_numbers(name: str, numbers: np.ndarray) -> str | None:
-    if not len(numbers) or (numbers != np.floor(numbers)).any():
-        return None
-    count = len(pd.unique(numbers))
-    many = count > PRINTABLE or count >= max(8, 0.9 * len(numbers))
-    if many and _ID_NAME.search(words(name)):
-        return "an id, by its name and its many different values"
-    if many and _PLACE_NAME.search(words(name)):
-        return f"a code for places, with no order and too many to print ({count:,})"
-    # Amounts drawn from so narrow a range would coincide now and then, and serial numbers never do.
-    span = float(numbers.max()) - float(numbers.min()) + 1
-    expected = len(numbers) + span * np.expm1(-len(numbers) / span)
-    if expected >= 10 and len(numbers) - count <= expected / 10:
-        return "an id: a serial number that does not repeat"
-    return None
 
 
 def _notices(screening: Screening, leaks: dict[str, str], wanted: set[str]) -> tuple[str, ...]:

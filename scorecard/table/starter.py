@@ -15,8 +15,8 @@ from scorecard.table.guard import prohibited_cause
 from scorecard.table.kinds import Kind, as_categories, type_column
 from scorecard.table.outcome import find_outcome
 from scorecard.table.roles import check_headers, found_columns
-from scorecard.table.screen import unfit_cause
 from scorecard.table.sheet import Sheet
+from scorecard.table.unfit import unfit_cause
 
 _MOST_LISTED = 20
 _ROLE_CAUSES = {"protected": "a prohibited basis .*: sex\\b", "id": "an id", "date": "a date"}

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from scorecard.errors import InputError
-from tests.table.loans import loans, taken
+from tests.table.loans import loans, screened, taken
 
 
 def test_every_row_and_column_is_accounted_for():
@@ -176,6 +176,21 @@ def test_rows_of_nothing_but_codes_stay(special):
     assert len(taken(frame, special=special, duplicates="drop")[0]) == 252
 
 
-def test_rows_with_different_ids_are_different_loans():
-    twice = pd.concat([loans(100)] * 2).assign(id=range(200))
-    assert len(taken(twice, id="id")[0]) == len(taken(twice, id="id", duplicates="drop")[0]) == 200
+@pytest.mark.parametrize("options", [{"id": "x"}, {"id": "x", "duplicates": "drop"}, {}, {"ignore": "x"}])
+def test_copies_under_fresh_ids_stay_together(options):
+    book, intake = taken(pd.concat([loans(100), loans(100).head(60)]).assign(x=range(160)), **options)
+    assert book.borrowers.tolist() == [*range(100), *range(60)] and "in all but its id" in intake.notices[0]
+
+
+def test_copies_that_are_kept_stay_together_and_look_alikes_do_not():
+    assert taken(pd.concat([loans(50)] * 2), duplicates="keep")[0].borrowers.tolist() == [*range(50)] * 2
+    assert taken(coarse(1000, 0).assign(id=range(1000)), id="id")[0].borrowers is None
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [pd.array([1, None], "Int64"), pd.array([True, None]), pd.arrays.SparseArray([0, 1]), [1e308, -1e308], [b"a", {}]],
+)
+def test_a_frame_may_hold_any_type(cells):
+    frame = loans(40, x=pd.Series(cells).repeat(20).reset_index(drop=True))
+    assert screened(frame)[0].frame["x"].nunique(dropna=False) == 2

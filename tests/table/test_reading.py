@@ -92,8 +92,9 @@ def test_spaces_and_commas_in_cells_do_not_mislead(saved, separator):
     ]
 
 
-def test_one_column_is_not_split(saved):
-    assert cells(read(saved("my rate\n1,5\n2,5\n"), Settings(), ["my rate"])) == [["my rate"], ["1,5"], ["2,5"]]
+def test_one_column_is_not_split_and_keeps_its_blanks(saved):
+    sheet = read(saved("my rate\n1,5\n\n2,5\n\n"), Settings(), ["my rate"])
+    assert cells(sheet) == [["my rate"], ["1,5"], [""], ["2,5"]]
 
 
 @pytest.mark.parametrize(("target", "last"), [("Y", "Y"), ("default", "default"), ("", "default")])
