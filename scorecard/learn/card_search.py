@@ -16,7 +16,7 @@ from scorecard.learn.bins import Bins, named
 from scorecard.learn.exchange import FORBIDDEN, Choice, Steps, choose
 from scorecard.learn.guide import Guide
 from scorecard.learn.orderings import DIRECTIONS, reaches_elderly, reaches_younger
-from scorecard.learn.rows import line_up
+from scorecard.learn.rows import Rows, line_up, tilt
 from scorecard.learn.sample import Sample
 from scorecard.model.condition import Condition
 from scorecard.model.inputs import Input
@@ -25,7 +25,7 @@ from scorecard.settings.settings import Settings
 Layout = dict[Input, list[Condition]]
 """The lines of each characteristic, without points."""
 
-_CONTRARY_PRICE = 3.0
+_PLAIN_TURN = 12.0  # chi-square; high, since a turn is looked for at every cut
 _RIDGE = 1e-3  # keeps steps apart that no row tells apart
 
 
@@ -51,7 +51,6 @@ class CardSearch:
         by_bin = self._by_step(guide.curvature)
         pull = by_bin @ self.effects
         price = _line_price(sample, self.effects @ guide.curvature @ self.effects / 2)
-        contrary = np.array([_contrary_price(bins) for bins in sample.columns])
         self.steps = Steps(
             curvature=self._by_step(by_bin.T) + _RIDGE * np.eye(len(pull)),
             pull=pull,
@@ -59,7 +58,7 @@ class CardSearch:
             loans=before[self.places],
             least=least - 1e-6,
             price=np.where(open_to_choice[self.places] | self.kept, price, FORBIDDEN),
-            contrary_price=np.where(self.kept, 0, contrary[columns]),
+            contrary_price=np.where(self.kept, 0, _contrary_prices(rows, self.effects, price)[self.places]),
             column_price=price,
             kept=self.kept,
             needed=np.array([bins.wanted for bins in sample.columns], bool),
@@ -121,8 +120,20 @@ def _line_price(sample: Sample, all_gain: float) -> float:
     return 0.05 + 0.35 * math.log(max(sample.target.weights.sum() / 1000, 1)) + all_gain / 5000
 
 
-def _contrary_price(bins: Bins) -> float:
-    return FORBIDDEN if bins.own.risk in DIRECTIONS else 0 if bins.own.risk == "free" else _CONTRARY_PRICE
+def _contrary_prices(rows: Rows, effects: Floats, line_price: float) -> Floats:
+    """For each place, what a step must gain besides to run against its column's direction.
+
+    A turn that the printed bad rates will plainly show is cheap. One that appears only once other columns are allowed
+    for would puzzle a reader, and takes overwhelming evidence, unless the whole column works that way.
+    """
+    sample, prices = rows.sample, np.where(rows.turns() > _PLAIN_TURN, 1.0, 3.0)
+    for bins, span, direction in zip(sample.columns, sample.codes.spans, rows.directions, strict=True):
+        weights = sample.weights[rows.bins[span]]
+        if bins.own.risk != "auto":
+            prices[span] = FORBIDDEN * (bins.own.risk in DIRECTIONS)
+        elif direction * tilt(weights, weights * effects[rows.bins[span]]) > 0:
+            prices[span] += (prices[span] > 1) * 25 * line_price
+    return prices
 
 
 def _lawful(effects: Floats, sample: Sample) -> Floats:

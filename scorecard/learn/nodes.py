@@ -23,6 +23,7 @@ WEIGHT, LOANS, REAL, EXPECTED, SPREAD, LEAN = range(6)
 """Weight; loans; weighted real level; weighted expected level; its variance under the guide; lean toward a group."""
 
 _COLUMNS_TRIED = 3
+_LEAST_TRUST, _MOST_TRUST, _HALF_TRUST_ROWS = 0.1, 0.8, 20_000
 _CONTRARY_EVIDENCE = 3.0  # chi-square that a question needs besides, to run against its column's direction
 
 
@@ -46,8 +47,7 @@ class Nodes:
     def __init__(self, sample: Sample, guide: Guide, settings: Settings, lean: Floats | None = None) -> None:
         target, above = sample.target, guide.fit.above
         weights, size = target.weights, target.weights.sum()
-        # The guide knows no interactions; the real outcomes do, and count for more as the book grows.
-        trust = float(np.clip(size / (size + 20_000), 0.15, 0.6))
+        trust = _trust(sample, guide)
         expected = weights * (guide.levels + trust * (target.levels - guide.levels))
         spread = weights * ((above * (1 - above)).sum(axis=0) + 1e-4)
         stats = [weights, sample.loans, weights * target.levels, expected, spread]
@@ -63,8 +63,9 @@ class Nodes:
         self.least = sample.least(settings.min_leaf) - 1e-6
         self._ones = np.ones(self.places.size)
         self._pointers = np.arange(len(weights) + 1, dtype=np.int32) * len(self.starts)
-        self._expected_bar = 0.6 + 20 * trust**2
-        self._real_bar = self._bars(sample, max(1, 2.5 * math.log(size / 400)))
+        # The share of real outcomes brings their noise in, so the bar rises with it.
+        self._expected_bar = 0.3 + 20 * min(trust, _LEAST_TRUST + size / (size + _HALF_TRUST_ROWS)) ** 2
+        self._real_bar = self._bars(sample, max(1, 2 * math.log(size / 400)))
         self._nodes = {(): Node(everyone := np.arange(len(weights)), self.count(everyone))}
         self._sound: dict[Path, Ints] = {}
 
@@ -134,6 +135,18 @@ class Nodes:
             found.append(int(equals[len(equals) // 2]))
             gains[own] = -np.inf
         return found
+
+
+def _trust(sample: Sample, guide: Guide) -> float:
+    """The share of the real outcome in a row's expected level.
+
+    The guide knows no interactions. Real outcomes do, and count for more the more they are and the less noisy.
+    """
+    weights, levels = sample.target.weights, sample.target.levels
+    variance = weights @ (levels - np.average(levels, weights=weights)) ** 2 + 1e-9
+    explained = 1 - weights @ (levels - guide.levels) ** 2 / variance
+    by_size = weights.sum() / (weights.sum() + _HALF_TRUST_ROWS)
+    return float(np.clip(max(by_size, explained**2), _LEAST_TRUST, _MOST_TRUST))
 
 
 def contrast(first: Floats, second: Floats, first_sum: Floats, second_sum: Floats) -> Floats:

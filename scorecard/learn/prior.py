@@ -1,14 +1,14 @@
 """What a column's effects are expected to look like, with the amount of each kind learnt from the book.
 
-Effects are a sum of independent parts: a steady trend along the ordered bins, a wander around it, spikes in single
-bins, and a free effect for each loose bin. A part that the outcomes do not bear out has its variance driven toward 0,
-by Fellner and Schall's update.
+Effects are a sum of independent parts: a steady trend along the ordered bins, a wander around it, a jump or two,
+spikes in single bins, and a free effect for each loose bin. A part that the outcomes do not bear out has its variance
+driven toward 0, by Fellner and Schall's update.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, ndtri
+from scipy.special import expit, ndtri, softmax
 
 from scorecard.learn.arrays import Floats
 from scorecard.learn.bins import Bins
@@ -17,6 +17,7 @@ from scorecard.learn.bins import Bins
 _USUAL = np.array([0.05, 0.1, 0.002, 0.1, 0.3])
 _WANDER = 3.0  # standard deviations of the column over which the wander fades
 _FROM_OTHERS, _FROM_USUAL = 0.3, 2.0  # degrees of freedom that a column borrows, and that the columns together borrow
+_JUMPS, _JUMP_VARIANCE = 2, 0.5
 _MODEST = 0.3  # times the usual variances: what a column that barely matters looks like
 _HINDSIGHT = 4.0  # log-likelihood that a prior gains merely by being learnt from the same rows
 
@@ -33,9 +34,24 @@ class Evidence:
 class Prior:
     parts: Floats  # a covariance of the bins for each part
     variances: Floats
+    steps: Floats  # a row for each place at which the ordered bins may jump
+    jumps: Floats  # for each of a few jumps, its variance at each place
 
     def covariance(self) -> Floats:
-        return np.einsum("k,kij->ij", self.variances, self.parts) + 1e-7 * np.eye(self.parts.shape[1])
+        smooth = np.einsum("k,kij->ij", self.variances, self.parts) + 1e-7 * np.eye(self.parts.shape[1])
+        return smooth + self.steps.T * self.jumps.sum(axis=0) @ self.steps
+
+    def rejumped(self, evidence: Evidence) -> "Prior":
+        """The prior with its oldest jump placed anew: at each place by the chance that it is there, if anywhere."""
+        if len(self.steps) < 2:
+            return self
+        others = replace(self, jumps=self.jumps[1:])
+        damped = self.steps @ np.linalg.inv(np.eye(len(evidence.pull)) + evidence.curvature @ others.covariance())
+        pull, curvature = damped @ evidence.pull, (damped @ evidence.curvature * self.steps).sum(axis=1).clip(0)
+        doubt = 1 / (curvature + 1 / _JUMP_VARIANCE)
+        support = (pull**2 * doubt + np.log(doubt / _JUMP_VARIANCE)) / 2 - np.log(len(pull))
+        chances = softmax(np.append(support, 0))[:-1]
+        return replace(self, jumps=np.vstack([others.jumps, chances * ((pull * doubt) ** 2 + doubt)]))
 
     def tally(self, evidence: Evidence) -> Floats:
         """For each part, its sum of squares and its degrees of freedom."""
@@ -51,12 +67,13 @@ class Prior:
         return float(pull @ covariance @ np.linalg.solve(spread, pull) - np.linalg.slogdet(spread)[1]) / 2
 
     def silenced(self) -> "Prior":
-        return Prior(self.parts, np.zeros_like(self.variances))
+        return replace(self, variances=self.variances * 0, jumps=self.jumps * 0)
 
 
 def usual_prior(bins: Bins, weights: Floats) -> Prior:
     """The prior before any outcome is seen. Ordered bins stand at the normal scores of their ranks."""
     parts, ordered = np.zeros((len(_USUAL), len(bins), len(bins))), bins.ordered * (bins.ordered > 1)
+    steps = np.tri(ordered, len(bins))[:-1]
     if ordered:
         shares = (weights[:ordered] + 1e-9) / (weights[:ordered] + 1e-9).sum()
         places = ndtri(np.clip(shares.cumsum() - shares / 2, 0.002, 0.998))
@@ -64,18 +81,20 @@ def usual_prior(bins: Bins, weights: Floats) -> Prior:
         parts[0, :ordered, :ordered] = np.outer(places, places) / max(shares @ places**2, 0.3)
         parts[1, :ordered, :ordered] = np.exp(-abs(places - places[:, None]) / _WANDER)
         parts[2, :ordered, :ordered] = np.eye(ordered)
+        steps[:, :ordered] -= shares.cumsum()[:-1, None]
     for position in range(ordered, len(bins)):
         parts[3 if bins.parts[position].levels else 4, position, position] = 1
-    return Prior(parts, _USUAL)
+    return Prior(parts, _USUAL, steps, np.zeros((_JUMPS, len(steps))))
 
 
 def learnt(priors: list[Prior], evidence: list[Evidence]) -> list[Prior]:
     """The priors, moved toward the variances under which the outcomes are likeliest."""
-    for _ in range(2):
+    for _ in range(_JUMPS):
+        priors = [prior.rejumped(own) for prior, own in zip(priors, evidence, strict=True)]
         squares, freedom = np.stack([prior.tally(own) for prior, own in zip(priors, evidence, strict=True)], axis=1)
         common = (squares.sum(axis=0) + _FROM_USUAL * _USUAL) / (freedom.sum(axis=0) + _FROM_USUAL)
         variances = (squares + _FROM_OTHERS * common) / (freedom + _FROM_OTHERS)
-        priors = [Prior(prior.parts, own) for prior, own in zip(priors, variances, strict=True)]
+        priors = [replace(prior, variances=own) for prior, own in zip(priors, variances, strict=True)]
     return priors
 
 
@@ -83,7 +102,7 @@ def log_odds_of_mattering(priors: list[Prior], evidence: list[Evidence], passed_
     """For each column. The share of columns that matter is learnt too, so among much noise it takes more evidence."""
     support = np.array(
         [
-            max(Prior(prior.parts, _USUAL * _MODEST).support(own), prior.support(own) - _HINDSIGHT)
+            max(replace(prior.silenced(), variances=_USUAL * _MODEST).support(own), prior.support(own) - _HINDSIGHT)
             for prior, own in zip(priors, evidence, strict=True)
         ]
     )

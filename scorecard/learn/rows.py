@@ -28,6 +28,23 @@ class Rows:
         """The column of each place."""
         return np.repeat(np.arange(len(self.directions)), self.sample.codes.sizes)
 
+    def turns(self) -> Floats:
+        """For each place, the chi-square with which the plain bad rates turn there against the column's direction.
+
+        A turn is judged within the stretch of bins that a monotone fit has to pool.
+        """
+        target = self.sample.target
+        mean = np.average(target.levels, weights=target.weights)
+        weights = self.sample.weights[self.bins] + 1e-9
+        merits = (self.sample.sums[self.bins] / weights - mean) * self.directions[self.column]
+        # Each column is lifted above the one before, so that one fit serves all and pools none across columns.
+        fit = isotonic_regression(merits + self.column * 4 * len(target.above), weights=weights)
+        block = np.repeat(np.arange(len(fit.weights)), np.diff(fit.blocks))
+        pooled = fit.x - self.column * 4 * len(target.above)
+        share = (weights.cumsum() - (fit.weights.cumsum() - fit.weights)[block]) / fit.weights[block]
+        variance = np.average((target.levels - mean) ** 2, weights=target.weights) + 1e-9
+        return (weights * (merits - pooled)).cumsum() ** 2 / (variance * (fit.weights[block] * share * (1 - share) + 1))
+
     def of(self, column: int) -> Ints:
         """One column's own bins, in the order of its row."""
         span = self.sample.codes.spans[column]
@@ -41,16 +58,19 @@ class Rows:
 
 def line_up(sample: Sample, merits: Floats) -> Rows:
     """Ordered bins come as they are, in the modeller's direction or else the outcomes'. Loose bins go by merit."""
-    sums = sample.codes.totals(sample.target.weights * sample.target.levels)
     bins, directions = np.arange(sample.codes.bins), []
     for column, span in zip(sample.columns, sample.codes.spans, strict=True):
         weights = sample.weights[span][: column.ordered]
-        ranks = weights.cumsum() - weights / 2 - weights.sum() / 2
-        falling = column.ordered > 1 and ranks @ sums[span][: column.ordered] < -1e-6
+        falling = column.ordered > 1 and tilt(weights, sample.sums[span][: column.ordered]) < -1e-6
         directions.append(DIRECTIONS.get(column.own.risk, -1 if falling else 1))
         if column.ordered < len(column):
             bins[span] = span.start + _by_merit(column, merits[span] * directions[-1], weights)
     return Rows(sample, bins, np.array(directions, np.intp))
+
+
+def tilt(weights: Floats, sums: Floats) -> float:
+    """Positive if the means of bins with these weights and weighted sums tend to rise along them."""
+    return float((weights.cumsum() - weights / 2 - weights.sum() / 2) @ sums)
 
 
 def _by_merit(column: Bins, merits: Floats, weights: Floats) -> Ints:

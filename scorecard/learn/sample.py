@@ -39,6 +39,11 @@ class Sample:
         """The weight in each bin."""
         return self.codes.totals(self.target.weights)
 
+    @cached_property
+    def sums(self) -> Floats:
+        """The weighted sum of the outcome levels in each bin."""
+        return self.codes.totals(self.target.weights * self.target.levels)
+
     def least(self, setting: float | None) -> float:
         """The fewest loans in a line or rule, from a setting that is a count or a share."""
         if setting is None:

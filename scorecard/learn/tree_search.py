@@ -18,7 +18,11 @@ Sketch = dict[Path, Floats]
 """A tree as the totals of its leaves."""
 
 _WIDTH = 6  # trees kept of each size
-_RULE_PRICE = 0.0001  # AUC that a further rule must gain
+_RULE_PRICE, _RULE_LOANS = (
+    0.0001,
+    0.3,
+)  # a further rule must gain this much AUC, and about this much of one loan's worth
+_MARGIN = 0.4  # about half a standard error of the AUC
 
 
 class TreeSearch:
@@ -28,16 +32,22 @@ class TreeSearch:
         self.nodes, self.outcome, self.max_depth, self.pressure = nodes, outcome, max_depth, pressure
         self.root = root = nodes[()].totals
         self._pairs = 2 * root[EXPECTED] * (root[WEIGHT] - root[EXPECTED] / (len(outcome.names) - 1)) + 1e-12
-        self._beams: list[list[Sketch]] = [[{(): root}]]  # by number of questions, best first
+        self._beams: dict[int, list[list[Sketch]]] = {}  # by width, then by number of questions, best first
         self._promising: dict[Path, Ints] = {}
 
     def sketch(self, budget: int) -> Sketch:
         """The best tree found with at most this many rules."""
         budget = min(budget, 2**self.max_depth)
-        while len(self._beams) < budget and (wider := self._widened(self._beams[-1])):
-            self._beams.append(wider)
-        found = [self._completed(beam[0], budget) for beam in self._beams[:budget]]
-        return self._refined(max(found, key=lambda sketch: (-len(self._missing(sketch)), self._worth(sketch))))
+        greedy, wide = (self._grown(width, budget) for width in (1, _WIDTH))
+        # A wider search also fits more of the chance in these rows, so it has to win by a margin.
+        margin = _MARGIN * max(0.5 - self._value(totals(greedy)), 0) / self.root[LOANS] ** 0.5
+        return wide if self._standing(wide) > self._standing(greedy, margin) else greedy
+
+    def _grown(self, width: int, budget: int) -> Sketch:
+        beams = self._beams.setdefault(width, [[{(): self.root}]])
+        while len(beams) < budget and (wider := self._widened(beams[-1], width)):
+            beams.append(wider)
+        return self._refined(max((self._completed(beam[0], budget) for beam in beams[:budget]), key=self._standing))
 
     def tree(self, sketch: Sketch) -> Tree:
         """The sketch as a tree whose leaves are yet to be filled. Unknown values take each first branch for now."""
@@ -66,10 +76,11 @@ class TreeSearch:
     def _value(self, leaves: Floats) -> Floats:
         return self.concordance(leaves, aim(leaves, self.pressure)).round(9)
 
-    def _worth(self, sketch: Sketch) -> float:
-        return float(self._value(totals(sketch))) - _RULE_PRICE * len(sketch)
+    def _standing(self, sketch: Sketch, start: float = 0.0) -> tuple[int, float]:
+        price = _RULE_PRICE + _RULE_LOANS / self.root[LOANS]
+        return -len(self._missing(sketch)), start + float(self._value(totals(sketch))) - price * len(sketch)
 
-    def _widened(self, beam: list[Sketch]) -> list[Sketch]:
+    def _widened(self, beam: list[Sketch], width: int) -> list[Sketch]:
         """The best few trees that have one question more."""
         options = [
             (sketch, path, places)
@@ -77,7 +88,7 @@ class TreeSearch:
             for path in sketch
             if len(path) < self.max_depth and len(places := self._questions(path))
         ]
-        return self._best_splits(options, _WIDTH)
+        return self._best_splits(options, width)
 
     def _questions(self, path: Path) -> Ints:
         if path not in self._promising:
