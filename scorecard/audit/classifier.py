@@ -64,7 +64,7 @@ class Classifier:
             return np.asarray(self.fitted.predict_proba(self._given(frame)), float)[:, ~self.bad].sum(axis=1)
         if hasattr(self.fitted, "decision_function") and len(self.bad) == 2:
             return self.fitted.decision_function(self._given(frame)) * (-1.0 if self.bad[1] else 1.0)
-        return 1.0 * self._predicts_good(frame)
+        return self._predicts_good(frame).astype(float)
 
     def read(self, cohort: Cohort, settings: Settings) -> Reading:
         """It approves whom it predicts to be good or, given an approval rate, those of the highest merit."""

@@ -124,7 +124,7 @@ def _rows_needed(answers: Answers, moves: bool, limits: AuditSettings) -> int:
     if moves and answers.effect and (left := answers.effect.left):
         width, wanted = (left.high - left.low) / 2, (1 - limits.own_share) / 2
         if left.value >= limits.own_share:  # the doubt is whether it has an effect at all
-            width, wanted = Z * answers.effect.error(0), answers.effect.held / 1.4
+            width, wanted = Z * answers.effect.error(0), max(answers.effect.held, 1e-9) / 1.4
     else:
         width, room = Z * answers.gap_error, limits.material_gap - abs(answers.gap)
         wanted = limits.material_gap / 2

@@ -113,8 +113,8 @@ class _Trial:
         levels = np.bincount(cohort.levels[(contrast.group | contrast.other) & cohort.known], minlength=1)
         answerable = levels.sum() - levels.max() >= FEWEST_OUTCOMES
         self.predicting = Predicting(cohort, reading.merit, contrast.group, contrast.other) if answerable else None
-        self.cuts = np.array([reading.cuts.get(name, 0) for name in reading.scored])
-        self.effects = [e and e.discounted(cuts) for e, cuts in zip(self._effects(self.shap), self.cuts, strict=True)]
+        self.cuts = [reading.cuts.get(name, 0) for name in reading.scored]
+        self.effects = self._effects(self.shap, self.cuts)
 
     def singles(self) -> Iterator[Answers]:
         for at, name in enumerate(self.reading.scored):
@@ -130,8 +130,8 @@ class _Trial:
             if FEWEST <= blank.sum() <= len(blank) - FEWEST:
                 steps[name] = blank * mean_gaps(rest[:, at], weights, blank, ~blank)[0]
                 rest[:, at] -= steps[name]
-        effects = self._effects(np.column_stack([*steps.values(), rest])) if steps else []
-        for (name, step), effect in zip(steps.items(), effects, strict=False):
+        effects = self._effects(np.column_stack([*steps.values(), rest]), [1] * len(steps))
+        for (name, step), effect in zip(steps.items(), effects, strict=True):
             term = Term("blank", f"A blank in {self.reading.labels[name]}", (name,))
             yield self._answers(term, self.revealing.codes(self.cohort.bins(name).blank), step, effect)
 
@@ -151,8 +151,8 @@ class _Trial:
             columns = tuple(names[at] for at in pair)
             term = Term("pair", " with ".join(self.reading.labels[name] for name in columns), columns)
             blamed = tuple(names[at] for at in suspects if auc >= alone[pair] + PAIR_GAIN)
-            effect = self._effects(terms)[0]
-            yield self._answers(term, auc, values, effect and effect.discounted(self.cuts[tested].sum()), blamed)
+            (effect,) = self._effects(terms, [sum(self.cuts[at] for at in tested)])
+            yield self._answers(term, auc, values, effect, blamed)
 
     def clauses(self, proxies: set[str]) -> Iterator[Answers]:
         """A rule mixes its columns' effects, so it is called a proxy only if it holds one."""
@@ -161,7 +161,7 @@ class _Trial:
             blamed = tuple(name for name in clause.columns if name in proxies or clause.kind == "knock-out")
             term = Term(clause.kind, clause.name, clause.columns, clause.text)
             yield self._answers(
-                term, self.revealing.codes(clause.met), values, self._effects(values[:, None])[0], blamed
+                term, self.revealing.codes(clause.met), values, self._effects(values[:, None], [1])[0], blamed
             )
 
     def _clause_values(self, clause: Clause) -> Floats:
@@ -169,17 +169,17 @@ class _Trial:
         score alone, so it is measured by the approvals that it can take away."""
         weights, merit = self.cohort.weights, self.reading.merit
         if clause.kind == "knock-out":
-            return -1.0 * clause.met / deviation(1.0 * self.reading.approved, weights)
+            return -1.0 * clause.met / deviation(self.reading.approved.astype(float), weights)
         return clause.met * (merit - np.average(merit, weights=weights)) / self.unit
 
     def _hidden(self, at: int) -> bool:
         """Whether only a pair could show an input to be a proxy: alone it neither reveals nor clearly predicts."""
         effect = self.effects[at]
-        own = effect is not None and effect.stands and effect.held >= self.limits.own_share * effect.plain
+        own = effect and effect.stands and effect.left and effect.left.value >= self.limits.own_share
         return not own and self.revealing.columns(self.reading.scored[at]) < self.limits.reveals_auc
 
-    def _effects(self, terms: Floats) -> Sequence[Effect | None]:
-        return self.predicting.effects(terms) if self.predicting and terms.size else [None] * terms.shape[1]
+    def _effects(self, terms: Floats, cuts: Sequence[int]) -> Sequence[Effect | None]:
+        return self.predicting.effects(terms, cuts) if self.predicting and cuts else [None] * len(cuts)
 
     def _answers(
         self, term: Term, auc: float, values: Floats, effect: Effect | None, blamed: tuple[str, ...] | None = None

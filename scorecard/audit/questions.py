@@ -67,7 +67,7 @@ class Revealing:
     def p_value(self, auc: float) -> float:
         return float(ndtr((0.5 - auc) / self.error))
 
-    def _guesses(self, codes: NDArray) -> tuple[Floats, Floats, NDArray[np.intp]]:
+    def _guesses(self, codes: NDArray) -> tuple[NDArray, Floats, NDArray[np.intp]]:
         """The weight by side, fold and bin; the log likelihood ratio from the other folds; and each row's place."""
         own = codes[self.rows].astype(np.intp)
         if own.max() > len(own) // FOLDS:
@@ -92,30 +92,25 @@ class Effect:
     plain: float
     held: float
     covariance: Floats  # of (plain, held)
+    cuts: int  # those of the term that were fitted to these very rows
 
     @property
     def left(self) -> Estimate | None:
-        """The share of the effect that is left. There is none to share if the term points the wrong way."""
+        """The share of the effect that is left. There is none to share if the term points the wrong way.
+
+        A fitted term holds noise, which survives holding the group fixed and would make a proxy look honest. Each cut
+        after the first adds one to its chi-square on average, so that much is taken off. The test below takes nothing
+        off, and so errs on the side of an honest input.
+        """
         if self.plain <= 0:
             return None
-        share = self.held / self.plain
-        return Estimate.around(share, self.error(share) / self.plain)
+        plain, held = [self.plain, self.held] - max(self.cuts - 1, 0) * np.diag(self.covariance) / self.plain
+        return Estimate.around(held / plain, self.error(held / plain) / plain) if plain > 0 else None
 
     @property
     def stands(self) -> bool:
         """Whether it clearly predicts with the group held fixed."""
         return self.held > Z * self.error(0)
-
-    def discounted(self, freedom: int) -> "Effect":
-        """For a term that was fitted to these very rows with `freedom` values, and so fits their noise too.
-
-        Noise survives holding the group fixed, and would make a proxy look honest. Each value after the first, which
-        only sets the term's scale, adds one to its chi-square on average.
-        """
-        if self.plain <= 0:
-            return self
-        plain, held = [self.plain, self.held] - max(freedom - 1, 0) * np.diag(self.covariance) / self.plain
-        return Effect(float(plain), float(held), self.covariance)
 
     def error(self, share: float) -> float:
         """The standard error of `held - share * plain`."""
@@ -148,13 +143,13 @@ class Predicting:
             self.weights, self.response = weights * spread, odds + (good - expit(odds)) / spread
             slopes = np.linalg.lstsq(design.T * self.weights @ design, design.T * self.weights @ self.response)[0]
 
-    def effects(self, terms: Floats) -> list[Effect]:
-        """One for each column of `terms`, given the others."""
+    def effects(self, terms: Floats, cuts: Sequence[int]) -> list[Effect]:
+        """For as many of the first columns of `terms` as there are `cuts`, each given all the others."""
         design = np.column_stack([terms[self.rows], self.inside])
         design -= self.weights @ design / self.weights.sum()
         (plain, plain_pull), (held, held_pull) = self._regress(design[:, :-1]), self._regress(design)
-        pulls = (np.array([plain_pull[at], held_pull[at]]) for at in range(terms.shape[1]))
-        return [Effect(float(plain[at]), float(held[at]), pull @ pull.T) for at, pull in enumerate(pulls)]
+        pulls = (np.array([plain_pull[at], held_pull[at]]) for at in range(len(cuts)))
+        return [Effect(float(plain[at]), float(held[at]), pull @ pull.T, cuts[at]) for at, pull in enumerate(pulls)]
 
     def _regress(self, design: Floats) -> tuple[Floats, Floats]:
         """The slopes, and each row's pull on each of them, for a sandwich covariance.

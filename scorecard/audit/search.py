@@ -54,7 +54,7 @@ def search(
         return Search(f"no two groups have {FEWEST_TO_CLEAR} training rows each"), {}
     readings = [bench.read(models[kind], cohort.frame) for kind in KINDS]
     ratios = [
-        (evenness(1.0 * reading.approved, cohort.weights, group_codes(cohort.groups[name], names)), name)
+        (evenness(reading.approved.astype(float), cohort.weights, group_codes(cohort.groups[name], names)), name)
         for name, names in sizeable.items()
         for reading in readings
         if reading.approved.any()
@@ -75,7 +75,8 @@ def search(
     book = sample(train, ROWS, settings.seed)
     count = 2 if len(book) >= TWO_FOLDS_FROM else 4
     candidates = plan.cross_validate(book, count, {kind: models[kind].policy.approval_rate for kind in KINDS})
-    log, kept = [], {}
+    log: list[Candidate] = []
+    kept: dict[str, Model] = {}
     for kind in KINDS:
         judged, chosen = _choose([c for c in candidates if c.kind == kind], plan, train, models[kind], bench)
         log += judged

@@ -128,7 +128,7 @@ def test_the_effect_left_agrees_with_two_full_logistic_regressions():
     woman, terms = (frame.sex == "female").to_numpy(), frame[["income", "debt", "planted"]].to_numpy() * [1, -1, -1]
     plain, held = (LogisticRegression(C=1e6).fit(x, 1 - frame.bad) for x in (terms, np.c_[terms, woman]))
     cohort = Cohort.of(book_of(frame), Settings())
-    effects = Predicting(cohort, plain.decision_function(terms), woman, ~woman).effects(terms)
+    effects = Predicting(cohort, plain.decision_function(terms), woman, ~woman).effects(terms, [0, 0, 0])
     assert [e.left.value for e in effects] == pytest.approx(held.coef_[0, :3] / plain.coef_[0], abs=0.03)
 
 
