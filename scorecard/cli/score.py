@@ -50,6 +50,8 @@ def command(model_file: Path, data: Path, out: Path | None, **reading: Any) -> N
 
 
 def _scored(model: "Model", data: Path, reading: dict[str, Any], notes: list[str]) -> Iterator["pd.DataFrame"]:
+    from concurrent.futures import ThreadPoolExecutor
+
     import pandas as pd
 
     from scorecard.settings.settings import Settings
@@ -66,8 +68,9 @@ def _scored(model: "Model", data: Path, reading: dict[str, Any], notes: list[str
         return
     applicants = read_applicants(data, [model], Settings(**reading))
     notes += applicants.attrs["notes"]
-    for start in range(0, max(len(applicants), 1), _PART):
-        yield model.score(applicants.iloc[start : start + _PART])
+    parts = (applicants.iloc[start : start + _PART] for start in range(0, max(len(applicants), 1), _PART))
+    with ThreadPoolExecutor(1) as beside:  # the next part is scored while this one is written
+        yield from beside.map(model.score, parts)
 
 
 def _counting_flags(parts: Iterable["pd.DataFrame"], notes: list[str]) -> Iterator["pd.DataFrame"]:

@@ -1,9 +1,11 @@
 """New applicants, read by a model's saved column types and never by a new guess."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from scorecard.errors import InputError, listed
 from scorecard.files import PathName
@@ -38,11 +40,14 @@ def read_applicants(
     absent = list(dict.fromkeys(name for name in required if not has_column(headers, name)))
     if len(absent) > 1:
         raise InputError(f"{sheet.name} lacks the columns {listed(absent)}. Its columns are {listed(headers, 40)}.")
-    columns: dict[str, pd.Series] = {}
-    for name in required + [name for name in wanted if has_column(headers, name)]:
+    names = list(dict.fromkeys(required + [name for name in wanted if has_column(headers, name)]))
+
+    def column(name: str) -> pd.Series:
         same = [input for input in inputs if loose_key(input.name) == loose_key(name)]
-        if name not in columns:
-            columns[name] = _column(sheet, str(find_column(headers, name)), same, is_id=name in ids)
+        return _column(sheet, str(find_column(headers, name)), same, is_id=name in ids)
+
+    with ThreadPoolExecutor(2) as pool:  # Arrow converts text without holding the interpreter's lock
+        columns = dict(zip(names, pool.map(column, names), strict=True))
     frame, notes = pd.DataFrame(columns, index=sheet.frame.index, copy=False), list(sheet.notes)
     if sheet.separator is not None and len(blank := blank_rows(sheet.frame)):
         padding = _padding(blank, len(frame), has_id=any(name in frame for name in ids))
@@ -57,14 +62,15 @@ def read_applicants(
 def _column(sheet: Sheet, header: str, inputs: list[Input], is_id: bool) -> pd.Series:
     cells = sheet.frame[header]
     if inputs and all(input.kind == "number" for input in inputs):
-        return pd.Series(sheet.numbers(header, max(inputs[0].typical, default=None)), copy=False)
+        numbers = sheet.numbers(header, max(inputs[0].typical, default=None))
+        return pd.Series(numbers, copy=not numbers.flags.writeable)
     if cells.dtype.kind in "biufM" and not (is_id and cells.dtype.kind == "f"):
         return cells
     text = to_text(cells).to_pandas()
     return text.mask(text == "")
 
 
-def _padding(blank: np.ndarray, rows: int, has_id: bool) -> np.ndarray:
+def _padding(blank: NDArray[np.intp], rows: int, has_id: bool) -> NDArray[np.intp]:
     """The rows of bare separators that are no applicants.
 
     A spreadsheet pads a table with them. But where applicants have no id, results are matched by position, so there

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 
-import chardet
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -46,6 +45,10 @@ def read_delimited(
 
 
 def _to_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, list[str]]:
+    if encoding is None and content.isascii() and b"\0" not in content:
+        return content, []
+    import chardet
+
     encoding = encoding or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"{name} is not a CSV, Parquet or Excel file. If it is text, give its --encoding.")
@@ -53,7 +56,7 @@ def _to_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, li
         text = content.decode(encoding)
     except (UnicodeError, LookupError) as error:
         raise InputError(f"{name} cannot be read as {encoding} text. Give its encoding with --encoding.") from error
-    notes = ["The file was read as Windows-1252."] * (encoding == "Windows-1252" and not text.isascii())
+    notes = ["The file was read as Windows-1252."] * (encoding == "Windows-1252")
     return text.removeprefix("\ufeff").encode(), notes
 
 

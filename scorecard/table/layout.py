@@ -80,6 +80,8 @@ def is_remark(row: Sequence[str]) -> bool:
 def blank_rows(frame: pd.DataFrame) -> NDArray[np.intp]:
     rows = np.arange(len(frame))
     for _, cells in frame.items():
+        if not len(rows):
+            break
         cells = cells if len(rows) == len(frame) else cells.iloc[rows]
         blank = cells.isna() if cells.dtype.kind in "biufM" else pc.equal(to_text(cells), "")
         rows = rows[np.asarray(blank)]

@@ -25,7 +25,7 @@ def to_csv(frame: pd.DataFrame, guard: str = "'") -> bytes:
     return b"".join(csv_parts([frame], guard))
 
 
-def csv_parts(parts: Iterable[pd.DataFrame], guard: str = "'") -> Iterator[bytes]:
+def csv_parts(parts: Iterable[pd.DataFrame], guard: str = "'") -> Iterator[bytes | memoryview]:
     """One table from frames with the same columns."""
     for number, part in enumerate(parts):
         if number == 0:
@@ -34,9 +34,11 @@ def csv_parts(parts: Iterable[pd.DataFrame], guard: str = "'") -> Iterator[bytes
             fields = [_fields(cells, guard) for _, cells in part.items()]
             if len(fields) == 1:  # an empty line would be no row
                 fields = [pc.replace_substring_regex(fields[0], "^$", '""')]
-            lines = pc.binary_join_element_wise(*fields, pa.scalar(",", pa.large_string()))
-            whole = pa.LargeListArray.from_arrays([0, len(lines)], lines)
-            yield pc.binary_join(whole, pa.scalar("\n", pa.large_string()))[0].as_buffer().to_pybytes() + b"\n"
+            comma, end, nothing = (pa.scalar(text, pa.large_string()) for text in (",", "\n", ""))
+            fields[-1] = pc.binary_join_element_wise(fields[-1], end, nothing)
+            lines = pc.binary_join_element_wise(*fields, comma)
+            # Arrow stores the lines end to end, which is the file.
+            yield memoryview(lines.buffers()[2])[: pc.sum(pc.binary_length(lines)).as_py()]
 
 
 def _fields(cells: pd.Series, guard: str) -> pa.Array:

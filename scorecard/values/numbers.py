@@ -132,7 +132,8 @@ def _read_plain(text: pa.ChunkedArray, decimal: Mark | None) -> Reading | None:
     if not others or decimal == "." or points:
         with suppress(pa.ArrowInvalid):
             numbers = _cast(text, pc.greater(pc.binary_length(text), 0))
-            return Reading(numbers := np.where(np.isneginf(numbers), np.inf, numbers), numbers, points)
+            if not np.isinf(numbers).any():
+                return Reading(numbers, numbers, points)
     return None
 
 

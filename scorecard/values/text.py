@@ -38,5 +38,5 @@ def to_text(cells: pd.Series) -> pa.ChunkedArray:
 
 
 def as_arrow(cells: pd.Series) -> pa.ChunkedArray:
-    array = pa.array(cells.sparse.to_dense() if isinstance(cells.dtype, pd.SparseDtype) else cells, from_pandas=True)
+    array = pa.array(cells.to_numpy() if isinstance(cells.dtype, pd.SparseDtype) else cells, from_pandas=True)
     return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from msgspec.structs import replace
 
+from scorecard.errors import InputError
 from scorecard.table.applicants import read_applicants
 from scorecard.table.write import to_csv
 from tests.support.random_models import random_applicants, random_model
@@ -71,6 +72,22 @@ def test_ids_stay_text_in_every_format(score, tmp_path):
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
     assert [(cell.value, cell.data_type) for cell in sheet["A"][1:]] == [(each, "s") for each in ids]
     assert {cell.data_type for cell in sheet["B"][1:]} == {"n"}
+
+
+def test_applicants_can_be_edited_without_touching_their_source():
+    source = APPLICANTS.copy()
+    applicants = read_applicants(source, [MODEL])
+    applicants.iloc[0] = applicants.iloc[1]
+    pd.testing.assert_frame_equal(source, APPLICANTS)
+
+
+def test_percents_are_refused_where_the_model_learnt_fractions():
+    number = next(input for input in MODEL.card.inputs if input.kind == "number")
+    inputs = tuple(replace(input, typical=(0.1, 0.4, 0.8)) if input is number else input for input in MODEL.card.inputs)
+    with pytest.raises(InputError, match="otherwise a fraction"):
+        read_applicants(
+            APPLICANTS.assign(**{number.name: "40%"}), [replace(MODEL, card=replace(MODEL.card, inputs=inputs))]
+        )
 
 
 def test_long_ids_in_parquet_keep_their_digits(tmp_path):
