@@ -114,7 +114,20 @@ class _Trial:
         answerable = levels.sum() - levels.max() >= FEWEST_OUTCOMES
         self.predicting = Predicting(cohort, reading.merit, contrast.group, contrast.other) if answerable else None
         self.cuts = [reading.cuts.get(name, 0) for name in reading.scored]
-        self.effects = self._effects(self.shap, self.cuts)
+        self.unread = list(self._unread())
+        self.effects = self._effects(np.column_stack([self.shap, *self.unread]), self.cuts)
+
+    def _unread(self) -> Iterator[Floats]:
+        """What the model's few cuts leave out of each number that reveals the group.
+
+        Without it in the regressions, the group would stand in for the rest of an honest input and take its credit.
+        """
+        for name, values in zip(self.reading.scored, self.shap.T, strict=True):
+            bins = self.cohort.bins(name)
+            if bins.ranges > 2 and self.revealing.columns(name) >= self.limits.reveals_auc:
+                amounts = bins.codes < bins.ranges
+                rank, read = (np.where(amounts, v - v[amounts].mean(), 0) for v in (bins.codes, values))
+                yield rank - read * (rank @ read) / max(read @ read, 1e-12)
 
     def singles(self) -> Iterator[Answers]:
         for at, name in enumerate(self.reading.scored):
@@ -130,7 +143,7 @@ class _Trial:
             if FEWEST <= blank.sum() <= len(blank) - FEWEST:
                 steps[name] = blank * mean_gaps(rest[:, at], weights, blank, ~blank)[0]
                 rest[:, at] -= steps[name]
-        effects = self._effects(np.column_stack([*steps.values(), rest]), [1] * len(steps))
+        effects = self._effects(np.column_stack([*steps.values(), rest, *self.unread]), [1] * len(steps))
         for (name, step), effect in zip(steps.items(), effects, strict=True):
             term = Term("blank", f"A blank in {self.reading.labels[name]}", (name,))
             yield self._answers(term, self.revealing.codes(self.cohort.bins(name).blank), step, effect)
