@@ -13,6 +13,7 @@ from scorecard.learn.arrays import Flags, Floats, Ints
 
 FORBIDDEN = 1e8
 _TRIED = 6  # moves worked out in full, best estimate first, before giving up
+_EXCURSIONS = (2, 5)  # lines over the budget
 _SLACK = 1e-6
 
 
@@ -127,7 +128,7 @@ def _settled(choice: Choice, budget: int) -> Choice:
 def choose(start: Choice, budget: int) -> Choice:
     """The best choice found. Going over the budget and back lets a new column in where no single swap would."""
     best = _settled(start, budget)
-    for extra in (2, 5):
+    for extra in _EXCURSIONS:
         wider = best
         while grown := _grown(wider, budget + extra):
             wider = grown

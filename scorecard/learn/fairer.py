@@ -10,13 +10,14 @@ import numpy as np
 
 from scorecard.learn.arrays import Floats, Ints
 from scorecard.learn.learner import Learner
-from scorecard.learn.nodes import EXPECTED, LEAN, Nodes
-from scorecard.learn.tree_search import TreeSearch, totals
+from scorecard.learn.nodes import EXPECTED, LEAN, REAL, WEIGHT, Nodes
+from scorecard.learn.tree_search import Sketch, TreeSearch, totals
 from scorecard.model.card import Card
 from scorecard.model.tree import Tree
 
-_STIFFNESS = 30.0  # how much more a gap costs than the likelihood resists closing it
-_PRESSURES = (0.03, 0.1, 0.2, 0.35, 0.6, 1.0)  # AUC that a tree gives up for each unit of AUC between the groups
+_STIFFNESS = 1000.0  # how much more a gap costs than the likelihood resists closing it
+_NEAR_ENOUGH = 0.75  # of the narrowing aimed at; trees come in coarse steps, and the next may cost much more
+_PRESSURES = (0.05, 0.15, 0.3, 0.5, 1.0, 2.0)  # AUC that a tree gives up for each unit of AUC between the groups
 
 
 def fairer_cards(learner: Learner, groups: Ints, strengths: Sequence[float]) -> list[Card]:
@@ -56,13 +57,28 @@ def fairer_trees(learner: Learner, groups: Ints, strengths: Sequence[float]) -> 
     above = sample.target.above
     lean *= above.sum() * (1 - above.mean() / sample.target.weights.sum())  # to the units of the expected levels
     nodes = Nodes(sample, learner.guide, settings, lean)
-    searches = [TreeSearch(nodes, book.outcome, settings.max_depth, pressure) for pressure in (0, *_PRESSURES)]
-    sketches = [search.sketch(settings.max_rules) for search in searches]
-    merit, gap = np.transpose([searches[0].concordance(own, own[[EXPECTED, LEAN]]) for own in map(totals, sketches)])
-    missed = [np.maximum(abs(gap) - abs(gap[0]) / (1 + strength), 0) for strength in strengths]
-    chosen = [int(np.lexsort((-merit, by, merit <= 0))[0]) for by in missed]
-    trees = {place: learner.filled(searches[0].tree(sketches[place])) for place in set(chosen)}
+    found: list[tuple[float, float, Sketch]] = []
+    for pressure in (0, *_PRESSURES):
+        search = TreeSearch(nodes, book.outcome, settings.max_depth, pressure)
+        if len(sketch := search.sketch(settings.max_rules)) > 1 or not pressure:
+            leaves = totals(sketch)
+            found.append((_standard_gap(leaves), float(search.concordance(leaves, leaves[EXPECTED])), sketch))
+            if found[-1][0] <= found[0][0] / (1 + max(strengths)):
+                break
+
+    def best(strength: float) -> int:
+        aim = found[0][0] * (1 - _NEAR_ENOUGH * strength / (1 + strength))
+        return min(range(len(found)), key=lambda place: (max(abs(found[place][0]), aim), -found[place][1]))
+
+    chosen = [best(strength) for strength in strengths]
+    trees = {place: learner.filled(search.tree(found[place][2])) if place else plain for place in set(chosen)}
     return [trees[place] if strength else plain for place, strength in zip(chosen, strengths, strict=True)]
+
+
+def _standard_gap(leaves: Floats) -> float:
+    """A tree's lean toward the groups it favoured, over the spread of its rates."""
+    rates = leaves[REAL] / leaves[WEIGHT]
+    return float(leaves[LEAN] @ rates / np.sqrt(np.cov(rates, aweights=leaves[WEIGHT], ddof=0) + 1e-12))
 
 
 def _contrasts(groups: Ints, weights: Floats) -> tuple[Floats, Floats]:

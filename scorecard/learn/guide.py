@@ -15,7 +15,7 @@ from scorecard.learn.prior import Evidence, Prior, learnt, log_odds_of_mattering
 from scorecard.learn.sample import Sample
 
 _FEWEST_ROUNDS, _MOST_ROUNDS = 3, 15
-_SETTLED = 0.002  # of the loss, gained in a round
+_SETTLED = 0.004  # of the loss, gained in a round
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Guide:
 
 
 def fit_guide(sample: Sample) -> Guide:
-    """Alternate Newton steps with learning the priors. Pairs of bins are counted only at the start and the end."""
+    """Alternate Newton steps with learning the priors. Pairs of bins are counted in three rounds only."""
     codes, fit = sample.codes, Logit.flat(sample.codes, sample.target)
     if not sample.columns:
         return Guide(fit, np.zeros((0, 0)), np.zeros(0, bool))
@@ -40,9 +40,9 @@ def fit_guide(sample: Sample) -> Guide:
     for rounds in range(1, _MOST_ROUNDS + 1):
         fit, gain = fit.climb(curvature, _penalty(priors, codes.spans))
         settled = rounds == _MOST_ROUNDS or (rounds >= _FEWEST_ROUNDS and gain < _SETTLED * fit.loss)
-        curvature = fit.curvature(like=None if settled else curvature)
+        curvature = fit.curvature(like=None if settled or rounds == 2 else curvature)
         evidence = [_evidence(fit, curvature, span) for span in codes.spans]
-        priors = learnt(priors, evidence) if rounds > 1 else priors
+        priors = learnt(priors, evidence) if 1 < rounds <= _FEWEST_ROUNDS or settled else priors
         if settled:
             break
     log_odds = log_odds_of_mattering(priors, evidence, sample.passed_over)

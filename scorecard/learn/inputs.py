@@ -52,9 +52,11 @@ def is_amount(numbers: Floats, codes: list[float]) -> Flags:
 
 def _label(name: str, columns: pd.Index) -> str:
     """The name with spaces for underscores and a capital first, unless another column would then read the same."""
-    spaced = name.replace("_", " ").strip()
-    alike = sum(other.replace("_", " ").strip().lower() == spaced.lower() for other in columns.tolist())
-    return spaced[0].upper() + spaced[1:] if spaced and alike == 1 else name
+    spaced = name.replace("_", " ")
+    rivals = (other for other in columns.tolist() if len(other) == len(name) and other != name)
+    if spaced != spaced.strip() or any(other.replace("_", " ").lower() == spaced.lower() for other in rivals):
+        return name
+    return spaced[:1].upper() + spaced[1:]
 
 
 def _typical(amounts: Floats) -> tuple[float, ...]:
