@@ -36,6 +36,10 @@ def type_column(sheet: Sheet, name: str, own: ColumnSettings) -> tuple[Kind, Typ
         return "date", as_categories(cells)
     if asked == "category" or (asked is None and pd.api.types.infer_dtype(cells) == "boolean"):
         return "category", as_categories(cells)
+    if asked is None and cells.dtype.kind not in "iuf" and not _has_digit(_spread(cells)):
+        levels = as_categories(cells)
+        if len(levels.categories) and not _has_digit(pd.Series(levels.categories)):
+            return "category", levels
     if asked == "number" or not _all_words(cells):
         reading = read_numbers(cells, sheet.decimal)
         if asked == "number" and np.isinf(reading.by_point).any() and not np.isfinite(reading.by_point).any():
@@ -58,6 +62,10 @@ def as_categories(cells: pd.Series) -> pd.Categorical:
 
 def _spread(cells: pd.Series) -> pd.Series:
     return cells.iloc[:: max(1, len(cells) // _LOOK)]
+
+
+def _has_digit(cells: pd.Series) -> bool:
+    return bool(pc.any(pc.match_substring_regex(to_text(cells), r"\p{Nd}")).as_py())
 
 
 def _all_words(cells: pd.Series) -> bool:

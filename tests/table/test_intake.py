@@ -91,6 +91,8 @@ def test_labels_are_mapped_by_value_however_spelt():
         (["1", "2", "3", "5-24"], "category"),
         (["36 months", "60 months"], "category"),
         ([True, False], "category"),
+        (["NA", "None"], "category"),
+        (["NA"] * 39 + ["5"], "number"),
         (["Aug-2017", "Sep-2018"], "date"),
         (["01/02/2024", "03/04/2024"], "date"),
     ],
