@@ -4,6 +4,7 @@ They are penalised fits, and fits without the columns that open the gap most. Al
 same approval rate. Their ratio is that of the least to the most approved group, so overshooting gains nothing.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 from scorecard.audit.disparity import Queue
 from scorecard.audit.estimates import Floats
 from scorecard.learn.fit import fit_both, fit_fairer
-from scorecard.metrics import concordance
+from scorecard.metrics import concordance, influence
 from scorecard.model.card import Card
 from scorecard.model.model import Model
 from scorecard.model.tree import Tree
@@ -28,7 +29,7 @@ from scorecard.table.split import folds
 
 Kind = Literal["card", "tree"]
 KINDS: tuple[Kind, ...] = ("card", "tree")
-STRENGTHS = (0.0, 0.4, 1.0, 2.5, 8.0)
+STRENGTHS = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 9.0)
 Recipe = tuple[Kind, float, tuple[str, ...]]
 
 
@@ -40,6 +41,7 @@ class Candidate:
     strength: float  # of the penalty on the gap in mean score
     dropped: tuple[str, ...]
     auc: float
+    loss_error: float  # the standard error of the AUC that it loses to the main model's method
     approval_ratio: float
     fate: str = "not chosen"
     file: str | None = None
@@ -60,17 +62,23 @@ class Plan:
         """For each kind, the first candidate is the main model's method."""
         book = book.take(np.flatnonzero(book.weights))
         codes = self.codes(book)
-        aucs: dict[Recipe, list[float]] = {}
-        approved: dict[Recipe, Floats] = {}
+        aucs: dict[Recipe, list[float]] = defaultdict(list)
+        approved: dict[Recipe, Floats] = defaultdict(lambda: np.zeros(len(book)))
+        pulls: dict[Recipe, Floats] = defaultdict(lambda: np.zeros(len(book)))
         for fitting, testing in folds(book, replace(self.settings, folds=count)):
             test = book.take(testing)
             for recipe, scorer in self._fits(book.take(fitting), codes[fitting]):
                 merit = scorer.merit(scorer.results(test.frame))
-                aucs.setdefault(recipe, []).append(concordance(test.levels, merit, test.weights))
-                shares = Queue(merit, test.weights).approved(rates[recipe[0]])
-                approved.setdefault(recipe, np.zeros(len(book)))[testing] = shares
+                aucs[recipe].append(concordance(test.levels, merit, test.weights))
+                pulls[recipe][testing] = np.nan_to_num(influence(test.levels, merit, test.weights)) / count
+                approved[recipe][testing] = Queue(merit, test.weights).approved(rates[recipe[0]])
         return [
-            Candidate(*recipe, _mean(found), evenness(approved[recipe], book.weights, codes))
+            Candidate(
+                *recipe,
+                auc=_mean(found),
+                loss_error=float(np.linalg.norm(pulls[recipe] - pulls[recipe[0], 0.0, ()])),
+                approval_ratio=evenness(approved[recipe], book.weights, codes),
+            )
             for recipe, found in aucs.items()
         ]
 

@@ -99,14 +99,18 @@ def blamed_inputs(cohort: Cohort, readings: list[Reading], protected: str) -> li
 def _choose(
     candidates: list[Candidate], plan: Plan, train: Book, main: Model, bench: Bench
 ) -> tuple[list[Candidate], dict[str, Model]]:
-    """For each loss of AUC, keep the candidate with the best ratio that passes its own audit."""
+    """For each loss of AUC, keep the candidate with the best ratio that passes its own audit.
+
+    The best of several noisy candidates looks cheaper than it is, so a loss must be met with a standard error to spare.
+    """
     plain, *others = candidates
     kept: dict[str, Model] = {}
     judged = {plain: replace(plain, fate="the main model's method")}
     reached = plain.approval_ratio
     for loss in sorted(plan.settings.audit.auc_losses) if main.policy.approval_rate else ():
         wanted = reached + max(WORTH_CLOSING * (1 - reached), 1 - PARITY)
-        eligible = [c for c in others if c not in judged and c.auc >= plain.auc - loss and c.approval_ratio >= wanted]
+        affordable = [c for c in others if plain.auc - c.auc + min(c.loss_error, loss / 2) <= loss]
+        eligible = [c for c in affordable if c not in judged and c.approval_ratio >= wanted]
         for candidate in sorted(eligible, key=lambda c: -c.approval_ratio):
             model = plan.model(candidate, train, main)
             if fault := _fault(model, main, bench):
