@@ -6,8 +6,13 @@ from scorecard.model.model import Model
 from scorecard.policy.strategy import Strategy
 from scorecard.report.render import Site, render
 from scorecard.report.strategy import strategy_section
+from scorecard.report.validation_charts import strongest, validation_charts
 from scorecard.table.record import Intake
 from scorecard.table.screen import Screening
+from scorecard.validate.balance import SET_ASIDE
+from scorecard.validate.baselines import REFERENCE_ROWS
+from scorecard.validate.moves import FEWEST
+from scorecard.validate.stability import SAME_RULE
 from scorecard.validate.validation import Validation
 
 
@@ -19,4 +24,18 @@ def validation_page(
     models: Mapping[str, Model],
     strategies: Mapping[str, Strategy],
 ) -> str:
-    return render("validation.html", site, v=validation, strategy=strategy_section(site, strategies))
+    outcome = models["card"].outcome
+    return render(
+        "validation.html",
+        site,
+        v=validation,
+        intake=intake,
+        screening=screening,
+        outcome=outcome,
+        edits={kind: model.policy.edits for kind, model in models.items() if model.policy.edits},
+        versions={kind: model.version for kind, model in models.items()},
+        best=strongest(validation),
+        charts=validation_charts(validation, outcome.names, outcome.bad_levels),
+        strategy=strategy_section(site, strategies),
+        limits={"fewest": FEWEST, "same_rule": SAME_RULE, "set_aside": SET_ASIDE, "manhattan": REFERENCE_ROWS[1]},
+    )

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 from scorecard.table.split import sample
-from scorecard.validate.learner import Forecast, Lesson, Predict, evening, inner_folds, outcome_shares, rescaled
+from scorecard.validate.learner import Forecast, Lesson, Predict, anchoring, evening, inner_folds, outcome_shares
 
 SET_ASIDE = 6
 """One training row in this many is kept real, for the correction."""
@@ -40,14 +40,8 @@ class Rebalanced:
         self.check, self.real = sample(book.take(check), 5_000, settings.seed), outcome_shares(book)
 
     def corrected(self, predict: Predict) -> Predict:
-        def softened(frame: pd.DataFrame) -> NDArray[np.float64]:
-            return predict(frame).shares + 1e-3  # no factor can move a probability of exactly 0 or 1
-
-        shares, factors = softened(self.check.frame), np.ones(len(self.real))
-        for _ in range(100):
-            reached = np.average(rescaled(shares, factors), axis=0, weights=self.check.weights)
-            factors *= self.real / np.maximum(reached, 1e-12)
-        return lambda frame: Forecast.of_shares(rescaled(softened(frame), factors))
+        anchor = anchoring(predict(self.check.frame).shares, self.check.weights, self.real)
+        return lambda frame: Forecast.of_shares(anchor(predict(frame).shares))
 
 
 def rebalance(book: Book, settings: Settings) -> Book:

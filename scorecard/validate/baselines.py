@@ -15,6 +15,7 @@ from scorecard.errors import InputError
 from scorecard.validate.encoding import Coded
 from scorecard.validate.learner import Choice, Fitted, Learner, Lesson, Shares, by_level, evening, rescaled
 from scorecard.validate.networks import DEEP, NETWORK
+from scorecard.validate.search import SEARCH_ROWS
 
 NEIGHBOURS = (3, 5, 9, 15, 25, 50, 100)
 REFERENCE_ROWS = {2: 4_000, 1: 1_500}
@@ -74,7 +75,7 @@ class _Neighbours:
 
 
 def _knn_options(rows: int) -> dict[str, tuple]:
-    start, *others = _from(rows**0.8 / 10, [k for k in NEIGHBOURS if k <= max(rows / 4, 3)])
+    start, *others = _from(rows**0.8 / 7, [k for k in NEIGHBOURS if k <= max(rows / 4, 3)])
     return {
         "scaling": ("risk", "standard", "min-max"),
         "pca": (False, True),
@@ -106,7 +107,7 @@ def _cart_options(rows: int) -> dict[str, tuple]:
 
 def _logistic(lesson: Lesson, choice: Choice) -> Fitted:
     model = LogisticRegression(
-        C=choice["C"], l1_ratio=choice["lasso share"], solver="saga", tol=0.01, random_state=lesson.settings.seed
+        C=choice["C"], l1_ratio=choice["lasso share"], solver="saga", tol=0.02, random_state=lesson.settings.seed
     )
     return _fitted(model, lesson, choice["scaling"])
 
@@ -120,7 +121,7 @@ def _boosting(lesson: Lesson, choice: Choice) -> Fitted:
     rows = len(lesson.book)
     model = HistGradientBoostingClassifier(
         learning_rate=choice["learning rate"],
-        max_iter=int(np.clip(np.sqrt(rows) / 2, 20, 120)),
+        max_iter=30 + int(np.sqrt(rows) / 3),
         max_leaf_nodes=choice["leaves"],
         min_samples_leaf=int(np.clip(np.sqrt(rows) / 3, 2, 40)),
         l2_regularization=1.0,
@@ -132,7 +133,7 @@ def _boosting(lesson: Lesson, choice: Choice) -> Fitted:
 
 
 def _boosting_options(rows: int) -> dict[str, tuple]:
-    return {"learning rate": (0.12, 0.25, 0.06), "leaves": (12, 5, 28)}
+    return {"learning rate": (0.1, 0.2, 0.05), "leaves": (12, 5, 28)}
 
 
 def _forest(lesson: Lesson, choice: Choice) -> Fitted:
@@ -150,10 +151,10 @@ def _forest_options(rows: int) -> dict[str, tuple]:
 
 
 BASELINES = {
-    "knn": Learner("Nearest neighbours", _knn, _knn_options, most_rows=REFERENCE_ROWS[2]),
+    "knn": Learner("Nearest neighbours", _knn, _knn_options, most_rows=REFERENCE_ROWS[2], cheap_rows=2_000),
     "nn": NETWORK,
-    "cart": Learner("CART", _cart, _cart_options),
-    "logistic": Learner("Logistic regression", _logistic, _logistic_options, most_rows=20_000, cheap=True),
+    "cart": Learner("CART", _cart, _cart_options, cheap_rows=SEARCH_ROWS),
+    "logistic": Learner("Logistic regression", _logistic, _logistic_options, most_rows=12_000, cheap_rows=SEARCH_ROWS),
     "boosting": Learner("Gradient boosting", _boosting, _boosting_options),
     "forest": Learner("Random forest", _forest, _forest_options, most_rows=20_000),
     "deep": DEEP,

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from dataclasses import replace as changed
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,9 @@ from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 from scorecard.table.split import Rows, folds, sample
 from scorecard.validate.encoding import Coded, Column, fit_columns
+
+RESCORED_ROWS = 4_000
+"""The most of its own training rows that a model is scored on."""
 
 Shares = NDArray[np.float64]
 """For each row, the probability of each outcome level, worst first."""
@@ -52,16 +54,9 @@ class Lesson:
     def __init__(self, book: Book, settings: Settings, columns: list[Column] | None = None) -> None:
         self.book, self.settings = book, settings
         self.coded = fit_columns(book, settings) if columns is None else Coded(columns, book.frame)
+        self.weights = book.weights / book.weights.mean()  # so that a penalty means the same whatever their unit
+        self.width = len(book.outcome.names)
         self.memo: dict[Any, Any] = {}
-
-    @cached_property
-    def weights(self) -> NDArray[np.float64]:
-        """With a mean of 1, so that a penalty means the same whatever their unit."""
-        return self.book.weights / self.book.weights.mean()
-
-    @property
-    def width(self) -> int:
-        return len(self.book.outcome.names)
 
     def code(self, frame: pd.DataFrame) -> Coded:
         return Coded(self.coded.columns, frame)
@@ -98,7 +93,7 @@ class Learner:
     # The values to try for each setting, given the number of rows. The search starts from the first of each.
     options: Callable[[int], Mapping[str, tuple]] = field(default=lambda rows: {})
     most_rows: int = 50_000
-    cheap: bool = False  # whether its search can afford every inner fold on a large book
+    cheap_rows: int = 0  # up to this many, its search can afford every inner fold
 
     def learn(self, lesson: Lesson, choice: Choice) -> Fitted:
         """Fit on a bounded sample. With one outcome or no input there is nothing to learn but the shares."""
@@ -136,6 +131,17 @@ def rescaled(shares: Shares, factors: NDArray[np.float64]) -> Shares:
     """The shares that follow when each outcome is made more or less common by its factor."""
     scaled = (shares + 1e-12) * factors
     return scaled / scaled.sum(axis=1, keepdims=True)
+
+
+def anchoring(shares: Shares, weights: NDArray, real: NDArray[np.float64]) -> Callable[[Shares], Shares]:
+    """What rescales a model's shares so that, on the rows which gave these, their mean is the real share."""
+    soft, factors = 1e-3, np.ones(len(real))  # no factor can move a probability of exactly 0 or 1
+    for _ in range(100):
+        reached = weights @ rescaled(shares + soft, factors) / weights.sum()
+        if np.allclose(reached, real, rtol=1e-3):
+            break
+        factors *= real / np.maximum(reached, 1e-12)
+    return lambda found: rescaled(found + soft, factors)
 
 
 def evening(book: Book) -> NDArray[np.float64]:

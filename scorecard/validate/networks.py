@@ -15,13 +15,23 @@ from numpy.typing import NDArray
 from sklearn.neural_network import MLPClassifier
 
 from scorecard.validate.encoding import Matrix
-from scorecard.validate.learner import Choice, Fitted, Learner, Lesson, Losses, Shares, inner_folds
+from scorecard.validate.learner import (
+    RESCORED_ROWS,
+    Choice,
+    Fitted,
+    Learner,
+    Lesson,
+    Losses,
+    Shares,
+    anchoring,
+    inner_folds,
+    outcome_shares,
+)
 
-MOST_ROUNDS = 40
-PATIENCE = 4
+MOST_ROUNDS = 12
+PATIENCE = 3
 BATCH = 512
-LEAST_STEPS = 10
-"""A round is one pass over the rows, or as many passes as give this many steps."""
+PENALTY = 0.2
 REFIT_UNDER = 1_000
 """With fewer rows than this none can be spared, so the network is trained again on all, for the rounds found."""
 
@@ -49,7 +59,7 @@ class Perceptron:
             (choice["width"],),
             activation,
             learning_rate_init=choice["learning rate"],
-            alpha=choice["penalty"],
+            alpha=PENALTY,
             shuffle=False,
             random_state=seed,
         )
@@ -68,26 +78,32 @@ class Perceptron:
 
 
 def _loss(network: Network, examples: Examples) -> float:
+    """The mean log loss without the worst row's, so that among a dozen rows one odd loan cannot end the training."""
     wrong = np.abs(network.above(examples.inputs) - examples.above).clip(max=1 - 1e-6)
-    return float(np.average(-np.log1p(-wrong).mean(axis=1), weights=examples.weights + 1e-12))
+    losses, weights = -np.log1p(-wrong).mean(axis=1), examples.weights + 1e-9
+    weights[losses.argmax()] = 1e-9
+    return float(np.average(losses, weights=weights))
 
 
-def _rounds(examples: Examples, rows: NDArray[np.intp]) -> Callable[[Network], None]:
-    """What trains a network for one round on these rows."""
-    batch = min(len(rows), BATCH)
-    steps = max(LEAST_STEPS, math.ceil(len(rows) / batch))
-    served = examples.take(np.resize(rows, steps * batch))
-    return lambda network: network.train(served, batch)
+def _train(network: Network, examples: Examples, round: int) -> None:
+    """One pass over the rows at least. Where that is only a few steps, later rounds make more passes.
+
+    A noisy little book is then stopped within its first steps, and a clean one still has time to converge.
+    """
+    rows = len(examples.inputs)
+    batch = min(rows, BATCH)
+    steps = max(math.ceil(2.5 * 1.25**round), math.ceil(rows / batch))
+    network.train(examples.take(np.arange(steps * batch) % rows), batch)
 
 
 def _stop_early(network: Network, examples: Examples, fit: NDArray, check: NDArray) -> tuple[Network, Losses]:
-    train, seen, unseen = _rounds(examples, fit), examples.take(fit[:4_000]), examples.take(check)
+    given, seen, unseen = examples.take(fit), examples.take(fit[:RESCORED_ROWS]), examples.take(check)
     best, kept, training, validation = network, 0, [], []
     for round in range(1, MOST_ROUNDS + 1):
-        train(network)
+        _train(network, given, round)
         training.append(_loss(network, seen))
         validation.append(_loss(network, unseen))
-        if not kept or validation[-1] < validation[kept - 1] - 1e-4:
+        if not kept or validation[-1] < validation[kept - 1] * 0.999:
             best, kept = deepcopy(network), round
         elif round - kept >= PATIENCE:
             break
@@ -101,10 +117,13 @@ def _fit(make: Callable[[], Network], lesson: Lesson, scaling: str) -> Fitted:
     fit, check = inner_folds(book, lesson.settings, 6)[-1]
     network, losses = _stop_early(make(), examples, random.permutation(fit), check)
     if len(book) < REFIT_UNDER:
-        network, train = make(), _rounds(examples, random.permutation(len(book)))
-        for _ in range(losses.kept):
-            train(network)
-    return Fitted(lambda rows: to_shares(network.above(rows.matrix(scaling))), losses)
+        network, given = make(), examples.take(random.permutation(len(book)))
+        for round in range(1, losses.kept + 1):
+            _train(network, given, round)
+    # Stopping early can leave the mean forecast off the real rate.
+    seen = examples.take(random.permutation(len(book))[:RESCORED_ROWS])
+    anchor = anchoring(to_shares(network.above(seen.inputs)), seen.weights, outcome_shares(book))
+    return Fitted(lambda rows: anchor(to_shares(network.above(rows.matrix(scaling)))), losses)
 
 
 def to_shares(above: NDArray) -> Shares:
@@ -120,9 +139,8 @@ def _network_options(rows: int) -> dict[str, tuple]:
     return {
         "activation": ("tanh", "relu", "sigmoid"),
         "width": (16, 5, 48),
-        "learning rate": (0.01, 0.04),
+        "learning rate": (0.02, 0.007) if rows < REFIT_UNDER else (0.007, 0.02),
         "scaling": ("both", "standard"),
-        "penalty": (0.1,),
     }
 
 

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 from scorecard.table.split import Rows, Split, folds, sample
 
 SMALL = 1_000
-"""A book with fewer training rows than this gets repeated folds."""
 MOST_ROWS = 50_000
 MOST_CELLS = 4_000_000
 
@@ -18,7 +18,7 @@ MOST_CELLS = 4_000_000
 class Effort:
     repeats: int  # of the folds
     searches: int  # in each repeat; the folds are shared out among them
-    inner: int  # folds that each of those searches scores its candidates on
+    inner: int  # folds on which each of those searches scores a costly baseline
 
     @classmethod
     def suiting(cls, rows: int) -> "Effort":
@@ -31,27 +31,39 @@ class Effort:
 class Plan:
     book: Book  # the training rows, or a sample of them
     holdout: Book
-    folds: list[tuple[Rows, Rows]]
     effort: Effort
+    folds: list[tuple[Rows, Rows]]
+    other_folds: list[tuple[Rows, Rows]]  # stratified the other way; none unless the book is small and has groups
+    hand_cut: tuple[str, ...]  # inputs with cuts or groups set by hand
+
+    @property
+    def small(self) -> bool:
+        return len(self.book) < SMALL
 
     @property
     def tests(self) -> list[Rows]:
         return [test for _, test in self.folds]
 
-    def blocks(self) -> list[tuple[Rows, list[int]]]:
-        """The rows of each search, with the folds that use its settings. None of those folds scores any of them."""
-        found = []
-        for repeat in np.split(np.arange(len(self.folds)), self.effort.repeats):
+    def blocks(self) -> list[tuple[Rows, int]]:
+        """The rows of each search, and how many folds in turn use its settings. Those folds score none of its rows."""
+        found, tests = [], self.tests
+        for repeat in np.split(np.arange(len(tests)), self.effort.repeats):
             for block in np.array_split(repeat, min(self.effort.searches, len(repeat))):
-                others = [self.tests[fold] for fold in repeat if fold not in block]
-                found.append((np.sort(np.concatenate(others)), block.tolist()))
+                others = [tests[fold] for fold in repeat if fold not in block]
+                found.append((np.sort(np.concatenate(others)), len(block)))
         return found
 
 
 def make_plan(split: Split, settings: Settings, effort: Effort | None = None) -> Plan:
-    def bounded(book: Book) -> Book:
-        return sample(book, min(MOST_ROWS, MOST_CELLS // max(len(split.train.inputs), 1)), settings.seed)
-
-    book = bounded(split.train)
+    most = min(MOST_ROWS, MOST_CELLS // max(len(split.train.inputs), 1))
+    book, holdout = sample(split.train, most, settings.seed), sample(split.holdout, MOST_ROWS, settings.seed)
     effort = effort or Effort.suiting(len(book))
-    return Plan(book, bounded(split.holdout), folds(book, settings, effort.repeats), effort)
+    other_way = replace(settings, stratify_protected=not settings.stratify_protected)
+    return Plan(
+        book,
+        holdout,
+        effort,
+        folds(book, settings, effort.repeats),
+        folds(book, other_way, effort.repeats) if len(book) < SMALL and len(book.protected.columns) else [],
+        tuple(name for name in book.inputs if settings.column(name).cuts or settings.column(name).groups),
+    )

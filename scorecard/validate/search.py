@@ -16,9 +16,10 @@ from scorecard.validate.encoding import Coded
 from scorecard.validate.figures import brief, mean
 from scorecard.validate.learner import Choice, Forecast, Learner, Lesson, inner_folds
 
-SEARCH_ROWS = 6_000
+SEARCH_ROWS = 4_500
 INNER_FOLDS = 3
-MARGIN = 0.05
+MARGIN = {False: 0.08, True: 0.3}
+"""By whether the outcome is graded, and over the root of the rows scored: about half a paired standard error."""
 
 
 @dataclass(frozen=True)
@@ -28,16 +29,14 @@ class Search:
     tried: int
 
 
-def search(learners: Mapping[str, Learner], book: Book, settings: Settings, inner: int) -> dict[str, Search]:
-    """Search on the first `inner` of the book's inner folds, or on all of them for a cheap learner."""
-    book = sample(book, SEARCH_ROWS, settings.seed)
-    count = INNER_FOLDS if any(learner.cheap for learner in learners.values()) else inner
-    tests = []
-    for fit, check in inner_folds(book, settings, INNER_FOLDS)[:count] if learners else ():
+def search(learners: Mapping[str, Learner], settings: Settings, rows: int, book: Book, inner: int) -> dict[str, Search]:
+    """Settings for fits on about `rows` rows, from `inner` of this book's folds, or all where that is cheap."""
+    book, tests = sample(book, SEARCH_ROWS, settings.seed), []
+    for fit, check in inner_folds(book, settings, INNER_FOLDS) if learners else ():
         lesson, unseen = Lesson(book.take(fit), settings), book.take(check)
         tests.append((lesson, unseen, lesson.code(unseen.frame)))
     return {
-        name: _climb(learner, tests if learner.cheap else tests[:inner], len(book))
+        name: _climb(learner, tests if len(book) <= learner.cheap_rows else tests[:inner], min(rows, learner.most_rows))
         for name, learner in learners.items()
     }
 
@@ -55,7 +54,7 @@ def _climb(learner: Learner, tests: list[tuple[Lesson, Book, Coded]], rows: int)
     steps = [(setting, value) for setting, values in options.items() for value in values[1:]]
     best = score(chosen) if steps else 0.0
     # A change has to win by more than a trifle, and by more on fewer rows, or the search would chase noise.
-    margin = MARGIN / np.sqrt(sum(len(unseen) for _, unseen, _ in tests))
+    margin = MARGIN[tests[0][1].outcome.graded] / np.sqrt(sum(len(unseen) for _, unseen, _ in tests))
     for setting, value in steps:
         if (found := score(chosen | {setting: value})) > best + margin:
             chosen, best = chosen | {setting: value}, found

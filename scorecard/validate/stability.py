@@ -15,10 +15,10 @@ from scorecard.model.tree import Tree
 from scorecard.table.book import Book
 from scorecard.table.groups import groups
 from scorecard.table.split import Rows
+from scorecard.validate.attempts import KINDS, Sizes
 from scorecard.validate.figures import Brief, Lead, Scored, brief, mean
 from scorecard.validate.learner import Forecast
 from scorecard.validate.plan import Plan
-from scorecard.validate.trials import KINDS, Sizes
 from scorecard.words.conditions import statement
 
 SAME_RULE = 0.7
@@ -58,7 +58,6 @@ class Spread:
 @dataclass(frozen=True)
 class Stratification:
     stratified: bool  # on the protected columns as well as on the outcome
-    used: bool  # for the reported figures
     group: str  # the smallest group of the first protected column
     group_share: Spread
     auc: dict[str, Spread]
@@ -121,7 +120,7 @@ def _spread(values: Sequence[float]) -> Spread:
 
 
 def stratification(
-    book: Book, tests: Sequence[Rows], forecasts: Sequence[dict[str, Forecast]], stratified: bool, used: bool
+    book: Book, tests: Sequence[Rows], forecasts: Sequence[dict[str, Forecast]], stratified: bool
 ) -> Stratification:
     column, group = next(iter(groups(book.protected).items()))
     counts = group.value_counts()
@@ -131,7 +130,6 @@ def stratification(
     }
     return Stratification(
         stratified,
-        used,
         f"{column} is {'blank' if smallest is None else smallest}",
         _spread(
             [float(np.mean(group.isna()[rows] if smallest is None else group[rows] == smallest)) for rows in tests]

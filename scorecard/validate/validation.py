@@ -19,17 +19,18 @@ from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 from scorecard.table.split import Split, sample
 from scorecard.validate import stability
+from scorecard.validate.attempts import KINDS, Attempt
 from scorecard.validate.balance import METHODS, MOST_ROWS
 from scorecard.validate.baselines import BASELINES, chosen_baselines
 from scorecard.validate.curves import Band, Curves, Distribution, curves, distribution, grade_tests
 from scorecard.validate.encoding import MOST_INPUTS
 from scorecard.validate.figures import Brief, Figures, Lead, Scored
-from scorecard.validate.learner import Learner, Lesson, Losses, Predict, bare
+from scorecard.validate.learner import Forecast, Lesson, Losses, Predict, bare
 from scorecard.validate.moves import Moves, moves
 from scorecard.validate.own import own_learners
 from scorecard.validate.plan import Effort, Plan, make_plan
 from scorecard.validate.search import SEARCH_ROWS, Search
-from scorecard.validate.trials import KINDS, Trials, hand_cut, quiet_threads, run_trials
+from scorecard.validate.trials import Trials, quiet_threads, run_trials
 from scorecard.validate.verdict import headline, recommend
 
 LABELS = {"card": "Points card", "tree": "Rulebook"}
@@ -70,7 +71,7 @@ class Method:
     holdout_rows: int
     validated_rows: int  # the sample of the training rows that the folds and the baselines use
     scored_rows: int  # the sample of the holdout
-    inputs: int
+    inputs: tuple[str, ...]
     baseline_inputs: int
     folds: int
     effort: Effort
@@ -97,7 +98,7 @@ class Validation:
     sizes: dict[str, tuple[stability.Size, ...]]
     inputs: tuple[stability.InputRecurrence, ...]
     rules: tuple[stability.RuleRecurrence, ...]
-    stratification: tuple[stability.Stratification, ...]
+    stratification: tuple[stability.Stratification, ...]  # the way in use first
     hand_cut: tuple[str, ...]  # columns with cuts or groups set by hand
     hand_cut_cost: dict[str, Lead]  # by kind: the AUC that freeing them would add
     predictors: dict[str, Predictor] = field(repr=False, compare=False)
@@ -116,14 +117,14 @@ def validate(
     learners |= own_learners(own)
     card, tree = cast(CardModel, models["card"]), cast(TreeModel, models["tree"])
     scorers, plan = {"card": card.scorer, "tree": tree.scorer}, make_plan(split, settings, effort)
-    trials = run_trials(plan, scorers, learners, settings, progress)
-    figures, balance = _compare(plan, trials, learners, len(split.train))
-    lines, rules = card.card.n_lines, len(tree.rulings)
-    rivals = {_in_a_sentence(name, figures[name].label): figures[name].cv for name in learners}
-    rivals |= {
-        f"{_in_a_sentence(n, figures[n].label)} without rebalancing": balance[n].cv[0] for n in learners if balance
-    }
-    reported = trials.final.plain | {name: trials.final.balanced[name] for name in learners if balance}
+    trials = run_trials(plan, learners, settings, progress)
+    for kind, scorer in scorers.items():
+        trials.final[kind, False] = Attempt(Forecast.of_scorer(scorer, plan.holdout.frame), len(split.train))
+    # Under rebalancing the baselines are reported balanced, while the card and the tree stay as printed.
+    ways = dict.fromkeys(KINDS, False) | dict.fromkeys(learners, settings.balance != "none")
+    figures, balance = _compare(plan, trials, ways, LABELS | {name: own.label for name, own in learners.items()})
+    reported = {name: trials.final[name, balanced] for name, balanced in ways.items()}
+    lines, rules, rivals = card.card.n_lines, len(tree.rulings), _rivals(figures, balance)
     refits = [fold["tree"][-1][0] for fold in trials.sizes]
     return Validation(
         headline(figures["card"].cv, figures["tree"].cv, rivals, lines, rules),
@@ -139,8 +140,8 @@ def validate(
         sizes={kind: stability.by_size(plan, trials.sizes, kind) for kind in KINDS},
         inputs=stability.input_recurrence(scorers, trials.sizes),
         rules=stability.rule_recurrence(tree.tree, refits, plan.book),
-        stratification=_both_ways(plan, trials, settings),
-        hand_cut=hand_cut(plan.book, settings),
+        stratification=_both_ways(plan, trials, settings.stratify_protected),
+        hand_cut=plan.hand_cut,
         hand_cut_cost={kind: _hand_cut_cost(plan, trials, kind) for kind in KINDS if trials.uncut},
         predictors={name: partial(_merit, cast(Predict, reported[name].predict)) for name in learners},
     )
@@ -165,55 +166,51 @@ def _merit(predict: Predict, frame: pd.DataFrame) -> NDArray[np.float64]:
     return predict(frame).merit
 
 
-def _in_a_sentence(name: str, label: str) -> str:
-    return label[0].lower() + label[1:] if name in BASELINES and not label.isupper() else label
+def _rivals(figures: dict[str, ModelFigures], balance: dict[str, Comparison]) -> dict[str, Figures]:
+    """Each baseline as a sentence would name it. Rebalancing may weaken one, so the card faces it both ways."""
+    rivals = {}
+    for name, model in figures.items():
+        label = model.label.lower() if name in BASELINES and not model.label.isupper() else model.label
+        if name not in KINDS:
+            rivals |= {label: model.cv} | ({f"{label} without rebalancing": balance[name].cv[0]} if balance else {})
+    return rivals
 
 
 def _compare(
-    plan: Plan, trials: Trials, learners: Mapping[str, Learner], training_rows: int
+    plan: Plan, trials: Trials, ways: dict[str, bool], labels: dict[str, str]
 ) -> tuple[dict[str, ModelFigures], dict[str, Comparison]]:
-    """Under rebalancing the baselines are reported balanced, while the card and the tree stay as printed."""
-
-    def scored(way: str, name: str) -> tuple[Scored, Scored]:
-        forecasts = [getattr(trial, way)[name].forecast for trial in (*trials.folds, trials.final)]
-        everyone = np.arange(len(plan.holdout))
-        return Scored(plan.book, plan.tests, forecasts[:-1]), Scored(plan.holdout, [everyone], forecasts[-1:])
-
-    card, models, balance = scored("plain", "card"), {}, {}
-    for name in trials.final.plain:
-        ways = {way: scored(way, name) for way in ("plain", "balanced") if getattr(trials.final, way)}
-        figures = {way: tuple(map(Scored.figures, both, card)) for way, both in ways.items()}
-        if "balanced" in ways:
-            cv, holdout = zip(figures["plain"], figures["balanced"], strict=True)
-            balance[name] = Comparison(cv, holdout, ways["balanced"][0].lead_over(ways["plain"][0]))
-        way = "balanced" if "balanced" in ways and name in learners else "plain"
-        final, training = getattr(trials.final, way)[name], [getattr(fold, way)[name].training for fold in trials.folds]
-        models[name] = ModelFigures(
-            learners[name].label if name in learners else LABELS[name],
-            *figures[way],
-            folds=tuple(map(Fold, training, ways[way][0].briefs)),
-            rows=final.rows if name in learners else training_rows,
-            search=trials.searches[name] if name in BASELINES else None,
-            losses=final.losses,
-        )
+    """`ways` says for each model whether to report it rebalanced."""
+    folded = {key: Scored(plan.book, plan.tests, [fold[key].forecast for fold in trials.folds]) for key in trials.final}
+    everyone = [np.arange(len(plan.holdout))]
+    held = {key: Scored(plan.holdout, everyone, [final.forecast]) for key, final in trials.final.items()}
+    cv, holdout = ({key: own.figures(all["card", False]) for key, own in all.items()} for all in (folded, held))
+    models, balance = {}, {}
+    for key in ways.items():
+        name, final = key[0], trials.final[key]
+        folds = tuple(map(Fold, [fold[key].training for fold in trials.folds], folded[key].briefs))
+        search = trials.searches[name] if name in BASELINES else None
+        models[name] = ModelFigures(labels[name], cv[key], holdout[key], folds, final.rows, search, final.losses)
+        if (even := (name, True)) in cv:
+            plain = name, False
+            gain = folded[even].lead_over(folded[plain])
+            balance[name] = Comparison((cv[plain], cv[even]), (holdout[plain], holdout[even]), gain)
     return models, balance
 
 
-def _both_ways(plan: Plan, trials: Trials, settings: Settings) -> tuple[stability.Stratification, ...]:
-    if not trials.other_way:
+def _both_ways(plan: Plan, trials: Trials, stratified: bool) -> tuple[stability.Stratification, ...]:
+    if not plan.other_folds:
         return ()
-    used = [{kind: fold.plain[kind].forecast for kind in KINDS} for fold in trials.folds]
+    used = [{kind: fold[kind, False].forecast for kind in KINDS} for fold in trials.folds]
+    other_tests = [test for _, test in plan.other_folds]
     return (
-        stability.stratification(plan.book, plan.tests, used, settings.stratify_protected, True),
-        stability.stratification(
-            plan.book, trials.other_tests, trials.other_way, not settings.stratify_protected, False
-        ),
+        stability.stratification(plan.book, plan.tests, used, stratified),
+        stability.stratification(plan.book, other_tests, trials.other_way, not stratified),
     )
 
 
 def _hand_cut_cost(plan: Plan, trials: Trials, kind: str) -> Lead:
     free = Scored(plan.book, plan.tests, [fold[kind] for fold in trials.uncut])
-    return free.lead_over(Scored(plan.book, plan.tests, [fold.plain[kind].forecast for fold in trials.folds]))
+    return free.lead_over(Scored(plan.book, plan.tests, [fold[kind, False].forecast for fold in trials.folds]))
 
 
 def _method(split: Split, plan: Plan, settings: Settings) -> Method:
@@ -225,7 +222,7 @@ def _method(split: Split, plan: Plan, settings: Settings) -> Method:
         holdout_rows=len(split.holdout),
         validated_rows=len(plan.book),
         scored_rows=len(plan.holdout),
-        inputs=len(plan.book.inputs),
+        inputs=plan.book.inputs,
         baseline_inputs=min(len(plan.book.inputs), MOST_INPUTS),
         folds=len(plan.folds) // plan.effort.repeats,
         effort=plan.effort,
