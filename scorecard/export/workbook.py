@@ -83,7 +83,9 @@ class _Writer:
         sheet.add()
 
     def _marker(self, holds: str) -> tuple[Formula, str]:
-        return Formula(f'IF({holds}=1,{quoted("◀ " + self.words("this applicant"))},"")'), "bold spaced"
+        _ = self.words
+        mark = quoted("◀ " + _("this applicant"))
+        return Formula(f'IF({holds}=1,{mark},"")'), "bold spaced"
 
     def _in_words(self, conditions: tuple[Condition, ...]) -> str:
         _, model = self.words, self.model
@@ -203,7 +205,7 @@ class _Writer:
             sheet.add(_("Score"), None, None, Formula("score"), None, style="row bold")
 
     def _question(self, input: Input, example: str | float, points: str | None) -> None:
-        sheet, working = self.calculator, self.working
+        _, sheet, working = self.words, self.calculator, self.working
         sheet.call(working.answer(input.name), 1)
         if points:
             sheet.call(f"points_{working.handles[input.name]}", 3)
@@ -213,7 +215,7 @@ class _Writer:
         if codes := tuple(special.code for special in input.specials):
             hint = in_full(Condition(input.name, codes=codes), input, self.model.language)[:255]
             sheet.page.data_validation(sheet.row, 1, sheet.row, 1, {"validate": "any", "input_message": hint})
-        warning = quoted("◀ " + self.words("Unknown to the model: please check"))
+        warning = quoted("◀ " + _("Unknown to the model: please check"))
         look = "text" if input.kind == "category" else "per_cent" if input.unit == "%" else ""
         sheet.add(
             f"{input.label} ({input.unit})" if input.unit else input.label,

@@ -29,7 +29,8 @@ def export(model: Model, to: str, *, dialect: str = "duckdb", table: str = "appl
             from scorecard.export.cases import cases
             from scorecard.table.write import to_csv
 
-            return to_csv(cases(model))
+            # Other systems load this file as data. They trim a space, but would keep an apostrophe.
+            return to_csv(cases(model), guard=" ")
         case "svg" | "png" | "pdf" | "dot":
             if not isinstance(model, TreeModel):
                 raise InputError(

@@ -21,5 +21,7 @@ def jpmml():
     from jpmml_evaluator.py4j import Py4JBackend
 
     backend = Py4JBackend()
-    yield backend
-    Py4JBackend.destroyGateway()
+    with backend.gateway.java_process as java:  # closes its pipes and waits for it
+        yield backend
+        Py4JBackend.destroyGateway()
+        java.terminate()

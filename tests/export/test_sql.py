@@ -86,6 +86,13 @@ def test_a_card_of_many_characteristics_still_runs(run_sql):
     assert_agrees(run_sql(model, typed(model, 20)), model, typed(model, 20))
 
 
+def test_the_id_comes_back_unchanged_whatever_its_name():
+    with duckdb.connect() as link:
+        link.execute("CREATE TABLE applicants AS SELECT '007' AS score, 5 AS id")
+        [row] = link.execute(to_sql(card_of(("id", [1.0]), id_column="score"))).fetchall()
+    assert row[:2] == ("007", 503)
+
+
 def test_a_missing_column_is_an_error_on_sqlite():
     with closing(sqlite3.connect(":memory:")) as link:
         link.execute("CREATE TABLE applicants (incme)")

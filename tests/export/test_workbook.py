@@ -3,8 +3,9 @@ from io import BytesIO
 import pytest
 from msgspec.structs import replace
 
+from scorecard.errors import InputError
 from scorecard.export.workbook import to_xlsx
-from tests.export.models import AWKWARD, MODELS, assert_agrees, made_up
+from tests.export.models import AWKWARD, MODELS, assert_agrees, card_of, made_up
 from tests.export.runners import on_libreoffice
 from tests.support.needs import need_module
 
@@ -61,6 +62,11 @@ def test_only_the_answers_can_be_typed_in():
     assert all(sheet.protection.sheet for sheet in book)
     open_cells = [cell for sheet in book for cell in cells(sheet) if not cell.protection.locked]
     assert [cell.parent.title for cell in open_cells] == ["Calculator"] * len(MODELS["tree"].inputs)
+
+
+def test_a_formula_past_excels_limit_is_refused():
+    with pytest.raises(InputError, match="too many categories"):
+        to_xlsx(card_of(("branch", [f"branch {number}" for number in range(300)])))
 
 
 def test_a_german_model_has_a_german_workbook():
