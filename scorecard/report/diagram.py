@@ -78,6 +78,9 @@ def _graph(model: TreeModel, alone: bool) -> graphviz.Digraph:
         return name
 
     add(model.tree.root, {})
+    with graph.subgraph(graph_attr={"rank": "same"}) as last_column:  # the rules then read down in order
+        for rule in model.tree.rules:
+            last_column.node(f"rule_{rule.number}")
     return graph
 
 
