@@ -1,4 +1,3 @@
-import importlib.util
 import os
 import shutil
 
@@ -7,7 +6,7 @@ from click.testing import CliRunner
 
 from tests.support.needs import need, need_module
 
-pytest_plugins = ["tests.support.engines"] if importlib.util.find_spec("tests.support.engines") else []
+pytest_plugins = ["tests.support.engines"]
 
 
 @pytest.hookimpl(wrapper=True)
