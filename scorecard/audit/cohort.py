@@ -21,6 +21,8 @@ from scorecard.values.numbers import to_numbers
 MOST_GROUPS = 12
 """Only this many groups of a column are compared, the largest."""
 
+FEWEST_AMONG_MANY = 10
+
 FEWEST = 30
 """The rows that a group needs to be tested for proxies, or to be chosen as the reference."""
 
@@ -101,6 +103,8 @@ class Cohort:
         """The rows of each group that has `fewest` or more, the largest first."""
         found = self.groups[protected]
         sizes = np.bincount(found.codes[found.codes >= 0], minlength=len(found.categories))
+        if np.count_nonzero(sizes) > MOST_GROUPS:  # the rare values of such a column could name people
+            fewest = max(fewest, FEWEST_AMONG_MANY)
         largest = np.argsort(-sizes, kind="stable")[:MOST_GROUPS]
         return {str(found.categories[code]): found.codes == code for code in largest if sizes[code] >= fewest}
 

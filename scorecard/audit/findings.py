@@ -68,6 +68,7 @@ class Finding:
     left: Estimate | None  # the share of its effect that is left with the group held fixed
     rows_needed: int | None
     blamed: tuple[str, ...]  # the columns that this finding speaks for
+    suspect: bool  # inconclusive, though every estimate is that of a proxy
 
     @property
     def speaks(self) -> bool:
@@ -75,12 +76,21 @@ class Finding:
         return self.term.kind != "rule" and (self.term.kind != "pair" or self.verdict == "proxy")
 
 
-def gravest(verdicts: Iterable[Verdict]) -> Verdict:
-    return min(verdicts, key=GRAVITY.index, default="inconclusive")
-
-
 def by_gravity(finding: Finding) -> tuple[int, float]:
-    return GRAVITY.index(finding.verdict), -abs(finding.gap.value)
+    """What may be a proxy comes before what needs review, so that a reassuring finding never hides it."""
+    return 1 if finding.suspect else 2 * GRAVITY.index(finding.verdict), -abs(finding.gap.value)
+
+
+def deciding(columns: Iterable[str], findings: Iterable[Finding]) -> dict[str, Finding | None]:
+    """For each column, the finding that gives it its verdict, the gravest first. None if it went untested."""
+    found: dict[str, Finding | None] = {}
+    for finding in sorted((finding for finding in findings if finding.speaks), key=by_gravity):
+        found |= {name: finding for name in finding.blamed if name not in found}
+    return found | {name: None for name in columns if name not in found}
+
+
+def verdicts(columns: Iterable[str], findings: Iterable[Finding]) -> dict[str, Verdict]:
+    return {name: found.verdict if found else "inconclusive" for name, found in deciding(columns, findings).items()}
 
 
 def judge(family: Sequence[Answers], limits: AuditSettings) -> list[Finding]:
@@ -116,7 +126,8 @@ def _finding(answers: Answers, moves: bool, proven: bool, limits: AuditSettings)
     sentence = f"{answers.term.name} {_story(answers, verdict, moves, reveals, borrowed, limits)}"
     sentence += f"; about {needed:,} rows should settle it." if needed else "."
     blamed = answers.blamed if verdict == "proxy" else answers.term.columns
-    return Finding(answers.term, answers.sides, verdict, sentence, answers.reveals, gap, left, needed, blamed)
+    suspect = verdict == "inconclusive" and bool(moves) and borrowed
+    return Finding(answers.term, answers.sides, verdict, sentence, answers.reveals, gap, left, needed, blamed, suspect)
 
 
 def _rows_needed(answers: Answers, moves: bool, limits: AuditSettings) -> int:

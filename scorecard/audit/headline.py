@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from scorecard.audit.findings import gravest, who
+from scorecard.audit.findings import GRAVITY, verdicts, who
 from scorecard.audit.record import ModelAudit
 from scorecard.audit.removal import Proxy
 
@@ -26,14 +26,11 @@ def _removed(evidence: Sequence[Proxy]) -> str:
 
 def _verdicts(audit: Audit) -> str:
     audits = [found for by_model in audit.values() for found in by_model.values()]
-    inputs = dict.fromkeys(name for found in audits for name in found.features)
-    verdicts = {name: gravest(a.features[name].verdict for a in audits if name in a.features) for name in inputs}
+    findings = [finding for found in audits for finding in found.examination.findings]
+    inputs = verdicts((name for found in audits for name in found.features), findings)
     if not inputs:
         return "No input is in use, so none was tested."
-    proxies, review, unsure, clear = (
-        [name for name in inputs if verdicts[name] == verdict]
-        for verdict in ("proxy", "review", "inconclusive", "clear")
-    )
+    proxies, review, unsure, clear = ([name for name in inputs if inputs[name] == verdict] for verdict in GRAVITY)
     protected = _joined(audit, "or")
     if len(unsure) == len(inputs):
         return f"There is too little data to say whether any input stands in for {protected}."

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from scorecard.audit.cohort import FEWEST, Cohort, set_reference
 from scorecard.audit.estimates import Estimate, Floats, Mask, deviation, mean_gaps
-from scorecard.audit.findings import FEWEST_TO_CLEAR, Answers, Finding, Sides, Term, by_gravity, gravest, judge
+from scorecard.audit.findings import FEWEST_TO_CLEAR, Answers, Finding, Sides, Term, by_gravity, judge, verdicts
 from scorecard.audit.questions import Effect, Predicting, Revealing
 from scorecard.audit.reading import Clause, Reading
 from scorecard.metrics import effective_rows
@@ -67,12 +68,13 @@ class Examiner:
         together = [t.revealing.estimate(t.revealing.together(list(reading.labels))) for t in trials if reading.labels]
         sizes = {name: int(rows.sum()) for name, rows in self.cohort.members(protected).items()}
         tested = {name for trial in trials for name in (trial.sides.group, trial.sides.against)}
+        others = ("other groups",) * (pd.Series(self.cohort.groups[protected]).nunique() > len(sizes))
         second = [*sizes.values(), 0, 0][1]
         return Examination(
             tuple(sorted(findings, key=by_gravity)),
-            {name: gravest(f.verdict for f in findings if f.speaks and name in f.blamed) for name in reading.labels},
+            verdicts(reading.labels, findings),
             max(together, key=lambda auc: auc.value, default=None),
-            tuple(name for name in sizes if name not in tested),
+            tuple(name for name in sizes if name not in tested) + others,
             -(-FEWEST * len(self.cohort) // second) if second and not trials else None,
         )
 

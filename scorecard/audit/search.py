@@ -28,6 +28,7 @@ PARITY = 0.99
 WORTH_CLOSING = 0.15
 """A candidate is kept only if it closes this share of the gap that the last one left."""
 
+MOST_KEPT = 2
 RATE_TOLERANCE = 0.05
 
 
@@ -108,6 +109,8 @@ def _choose(
     judged = {plain: replace(plain, fate="the main model's method")}
     reached = plain.approval_ratio
     for loss in sorted(plan.settings.audit.auc_losses) if main.policy.approval_rate else ():
+        if len(kept) == MOST_KEPT:
+            break
         wanted = reached + max(WORTH_CLOSING * (1 - reached), 1 - PARITY)
         affordable = [c for c in others if plain.auc - c.auc + min(c.loss_error, loss / 2) <= loss]
         eligible = [c for c in affordable if c not in judged and c.approval_ratio >= wanted]

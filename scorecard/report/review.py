@@ -1,7 +1,7 @@
 """The compliance review's pages: a build's, each alternative's, and a standalone audit's."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from scorecard.audit import cohort, findings, proxies
-from scorecard.audit.record import Review
+from scorecard.audit.record import ModelAudit, Review
 from scorecard.audit.standalone import Audited
 from scorecard.files import PathName, write_folder
 from scorecard.model.model import Model
@@ -86,18 +86,11 @@ def _page(
         names=review_charts.NAMES,
         charts=review_charts,
         who=findings.who,
-        inputs=_inputs(review),
+        inputs={protected: _inputs(audits.values()) for protected, audits in review.audit.items()},
         floors={"test": cohort.FEWEST, "clearing": findings.FEWEST_TO_CLEAR, "pair_gain": proxies.PAIR_GAIN},
     )
 
 
-def _inputs(review: Review) -> dict[str, dict[str, findings.Finding | None]]:
-    """For each protected column, every input with the finding that gives it its gravest verdict; the gravest first."""
-    inputs: dict[str, dict[str, findings.Finding | None]] = {}
-    for protected, by_model in review.audit.items():
-        found = [finding for audit in by_model.values() for finding in audit.examination.findings if finding.speaks]
-        inputs[protected] = {}
-        for finding in sorted(found, key=findings.by_gravity):
-            inputs[protected] |= {name: finding for name in finding.blamed if name not in inputs[protected]}
-        inputs[protected] |= {n: None for a in by_model.values() for n in a.features if n not in inputs[protected]}
-    return inputs
+def _inputs(audits: Collection[ModelAudit]) -> dict[str, findings.Finding | None]:
+    found = [finding for audit in audits for finding in audit.examination.findings]
+    return findings.deciding((name for audit in audits for name in audit.features), found)

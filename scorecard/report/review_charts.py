@@ -37,7 +37,7 @@ def ratio_by_cutoff(audits: Mapping[str, ModelAudit], protected: str) -> Markup:
         axes.axhline(1, color=INK, linewidth=0.8)
         axes.axhline(SCREEN, color=MUTED, linewidth=0.8, linestyle=":")
         low, high = axes.get_ylim()
-        axes.set(xlabel="Share of all applicants approved", ylabel="Approval ratio", ylim=(low, min(high, 2)))
+        axes.set(xlabel="Share of all applicants approved", ylabel="Approval ratio", ylim=(max(low, 0), min(high, 2)))
         axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
         if axes.get_legend_handles_labels()[0]:
             axes.legend(fontsize=8)

@@ -20,5 +20,5 @@ class AuditSettings(Data, frozen=True, omit_defaults=True):
     false_discovery_rate: Annotated[float, Meta(gt=0, le=0.25)] = 0.05
 
     alternatives: bool = True
-    # For each of these losses of AUC, the search keeps the card and the tree with the best approval ratio.
-    auc_losses: tuple[Annotated[float, Meta(ge=0, le=0.5)], ...] = (0.005, 0.02)
+    # For each of these losses of AUC in turn, the search keeps the best card and tree, until it has two of each.
+    auc_losses: tuple[Annotated[float, Meta(ge=0, le=0.5)], ...] = (0.005, 0.02, 0.05)

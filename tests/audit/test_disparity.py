@@ -162,3 +162,9 @@ def test_the_interval_of_a_ratio_covers_the_truth_and_no_approvals_give_none():
 
 def test_ties_at_a_cutoff_share_its_last_places():
     assert Queue(np.array([3.0, 2, 2, 1]), np.ones(4)).approved(0.5).tolist() == [1, 0.5, 0.5, 0]
+
+
+def test_a_protected_column_of_names_gives_none_away():
+    found, removal, _, settings = reviewed(book_of(loans(600).assign(sex=[f"person-{n}" for n in range(600)])))
+    assert found.verdicts == ("inconclusive",)
+    assert "person-" not in page_of(found, removal, settings) + to_json(found).decode()

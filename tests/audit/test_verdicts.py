@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from scorecard.audit.cohort import Cohort
+from scorecard.audit.findings import deciding
 from scorecard.audit.questions import Predicting, Revealing
 from scorecard.audit.removal import Bench
 from scorecard.settings.settings import Settings
@@ -143,3 +146,12 @@ def test_a_knock_out_on_a_column_that_the_score_ignores_is_tested_too():
         book, knock_outs=[{"when": "part_time >= 1", "reason": "Part-time work"}], approval_rate=0.5
     )
     assert verdicts(removal)["part_time"] == "review"
+
+
+def test_what_may_be_a_proxy_is_not_hidden_by_another_models_review():
+    removal, _ = removal_of(book_of(loans(3000)))
+    honest = removal.bench.examine(removal.models["card"])["sex"].findings[0]
+    unsure = replace(honest, verdict="inconclusive")
+    suspect = replace(unsure, suspect=True)
+    assert deciding(["income", "debt"], [unsure, honest]) == {"income": honest, "debt": None}
+    assert deciding(["income"], [honest, suspect]) == {"income": suspect}
