@@ -32,20 +32,23 @@ def strongest(validation: Validation) -> str | None:
 def validation_charts(validation: Validation, levels: Sequence[str], bad_levels: int) -> dict[str, Markup]:
     best = strongest(validation)
     shown = dict(zip([*UNITS, *filter(None, [best])], STYLES, strict=False))
+    wide_ticks = partial(chart, left=0.72)
     height = 0.95 + 0.36 * (len(validation.models) - 1)
     charts = {
         "leads": chart(partial(_leads, validation), "Each model's lead in AUC over the card", (6.4, height), 1.5),
-        "roc": chart(partial(_roc, validation, shown), "ROC curves on the holdout"),
-        "precision": chart(partial(_precision, validation, shown), "Precision against recall on the holdout"),
-        "calibration": chart(partial(_calibration, validation, shown), "Real against predicted bad rate"),
+        "roc": wide_ticks(partial(_roc, validation, shown), "ROC curves on the holdout"),
+        "precision": wide_ticks(partial(_precision, validation, shown), "Precision against recall on the holdout"),
+        "calibration": wide_ticks(partial(_calibration, validation, shown), "Real against predicted bad rate"),
     }
     for (kind, unit), style in zip(UNITS.items(), STYLES, strict=False):
-        charts[f"{kind} sizes"] = chart(partial(_sizes, validation, kind, best, style), f"AUC against {unit.lower()}")
+        charts[f"{kind} sizes"] = wide_ticks(
+            partial(_sizes, validation, kind, best, style), f"AUC against {unit.lower()}"
+        )
         draw = partial(_distribution, validation.distributions[kind], kind, levels, bad_levels)
-        charts[f"{kind} results"] = chart(draw, f"How each outcome is spread over the {kind}'s results")
+        charts[f"{kind} results"] = wide_ticks(draw, f"How each outcome is spread over the {kind}'s results")
     for name, model in validation.models.items():
         if model.losses:
-            charts[f"{name} losses"] = chart(partial(_losses, model.losses), f"{model.label}: loss in each round")
+            charts[f"{name} losses"] = wide_ticks(partial(_losses, model.losses), f"{model.label}: loss in each round")
     return charts
 
 
@@ -57,7 +60,7 @@ def _legend(axes: Axes, place: str, lines: Sequence[Any] | None = None) -> None:
 
 def _percents(axes: Axes) -> None:
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set(major_formatter=PercentFormatter(1), major_locator=MaxNLocator(5, steps=[1, 2, 5]))
+        axis.set(major_formatter=PercentFormatter(1), major_locator=MaxNLocator(6, steps=[1, 2, 5, 10]))
 
 
 def _leads(validation: Validation, axes: Axes) -> None:
@@ -69,7 +72,7 @@ def _leads(validation: Validation, axes: Axes) -> None:
         axes.hlines(places, *np.array([lead.interval for lead in leads]).T, color=color, linewidth=1.4)
         axes.plot([lead.auc for lead in leads], places, "o", color=color, mfc=fill, ms=5, ls="", label=label)
     axes.set_yticks(range(len(models)), [model.label[:22] for model in models], color=INK)
-    axes.set(xlabel="← behind the card      Lead in AUC      ahead of the card →", ylim=(-0.6, len(models) - 0.4))
+    axes.set(xlabel="Lead in AUC over the card", ylim=(-0.6, len(models) - 0.4))
     axes.grid(axis="y", visible=False)
     _legend(axes, "best")
 
@@ -81,7 +84,7 @@ def _sizes(validation: Validation, kind: str, best: str | None, style: dict[str,
     if best:
         axes.axhline(validation.models[best].cv.auc, **STYLES[2] | {"marker": ""}, label=validation.models[best].label)
     axes.set(xlabel=UNITS[kind], ylabel="Cross-validated AUC", xlim=(0, sizes[-1].size * 1.05 + 0.5))
-    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(9, integer=True, steps=[1, 2, 5, 10]))
     _legend(axes, "lower right")
 
 
@@ -144,7 +147,7 @@ def _losses(losses: Losses, axes: Axes) -> None:
     rounds = np.arange(1, len(losses.training) + 1)
     axes.plot(rounds, losses.training, label="Training rows")
     axes.plot(rounds, losses.validation, label="Validation rows")
-    axes.axvline(losses.kept, color=INK, linestyle=":", linewidth=1.2, label=f"Stopped: round {losses.kept} kept")
+    axes.axvline(losses.kept, color=INK, linestyle=":", linewidth=1.2, label=f"Round {losses.kept}, kept")
     axes.set(xlabel="Round of training", ylabel="Log loss")
     axes.xaxis.set_major_locator(MaxNLocator(12, integer=True))
     _legend(axes, "best")

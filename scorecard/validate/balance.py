@@ -112,7 +112,7 @@ def _smote(book: Book, settings: Settings) -> Book:
     varies[0] = True  # SMOTE wants one amount at least, even if it is all zeros
     options: dict[str, Any] = {"sampling_strategy": wanted, "random_state": settings.seed}
     options["k_neighbors"] = min(5, counts[list(wanted)].min() - 1)
-    sampler = SMOTENC(is_state[varies], **options) if is_state[varies].any() else SMOTE(**options)
+    sampler = SMOTENC(is_state[varies].tolist(), **options) if is_state[varies].any() else SMOTE(**options)
     found, levels = sampler.fit_resample(points[:, varies], book.levels)
     made = np.zeros((len(levels) - len(book), points.shape[1]))
     made[:, varies] = found[len(book) :]

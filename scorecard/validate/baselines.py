@@ -133,7 +133,7 @@ def _boosting(lesson: Lesson, choice: Choice) -> Fitted:
 
 
 def _boosting_options(rows: int) -> dict[str, tuple]:
-    return {"learning rate": (0.1, 0.2, 0.05), "leaves": (12, 5, 28)}
+    return {"leaves": _from(np.sqrt(rows) / 13, (3, 6, 12, 28)), "learning rate": (0.12, 0.25, 0.06)}
 
 
 def _forest(lesson: Lesson, choice: Choice) -> Fitted:

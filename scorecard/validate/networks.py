@@ -28,7 +28,7 @@ from scorecard.validate.learner import (
     outcome_shares,
 )
 
-MOST_ROUNDS = 12
+MOST_ROUNDS = 16
 PATIENCE = 3
 BATCH = 512
 PENALTY = 0.2
@@ -92,7 +92,7 @@ def _train(network: Network, examples: Examples, round: int) -> None:
     """
     rows = len(examples.inputs)
     batch = min(rows, BATCH)
-    steps = max(math.ceil(2.5 * 1.25**round), math.ceil(rows / batch))
+    steps = max(min(math.ceil(2.5 * 1.25**round), 24), math.ceil(rows / batch))
     network.train(examples.take(np.arange(steps * batch) % rows), batch)
 
 

@@ -15,7 +15,7 @@ MATERIAL = 0.01
 
 def _interval(lead: Lead, sign: int = 1) -> str:
     low, high = sorted(round(sign * end, 3) + 0.0 for end in lead.interval)
-    return f"95% interval {low:.3f} to {high:.3f}".replace("-", "−")
+    return f"95% interval of {low:.3f} to {high:.3f}".replace("-", "−")
 
 
 def headline(card: Figures, tree: Figures, rivals: dict[str, Figures], lines: int, rules: int) -> str:
@@ -32,15 +32,13 @@ def headline(card: Figures, tree: Figures, rivals: dict[str, Figures], lines: in
     name, best = max(rivals.items(), key=lambda rival: rival[1].auc)
     lead, low = best.lead, best.lead.interval[0]
     if round(lead.auc, 3) <= 0:
-        answer = "The card loses nothing by being simple"
-    elif low <= 0:
-        answer = "The card loses nothing that these loans can show by being simple"
+        cost = "nothing"
     else:
-        answer = f"The card loses {lead.auc:.3f} of AUC by being simple"
+        cost = f"{lead.auc:.3f} of AUC" + ("" if low > 0 else ", which may be chance")
     which = "the best baseline" if len(rivals) > 1 else "the baseline"
     return (
-        f"{answer}: {scores}, against {best.auc:.3f} for {which}, {name} "
-        f"(its lead over the card has a {_interval(lead)})."
+        f"Simplicity costs the card {cost}: {scores}, against {best.auc:.3f} for {which}, {name} "
+        f"(a lead over the card with a {_interval(lead)})."
     )
 
 
@@ -51,9 +49,10 @@ def recommend(tree: Figures, lines: int, rules: int) -> tuple[Literal["card", "t
     if rules == 1 and not lines:
         return "tree", "Use neither yet: no input tells the loans apart, so both treat every applicant alike."
     if lines and (behind >= MATERIAL or rules == 1):
-        doubt = "" if tree.lead.interval[1] < 0 else " With so few loans the lead may be chance."
-        return "card", f"Use the points card: it leads the rulebook by {behind:.3f} of AUC ({interval}).{doubt}"
+        doubt = "" if tree.lead.interval[1] < 0 else " That lead may be chance."
+        return "card", f"Use the points card: it leads the rulebook by {behind:.3f} of AUC, with a {interval}.{doubt}"
     standing = (
         f"is within {MATERIAL} of the card's AUC" if behind > 0 else "ranks the loans at least as well as the card"
     )
-    return "tree", f"Use the rulebook: it needs no adding up, and {standing} (the card's lead has a {interval})."
+    doubt = f" The card's lead has a {interval}." if tree.lead.interval[0] < tree.lead.interval[1] else ""
+    return "tree", f"Use the rulebook: it needs no adding up, and {standing}.{doubt}"
