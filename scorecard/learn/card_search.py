@@ -117,7 +117,7 @@ def _line_price(sample: Sample, all_gain: float) -> float:
     The guide has already discounted its effects for chance, so in a small book almost any gain is worth having. In a
     large one a line must be clear of noise, and must add a visible share to what the card explains.
     """
-    return 0.05 + 0.35 * math.log(max(sample.target.weights.sum() / 1000, 1)) + all_gain / 5000
+    return 0.05 + 0.35 * math.log(max(sample.size / 1000, 1)) + all_gain / 5000
 
 
 def _contrary_prices(rows: Rows, effects: Floats, line_price: float) -> Floats:

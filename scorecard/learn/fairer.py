@@ -10,14 +10,14 @@ import numpy as np
 
 from scorecard.learn.arrays import Floats, Ints
 from scorecard.learn.learner import Learner
-from scorecard.learn.nodes import EXPECTED, LEAN, REAL, WEIGHT, Nodes
-from scorecard.learn.tree_search import Sketch, TreeSearch, totals
+from scorecard.learn.nodes import Nodes
+from scorecard.learn.tree_search import GapLimit, TreeSearch
 from scorecard.model.card import Card
 from scorecard.model.tree import Tree
 
 _STIFFNESS = 1000.0  # how much more a gap costs than the likelihood resists closing it
-_NEAR_ENOUGH = 0.75  # of the narrowing aimed at; trees come in coarse steps, and the next may cost much more
-_PRESSURES = (0.05, 0.15, 0.3, 0.5, 1.0, 2.0)  # AUC that a tree gives up for each unit of AUC between the groups
+
+_TREE_PRICE = 0.8  # at most, the share of its worth that a tree gives up to close the whole gap
 
 
 def fairer_cards(learner: Learner, groups: Ints, strengths: Sequence[float]) -> list[Card]:
@@ -45,40 +45,25 @@ def fairer_cards(learner: Learner, groups: Ints, strengths: Sequence[float]) -> 
 
 
 def fairer_trees(learner: Learner, groups: Ints, strengths: Sequence[float]) -> list[Tree]:
-    """Trees are searched for under a range of pressures; each strength takes the best one that meets its aim."""
+    """A tree has one limit, on the groups' gaps summed, each counting the more the larger its group and its gap."""
     book, sample, settings = learner.book, learner.sample, learner.settings
     plain = learner.tree(settings.max_rules)
+    merits = plain.merit(plain.results(book.frame))[sample.rows]
     contrasts, sizes = _contrasts(groups[sample.rows], sample.target.weights)
-    if len(plain.rules) == 1 or not len(sizes) or not any(strengths):
+    pushes = sizes * (contrasts @ merits)
+    if len(plain.rules) == 1 or not pushes.any():
         return [plain] * len(strengths)
-    # Each group is pushed against the way the plain tree leans, the harder the larger it is and the wider its gap.
-    pushes = sizes * (contrasts @ plain.merit(plain.results(book.frame))[sample.rows])
-    lean = pushes @ contrasts / (abs(pushes).sum() + 1e-12)
-    above = sample.target.above
-    lean *= above.sum() * (1 - above.mean() / sample.target.weights.sum())  # to the units of the expected levels
+    lean = pushes @ contrasts / abs(pushes).sum()
+    gap = lean @ merits / np.sqrt(np.cov(merits, aweights=sample.target.weights, ddof=0) + 1e-12)
     nodes = Nodes(sample, learner.guide, settings, lean)
-    found: list[tuple[float, float, Sketch]] = []
-    for pressure in (0, *_PRESSURES):
-        search = TreeSearch(nodes, book.outcome, settings.max_depth, pressure)
-        if len(sketch := search.sketch(settings.max_rules)) > 1 or not pressure:
-            leaves = totals(sketch)
-            found.append((_standard_gap(leaves), float(search.concordance(leaves, leaves[EXPECTED])), sketch))
-            if found[-1][0] <= found[0][0] / (1 + max(strengths)):
-                break
 
-    def best(strength: float) -> int:
-        aim = found[0][0] * (1 - _NEAR_ENOUGH * strength / (1 + strength))
-        return min(range(len(found)), key=lambda place: (max(abs(found[place][0]), aim), -found[place][1]))
+    def tree(kept: float) -> Tree:
+        search = TreeSearch(
+            nodes, book.outcome, settings.max_depth, GapLimit(gap * kept, _TREE_PRICE * (1 - kept) / gap)
+        )
+        return learner.filled(search.tree(search.sketch(settings.max_rules)))
 
-    chosen = [best(strength) for strength in strengths]
-    trees = {place: learner.filled(search.tree(found[place][2])) if place else plain for place in set(chosen)}
-    return [trees[place] if strength else plain for place, strength in zip(chosen, strengths, strict=True)]
-
-
-def _standard_gap(leaves: Floats) -> float:
-    """A tree's lean toward the groups it favoured, over the spread of its rates."""
-    rates = leaves[REAL] / leaves[WEIGHT]
-    return float(leaves[LEAN] @ rates / np.sqrt(np.cov(rates, aweights=leaves[WEIGHT], ddof=0) + 1e-12))
+    return [tree(1 / (1 + strength)) if strength else plain for strength in strengths]
 
 
 def _contrasts(groups: Ints, weights: Floats) -> tuple[Floats, Floats]:

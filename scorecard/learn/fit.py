@@ -6,25 +6,30 @@ from typing import Literal
 from scorecard.learn.arrays import Ints
 from scorecard.learn.fairer import fairer_cards, fairer_trees
 from scorecard.learn.learner import Learner
+from scorecard.learn.threads import one_thread
 from scorecard.model.card import Card
 from scorecard.model.tree import Tree
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 
 
+@one_thread()
 def fit_card(book: Book, settings: Settings) -> Card:
     return Learner(book, settings).card(settings.max_lines)
 
 
+@one_thread()
 def fit_tree(book: Book, settings: Settings) -> Tree:
     return Learner(book, settings).tree(settings.max_rules)
 
 
+@one_thread()
 def fit_both(book: Book, settings: Settings) -> tuple[Card, Tree]:
     learner = Learner(book, settings)
     return learner.card(settings.max_lines), learner.tree(settings.max_rules)
 
 
+@one_thread()
 def fit_sizes(
     book: Book, settings: Settings, lines: Sequence[int], rules: Sequence[int]
 ) -> tuple[list[Card], list[Tree]]:
@@ -36,6 +41,7 @@ def fit_sizes(
     return [learner.card(budget) for budget in lines], [learner.tree(budget) for budget in rules]
 
 
+@one_thread()
 def fit_fairer(
     book: Book, settings: Settings, groups: Ints, strengths: Sequence[float], kind: Literal["card", "tree"]
 ) -> list[Card] | list[Tree]:

@@ -46,14 +46,15 @@ class Nodes:
 
     def __init__(self, sample: Sample, guide: Guide, settings: Settings, lean: Floats | None = None) -> None:
         target, above = sample.target, guide.fit.above
-        weights, size = target.weights, target.weights.sum()
+        weights, size = target.weights, sample.size
         trust = _trust(sample, guide)
         expected = weights * (guide.levels + trust * (target.levels - guide.levels))
-        spread = weights * ((above * (1 - above)).sum(axis=0) + 1e-4)
+        variances = (above * (1 - above)).sum(axis=0)
+        spread = weights * (variances + np.average(variances, weights=weights) / 1000)
         stats = [weights, sample.loans, weights * target.levels, expected, spread]
         self.stats = np.column_stack(stats if lean is None else [*stats, lean])
         self.rows = rows = line_up(
-            sample, (sample.codes.totals(expected) + expected.sum() / size) / (sample.weights + 1)
+            sample, (sample.codes.totals(expected) + expected.sum() / weights.sum()) / (sample.weights + 1)
         )
         self.starts = np.array([span.start for span in sample.codes.spans])
         places = np.argsort(rows.bins).astype(np.int32)
@@ -67,7 +68,8 @@ class Nodes:
         self._expected_bar = 0.3 + 20 * min(trust, _LEAST_TRUST + size / (size + _HALF_TRUST_ROWS)) ** 2
         self._real_bar = self._bars(sample, max(1, 2 * math.log(size / 400)))
         self._nodes = {(): Node(everyone := np.arange(len(weights)), self.count(everyone))}
-        self._sound: dict[Path, Ints] = {}
+        self._per_lean = spread.sum()  # the expected levels that weigh as much in the AUC as one unit of lean
+        self._promising: dict[Path, Ints] = {}
 
     def _bars(self, sample: Sample, usual: float) -> Floats:
         """The chi-square that real outcomes must show at each place, if side 0 is the riskier and if side 1 is."""
@@ -102,27 +104,26 @@ class Nodes:
 
     def sound(self, first: Floats, second: Floats, places: Ints | slice = slice(None)) -> Flags:
         """Whether questions with these totals on their two sides are large enough, allowed, and borne out."""
-        real, expected = (
-            contrast(first, second, first[REAL], second[REAL]),
-            contrast(first, second, first[EXPECTED], second[EXPECTED]),
-        )
+        real, expected = contrast(first, second, REAL), contrast(first, second, EXPECTED)
         weight = first[WEIGHT] + second[WEIGHT]
         chance = first[WEIGHT] * second[WEIGHT] * (first[SPREAD] + second[SPREAD]) + 1e-9 * weight
         bar = np.where(real < 0, *self._real_bar[:, places])
         large = np.minimum(first[LOANS], second[LOANS]) >= self.least
         return large & (real * expected > 0) & (real**2 / bar >= chance) & (expected**2 >= self._expected_bar * chance)
 
-    def promising(self, path: Path, pressure: float) -> Ints:
+    def promising(self, path: Path) -> Ints:
         """The best few sound questions at a node, by two measures: one favours clean sides, the other even ones."""
-        node = self[path]
-        if path not in self._sound:
-            self._sound[path] = np.flatnonzero(self.sound(node.before, node.after))
-        places = self._sound[path]
-        first, second = node.before[:, places], node.after[:, places]
-        gain = contrast(first, second, aim(first, pressure), aim(second, pressure))
-        gain *= np.sign(contrast(first, second, first[REAL], second[REAL]))
-        measures = (gain, gain / np.sqrt(first[WEIGHT] * second[WEIGHT]))
-        return np.unique(np.array([place for measure in measures for place in self.best(places, measure)], np.intp))
+        if path not in self._promising:
+            node = self[path]
+            places = np.flatnonzero(self.sound(node.before, node.after))
+            first, second = node.before[:, places], node.after[:, places]
+            gain = contrast(first, second, EXPECTED)
+            measures = [abs(gain), abs(gain) / np.sqrt(first[WEIGHT] * second[WEIGHT])]
+            if len(first) > LEAN:  # and by a third, which favours narrowing the gap between the groups
+                measures.append((gain - self._per_lean * contrast(first, second, LEAN)) * np.sign(gain))
+            found = {place for measure in measures for place in self.best(places, measure)}
+            self._promising[path] = np.array(sorted(found), np.intp)
+        return self._promising[path]
 
     def best(self, places: Ints, gains: Floats, most: int = _COLUMNS_TRIED) -> list[int]:
         """The best place in each of the best few columns. Among equals it is the middle one, away from both sides."""
@@ -145,15 +146,10 @@ def _trust(sample: Sample, guide: Guide) -> float:
     weights, levels = sample.target.weights, sample.target.levels
     variance = weights @ (levels - np.average(levels, weights=weights)) ** 2 + 1e-9
     explained = 1 - weights @ (levels - guide.levels) ** 2 / variance
-    by_size = weights.sum() / (weights.sum() + _HALF_TRUST_ROWS)
+    by_size = sample.size / (sample.size + _HALF_TRUST_ROWS)
     return float(np.clip(max(by_size, explained**2), _LEAST_TRUST, _MOST_TRUST))
 
 
-def contrast(first: Floats, second: Floats, first_sum: Floats, second_sum: Floats) -> Floats:
-    """The first side's mean less the second's, times both weights."""
-    return first_sum * second[WEIGHT] - second_sum * first[WEIGHT]
-
-
-def aim(totals: Floats, pressure: float) -> Floats:
-    """What a tree should rank its rules by: the expected level, less a price on leaning toward a group."""
-    return totals[EXPECTED] - pressure * totals[LEAN] if pressure else totals[EXPECTED]
+def contrast(first: Floats, second: Floats, total: int) -> Floats:
+    """The first side's mean of a total less the second's, times both weights."""
+    return first[total] * second[WEIGHT] - second[total] * first[WEIGHT]

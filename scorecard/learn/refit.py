@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from scorecard.learn.learner import Learner
 from scorecard.learn.leaves import fill_leaves, finished
+from scorecard.learn.threads import one_thread
 from scorecard.model.card import Card
 from scorecard.model.tree import Tree
 from scorecard.settings.settings import Settings
@@ -15,6 +16,7 @@ from scorecard.table.book import Book
 Fitted = TypeVar("Fitted", Card, Tree)
 
 
+@one_thread()
 def reestimate(scorer: Fitted, book: Book, settings: Settings) -> Fitted:
     """New points or rates, and new counts."""
     if isinstance(scorer, Tree):

@@ -44,6 +44,11 @@ class Sample:
         """The weighted sum of the outcome levels in each bin."""
         return self.codes.totals(self.target.weights * self.target.levels)
 
+    @cached_property
+    def size(self) -> float:
+        """How many loans' worth of evidence the rows hold."""
+        return float(min(self.target.weights.sum(), self.loans.sum()))
+
     def least(self, setting: float | None) -> float:
         """The fewest loans in a line or rule, from a setting that is a count or a share."""
         if setting is None:

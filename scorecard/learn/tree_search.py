@@ -5,12 +5,13 @@ with the rest held still. Rules are always ranked by their real outcomes, as the
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
 
 from scorecard.learn.arrays import Floats, Ints
-from scorecard.learn.nodes import EXPECTED, LOANS, REAL, WEIGHT, Nodes, Path, aim
+from scorecard.learn.nodes import EXPECTED, LEAN, LOANS, REAL, WEIGHT, Nodes, Path
 from scorecard.model.inputs import Outcome
 from scorecard.model.tree import Branch, Leaf, Split, Tree
 
@@ -25,15 +26,20 @@ _RULE_PRICE, _RULE_LOANS = (
 _MARGIN = 0.4  # about half a standard error of the AUC
 
 
-class TreeSearch:
-    """`pressure` is the AUC that the tree gives up for each unit of its lean toward a group."""
+@dataclass(frozen=True)
+class GapLimit:
+    """On the lean of the rules' rates toward a group, in standard deviations of those rates."""
 
-    def __init__(self, nodes: Nodes, outcome: Outcome, max_depth: int, pressure: float = 0.0) -> None:
-        self.nodes, self.outcome, self.max_depth, self.pressure = nodes, outcome, max_depth, pressure
+    widest: float
+    price: float  # the share of its worth that a tree loses for each unit beyond
+
+
+class TreeSearch:
+    def __init__(self, nodes: Nodes, outcome: Outcome, max_depth: int, limit: GapLimit | None = None) -> None:
+        self.nodes, self.outcome, self.max_depth, self.limit = nodes, outcome, max_depth, limit
         self.root = root = nodes[()].totals
         self._pairs = 2 * root[EXPECTED] * (root[WEIGHT] - root[EXPECTED] / (len(outcome.names) - 1)) + 1e-12
         self._beams: dict[int, list[list[Sketch]]] = {}  # by width, then by number of questions, best first
-        self._promising: dict[Path, Ints] = {}
 
     def sketch(self, budget: int) -> Sketch:
         """The best tree found with at most this many rules."""
@@ -67,14 +73,18 @@ class TreeSearch:
 
         return Tree(tuple(rows.sample.columns[c].input for c in sorted(self._columns(sketch))), self.outcome, node(()))
 
-    def concordance(self, leaves: Floats, sums: Floats) -> Floats:
-        """For trees whose leaves lie along the last axis, the AUC less a half with which they rank `sums`."""
-        rates = ((leaves[REAL] + self.root[REAL] / self.root[WEIGHT]) / (leaves[WEIGHT] + 1)).astype(np.float32)
-        ahead = np.sign(rates[..., :, None] - rates[..., None, :])
-        return np.einsum("...i,...ij,...j->...", sums, ahead, leaves[WEIGHT]) / self._pairs
-
     def _value(self, leaves: Floats) -> Floats:
-        return self.concordance(leaves, aim(leaves, self.pressure)).round(9)
+        """The expected AUC less a half, marked down for too wide a gap. A tree's leaves lie along the last axis."""
+        rates = (leaves[REAL] + self.root[REAL] / self.root[WEIGHT]) / (leaves[WEIGHT] + 1)
+        ranked = rates.astype(np.float32)  # so that equal rates tie, whatever the rounding errors
+        ahead = np.sign(ranked[..., :, None] - ranked[..., None, :])
+        value = np.einsum("...i,...ij,...j->...", leaves[EXPECTED], ahead, leaves[WEIGHT]) / self._pairs
+        if self.limit is not None:
+            rates -= self.root[REAL] / self.root[WEIGHT]
+            spread = np.sqrt((rates**2 * leaves[WEIGHT]).sum(axis=-1) / self.root[WEIGHT] + 1e-12)
+            excess = abs((rates * leaves[LEAN]).sum(axis=-1)) / spread - self.limit.widest
+            value *= np.exp(-self.limit.price * np.maximum(excess, 0))
+        return value.round(9)
 
     def _standing(self, sketch: Sketch, start: float = 0.0) -> tuple[int, float]:
         price = _RULE_PRICE + _RULE_LOANS / self.root[LOANS]
@@ -86,14 +96,9 @@ class TreeSearch:
             (sketch, path, places)
             for sketch in beam
             for path in sketch
-            if len(path) < self.max_depth and len(places := self._questions(path))
+            if len(path) < self.max_depth and len(places := self.nodes.promising(path))
         ]
         return self._best_splits(options, width)
-
-    def _questions(self, path: Path) -> Ints:
-        if path not in self._promising:
-            self._promising[path] = self.nodes.promising(path, self.pressure)
-        return self._promising[path]
 
     def _best_splits(self, options: list[tuple[Sketch, Path, Ints]], most: int) -> list[Sketch]:
         """Among trees of one size, each with a leaf and some places at which to part it."""
