@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard.errors import InputError, listed
-from scorecard.learn.arrays import Floats, Ints
+from scorecard.learn.arrays import Floats, Ints, add_up
 from scorecard.learn.cuts import candidate_cuts
 from scorecard.learn.inputs import is_amount
 from scorecard.learn.orderings import DIRECTIONS, ELDERLY
@@ -105,9 +105,10 @@ def bin_column(cells: pd.Series, loans: Floats, input: Input, own: ColumnSetting
 def _cuts(numbers: Floats, loans: Floats, input: Input, most: int) -> list[float]:
     plain = is_amount(numbers, [special.code for special in input.specials])
     if loans.max() == 1:
-        return candidate_cuts(*np.unique(numbers[plain], return_counts=True), most).tolist()
+        values, rows = np.unique(numbers[plain], return_counts=True)
+        return candidate_cuts(values, rows * 1.0, most).tolist()
     values, which = np.unique(numbers[plain], return_inverse=True)
-    return candidate_cuts(values, np.bincount(which, loans[plain]), most).tolist()
+    return candidate_cuts(values, add_up(which, loans[plain]), most).tolist()
 
 
 def _groups(cells: pd.Categorical, loans: Floats, input: Input, own: ColumnSettings) -> tuple[list[Condition], int]:

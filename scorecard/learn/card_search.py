@@ -39,28 +39,22 @@ class CardSearch:
         total, least = sample.loans.sum(), sample.least(settings.min_bin)
         before = sample.codes.totals(sample.loans)[rows.bins].cumsum() - rows.column * total
         smaller = np.minimum(before, total - before)
-        kept, self.at_elderly, must_exist = np.zeros((3, sample.codes.bins), bool)
-        for column, (bins, span) in enumerate(zip(sample.columns, sample.codes.spans, strict=True)):
-            parts = [bins.parts[position] for position in rows.of(column)]
-            kept[span] = _hand_set(bins, parts, self.effects[rows.bins[span]])
-            self.at_elderly[span] = _before_elderly(parts) & bins.age
-            must_exist[span.start + smaller[span][:-1].argmax()] = bins.wanted
-        open_to_choice = (smaller >= least - 1e-6) & guide.matters[rows.column]
-        self.places = np.flatnonzero(open_to_choice | kept | must_exist | self.at_elderly)
-        columns, self.kept = rows.column[self.places], kept[self.places]
+        kept, self.at_elderly, last_resort = _marked(rows, self.effects, smaller)
+        free = kept | ((smaller >= least) & guide.matters[rows.column])
+        self.places = places = np.flatnonzero(free | last_resort | self.at_elderly)
         by_bin = self._by_step(guide.curvature)
         pull = by_bin @ self.effects
-        price = _line_price(sample, self.effects @ guide.curvature @ self.effects / 2)
+        price = _line_price(sample, float(self.effects @ guide.curvature @ self.effects) / 2)
         self.steps = Steps(
             curvature=self._by_step(by_bin.T) + _RIDGE * np.eye(len(pull)),
             pull=pull,
-            column=columns,
-            loans=before[self.places],
-            least=least - 1e-6,
-            price=np.where(open_to_choice[self.places] | self.kept, price, FORBIDDEN),
-            contrary_price=np.where(self.kept, 0, _contrary_prices(rows, self.effects, price)[self.places]),
+            column=rows.column[places],
+            loans=before[places],
+            least=least,
+            price=np.where(free[places], price, FORBIDDEN),
+            contrary_price=np.where(kept, 0, _contrary_prices(rows, self.effects, price))[places],
             column_price=price,
-            kept=self.kept,
+            kept=kept[places],
             needed=np.array([bins.wanted for bins in sample.columns], bool),
         )
 
@@ -82,8 +76,8 @@ class CardSearch:
         budget = max(budget, start.lines)
         best = choose(start, budget)
         if (missing := self._elderly_steps(best)).any():
-            free = {name: np.where(missing, 0, getattr(steps, name)) for name in ("price", "contrary_price")}
-            start = _required(replace(steps, kept=steps.kept | missing, **free))
+            price, contrary_price = steps.price * ~missing, steps.contrary_price * ~missing
+            start = _required(replace(steps, kept=steps.kept | missing, price=price, contrary_price=contrary_price))
             best = choose(start, budget) if start.lines <= budget else best
         places, columns = self.places[best.chosen], steps.column[best.chosen]
         return {
@@ -95,7 +89,7 @@ class CardSearch:
         """No step may now run against the guide, since a column used in reverse would be scoring the group."""
         by_step = self._by_step(gaps.T)
         rises = np.diff(self.effects[self.rows.bins], append=0) * self.rows.directions[self.rows.column]
-        contrary_price = np.where((rises[self.places] < 0) | self.kept, self.steps.contrary_price, FORBIDDEN)
+        contrary_price = np.where((rises[self.places] < 0) | self.steps.kept, self.steps.contrary_price, FORBIDDEN)
         return replace(self.steps, curvature=self.steps.curvature + by_step @ by_step.T, contrary_price=contrary_price)
 
     def _elderly_steps(self, choice: Choice) -> Flags:
@@ -147,16 +141,24 @@ def _lawful(effects: Floats, sample: Sample) -> Floats:
     return effects
 
 
-def _before_elderly(parts: list[Condition]) -> Flags:
-    elderly = np.array([reaches_elderly(part) for part in parts])
-    return np.diff(elderly.cumsum() > 0, append=elderly.any())
+def _marked(rows: Rows, effects: Floats, smaller: Floats) -> Flags:
+    """Three flags for each place: a hand-set step; the step to 62 and over; the most even step of a wanted column."""
+    hand_set, at_elderly, most_even = marks = np.zeros((3, len(effects)), bool)
+    for column, (bins, span) in enumerate(zip(rows.sample.columns, rows.sample.codes.spans, strict=True)):
+        parts = [bins.parts[position] for position in rows.of(column)]
+        if bins.wanted:
+            hand_set[span] = _hand_set(bins, parts, effects[rows.bins[span]])
+            most_even[span.start + smaller[span][:-1].argmax()] = True
+        if bins.age:
+            at_elderly[span.start + [reaches_elderly(part) for part in parts].index(True) - 1] = True
+    return marks
 
 
 def _hand_set(bins: Bins, parts: list[Condition], effects: Floats) -> Flags:
     """The places in a row at which the modeller's cuts and groups put a step."""
     kept = np.zeros(len(parts), bool)
     grouped = {level for group in bins.own.groups for level in named(group, bins.input)}
-    values = [(place, part) for place, part in enumerate(parts) if part.range or part.levels] if bins.wanted else []
+    values = [(place, part) for place, part in enumerate(parts) if part.range or part.levels]
     for (place, part), (next_place, next_part) in pairwise(values):
         if (part.range and part.range.high in bins.own.cuts) or grouped & {*part.levels, *next_part.levels}:
             # A blank or special code between the two stays with the one it is more like.

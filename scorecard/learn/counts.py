@@ -56,16 +56,17 @@ class Codes:
                 table[other, span] = table[span, other].T
         return table
 
-    def distinct(self) -> tuple["Codes", Ints]:
-        """The distinct rows, and which of them each row is."""
-        keys, room = np.zeros(self.codes.shape[1], np.intp), 1
-        for codes, size in zip(self.codes, self.sizes, strict=True):
-            if room * size > 2**62:
-                keys, room = pd.factorize(keys)[0], len(keys)
-            keys *= size
-            keys += codes
-            room *= size
-        which, found = pd.factorize(keys)
-        example = np.zeros(len(found), np.intp)
-        example[which] = np.arange(len(which))
-        return Codes(self.codes.take(example, axis=1), self.sizes), which
+
+def distinct(columns: list[Ints], sizes: list[int], rows: int) -> tuple[Codes, Ints]:
+    """The distinct rows of these columns, and which of them each row is."""
+    keys, room = np.zeros(rows, np.intp), 1
+    for codes, size in zip(columns, sizes, strict=True):
+        if room * size > 2**62:
+            keys, room = pd.factorize(keys)[0], rows
+        keys *= size
+        keys += codes
+        room *= size
+    which, found = pd.factorize(keys)
+    example = np.zeros(len(found), np.intp)
+    example[which] = np.arange(rows)
+    return Codes.of([codes[example] for codes in columns], sizes, len(found)), which

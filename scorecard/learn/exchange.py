@@ -41,7 +41,7 @@ class Choice:
         self.inverse = np.linalg.inv(steps.curvature[chosen[:, None], chosen])
         self.heights = self.inverse @ steps.pull[chosen]
         self.per_column = np.bincount(steps.column[chosen], minlength=len(steps.needed))
-        self.lines = len(chosen) + np.count_nonzero(self.per_column)
+        self.lines = len(chosen) + int(np.count_nonzero(self.per_column))
         self.paid = steps.price[chosen] + steps.contrary_price[chosen] * (self.heights < 0)
         paid = self.paid.sum() + steps.column_price * np.count_nonzero(self.per_column)
         self.worth = float(self.heights @ steps.pull[chosen] / 2 - paid)

@@ -16,7 +16,6 @@ from scorecard.model.card import Card
 from scorecard.model.tree import Tree
 
 _STIFFNESS = 1000.0  # how much more a gap costs than the likelihood resists closing it
-
 _TREE_PRICE = 0.8  # at most, the share of its worth that a tree gives up to close the whole gap
 
 
@@ -32,9 +31,8 @@ def fairer_cards(learner: Learner, groups: Ints, strengths: Sequence[float]) -> 
         contrasts, sizes = _contrasts(groups[rows], weights)
         centred = scores[rows] - np.average(scores[rows], weights=weights)
         slope = weights * centred / (weights @ centred**2 + 1e-12)
-        return (contrasts - kept * np.outer(contrasts @ centred, slope)) * np.sqrt(_STIFFNESS * resistance * sizes)[
-            :, None
-        ]
+        excess = contrasts - kept * np.outer(contrasts @ centred, slope)
+        return excess * np.sqrt(_STIFFNESS * resistance * sizes[:, None])
 
     def card(kept: float) -> Card:
         by_bin = [sample.codes.totals(gap) for gap in gaps(sample.target.weights, sample.rows, kept)]

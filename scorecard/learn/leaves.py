@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from scorecard.learn.arrays import Floats
+from scorecard.learn.arrays import Floats, count_levels
 from scorecard.learn.logit import newton_step
 from scorecard.learn.orderings import DIRECTIONS, as_limits, no_worse, twins
 from scorecard.learn.weights import believed_weights
@@ -31,9 +31,8 @@ def fill_leaves(tree: Tree, book: Book, settings: Settings) -> Tree:
 
 def _filled(tree: Tree, applicants: Applicants, row_weights: Floats, book: Book, settings: Settings) -> Tree:
     shape = (len(tree.rules), len(book.outcome.names))
-    cells = (tree.evaluate(applicants) - 1) * shape[1] + book.levels
-    counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
-    totals = np.bincount(cells, row_weights, counts.size).reshape(shape)
+    rules = tree.evaluate(applicants) - 1
+    counts, totals = (count_levels(rules, book.levels, shape, by) for by in (None, row_weights))
     totals += totals.sum(axis=0) / totals.sum()  # one loan more, at the book's own rates, so that no rule is certain
     weights = totals.sum(axis=1)
     or_worse = _in_order(totals.cumsum(axis=1)[:, :-1] / weights[:, None], weights, tree, book, settings)

@@ -33,10 +33,6 @@ class Node:
     before: Floats  # totals by places: over the node's rows on side 0 of each place
 
     @property
-    def totals(self) -> Floats:
-        return self.before[:, -1]
-
-    @property
     def after(self) -> Floats:
         return self.before[:, -1:] - self.before
 
@@ -45,30 +41,19 @@ class Nodes:
     """Counts each node once, however many trees hold it."""
 
     def __init__(self, sample: Sample, guide: Guide, settings: Settings, lean: Floats | None = None) -> None:
-        target, above = sample.target, guide.fit.above
-        weights, size = target.weights, sample.size
         trust = _trust(sample, guide)
-        expected = weights * (guide.levels + trust * (target.levels - guide.levels))
-        variances = (above * (1 - above)).sum(axis=0)
-        spread = weights * (variances + np.average(variances, weights=weights) / 1000)
-        stats = [weights, sample.loans, weights * target.levels, expected, spread]
-        self.stats = np.column_stack(stats if lean is None else [*stats, lean])
-        self.rows = rows = line_up(
-            sample, (sample.codes.totals(expected) + expected.sum() / weights.sum()) / (sample.weights + 1)
-        )
-        self.starts = np.array([span.start for span in sample.codes.spans])
-        places = np.argsort(rows.bins).astype(np.int32)
-        self.places = np.column_stack(
-            [places[s][c] for s, c in zip(sample.codes.spans, sample.codes.codes, strict=True)]
-        )
-        self.least = sample.least(settings.min_leaf) - 1e-6
-        self._ones = np.ones(self.places.size)
-        self._pointers = np.arange(len(weights) + 1, dtype=np.int32) * len(self.starts)
-        # The share of real outcomes brings their noise in, so the bar rises with it.
-        self._expected_bar = 0.3 + 20 * min(trust, _LEAST_TRUST + size / (size + _HALF_TRUST_ROWS)) ** 2
-        self._real_bar = self._bars(sample, max(1, 2 * math.log(size / 400)))
-        self._nodes = {(): Node(everyone := np.arange(len(weights)), self.count(everyone))}
-        self._per_lean = spread.sum()  # the expected levels that weigh as much in the AUC as one unit of lean
+        self.stats = _stats(sample, guide, trust, lean)
+        self.root = root = self.stats.sum(axis=0)
+        merits = (sample.codes.totals(self.stats[:, EXPECTED]) + root[EXPECTED] / root[WEIGHT]) / (sample.weights + 1)
+        self.rows = line_up(sample, merits)
+        self.least = sample.least(settings.min_leaf)
+        # Real outcomes bring their noise into the expected levels, so the bar rises with their share.
+        self._expected_bar = 0.3 + 20 * min(trust, _LEAST_TRUST + _trust_by_size(sample)) ** 2
+        self._real_bar = self._bars(sample, max(1, 2 * math.log(sample.size / 400)))
+        self._places = self.rows.places()
+        self._ones = np.ones(self._places.size)
+        self._pointers = np.arange(0, self._places.size + 1, len(sample.columns), dtype=np.int32)
+        self._nodes: dict[Path, Node] = {(): self._node(np.arange(len(self.stats)))}
         self._promising: dict[Path, Ints] = {}
 
     def _bars(self, sample: Sample, usual: float) -> Floats:
@@ -81,28 +66,27 @@ class Nodes:
             bars[1, column] += np.inf if bins.age else 0
         return bars[:, self.rows.column]
 
-    def count(self, rows: Ints) -> Floats:
-        """For each place, the totals of those of the rows that are on its side 0."""
-        places = self.places.take(rows, axis=0).ravel()
+    def _node(self, rows: Ints) -> Node:
+        """A sparse product adds up every total for every place in one pass over the rows."""
+        places = self._places.take(rows, axis=0).ravel()
         shape = (len(self.rows.column), len(rows))
         members = csc_array((self._ones[: len(places)], places, self._pointers[: len(rows) + 1]), shape)
         running = (members @ self.stats.take(rows, axis=0)).T.cumsum(axis=1)
-        return running - running[:, -1:] / len(self.starts) * self.rows.column
-
-    def on_side(self, rows: Ints, place: int, side: int) -> Ints:
-        return rows[(self.places[:, self.rows.column[place]][rows] > place) == side]
+        return Node(rows, running - running[:, -1:] / self._places.shape[1] * self.rows.column)
 
     def __getitem__(self, path: Path) -> Node:
+        """Only the smaller side of a question is counted; the larger is what is left."""
         if path not in self._nodes:
             parent, (place, _) = self[path[:-1]], path[-1]
-            rows = [self.on_side(parent.rows, place, side) for side in (0, 1)]
-            smaller = int(len(rows[1]) < len(rows[0]))
-            before = self.count(rows[smaller])
-            self._nodes[(*path[:-1], (place, smaller))] = Node(rows[smaller], before)
-            self._nodes[(*path[:-1], (place, 1 - smaller))] = Node(rows[1 - smaller], parent.before - before)
+            after = self._places[:, self.rows.column[place]][parent.rows] > place
+            side = int(2 * np.count_nonzero(after) < len(after))
+            smaller = self._nodes[(*path[:-1], (place, side))] = self._node(parent.rows[after == side])
+            self._nodes[(*path[:-1], (place, 1 - side))] = Node(
+                parent.rows[after != side], parent.before - smaller.before
+            )
         return self._nodes[path]
 
-    def sound(self, first: Floats, second: Floats, places: Ints | slice = slice(None)) -> Flags:
+    def sound(self, first: Floats, second: Floats, places: int | slice = slice(None)) -> Flags:
         """Whether questions with these totals on their two sides are large enough, allowed, and borne out."""
         real, expected = contrast(first, second, REAL), contrast(first, second, EXPECTED)
         weight = first[WEIGHT] + second[WEIGHT]
@@ -118,9 +102,9 @@ class Nodes:
             places = np.flatnonzero(self.sound(node.before, node.after))
             first, second = node.before[:, places], node.after[:, places]
             gain = contrast(first, second, EXPECTED)
-            measures = [abs(gain), abs(gain) / np.sqrt(first[WEIGHT] * second[WEIGHT])]
+            measures = [abs(gain), abs(gain) / np.sqrt(abs(first[WEIGHT] * second[WEIGHT]) + 1e-12)]
             if len(first) > LEAN:  # and by a third, which favours narrowing the gap between the groups
-                measures.append((gain - self._per_lean * contrast(first, second, LEAN)) * np.sign(gain))
+                measures.append((gain - self.root[SPREAD] * contrast(first, second, LEAN)) * np.sign(gain))
             found = {place for measure in measures for place in self.best(places, measure)}
             self._promising[path] = np.array(sorted(found), np.intp)
         return self._promising[path]
@@ -146,8 +130,21 @@ def _trust(sample: Sample, guide: Guide) -> float:
     weights, levels = sample.target.weights, sample.target.levels
     variance = weights @ (levels - np.average(levels, weights=weights)) ** 2 + 1e-9
     explained = 1 - weights @ (levels - guide.levels) ** 2 / variance
-    by_size = sample.size / (sample.size + _HALF_TRUST_ROWS)
-    return float(np.clip(max(by_size, explained**2), _LEAST_TRUST, _MOST_TRUST))
+    return float(min(max(_trust_by_size(sample), float(explained) ** 2, _LEAST_TRUST), _MOST_TRUST))
+
+
+def _trust_by_size(sample: Sample) -> float:
+    return sample.size / (sample.size + _HALF_TRUST_ROWS)
+
+
+def _stats(sample: Sample, guide: Guide, trust: float, lean: Floats | None) -> Floats:
+    """Rows by totals."""
+    weights, levels, above = sample.target.weights, sample.target.levels, guide.fit.above
+    expected = guide.levels + trust * (levels - guide.levels)
+    spread = (above * (1 - above)).sum(axis=0)
+    spread += np.average(spread, weights=weights) / 1000  # the guide is never quite sure
+    stats = [weights, sample.loans, weights * levels, weights * expected, weights * spread]
+    return np.column_stack(stats if lean is None else [*stats, lean])
 
 
 def contrast(first: Floats, second: Floats, total: int) -> Floats:

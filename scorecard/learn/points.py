@@ -3,15 +3,16 @@
 The lowest line of each characteristic has 0 points and takes every unknown value; the rest of the score is the base.
 """
 
+from collections.abc import Iterator
 from itertools import permutations
 
 import numpy as np
 from msgspec.structs import replace
 
-from scorecard.learn.arrays import Floats, Ints
+from scorecard.learn.arrays import Floats, Ints, add_up, count_levels
 from scorecard.learn.bins import either
 from scorecard.learn.card_search import Layout
-from scorecard.learn.counts import Codes
+from scorecard.learn.counts import Codes, distinct
 from scorecard.learn.guide import Guide
 from scorecard.learn.logit import Logit, Target, make_target
 from scorecard.learn.orderings import as_limits, no_worse, position
@@ -35,58 +36,56 @@ class Pointing:
     def __init__(self, book: Book, sample: Sample, guide: Guide, settings: Settings) -> None:
         self.book, self.settings = book, settings
         self.scale = Scale(settings.base_score, settings.base_odds, settings.points_to_double)
-        self.target, self.ridge = (
-            make_target(book.levels, believed_weights(book), len(book.outcome.names)),
-            _RIDGE_ON_REAL,
-        )
+        self.target = make_target(book.levels, believed_weights(book), len(book.outcome.names))
+        self.ridge = _RIDGE_ON_REAL
         if sample.complete and sample.columns:
-            weights, levels = self.target.weights, self.target.levels
+            weights, levels = self.target.weights, self.target.levels.copy()
             levels[sample.rows] = guide.levels
-            self.target, self.ridge = (
-                Target(weights, levels, guide.fit.above @ weights[sample.rows]),
-                _RIDGE_ON_EXPECTED,
-            )
+            self.target = Target(weights, levels, guide.fit.above @ weights[sample.rows])
+            self.ridge = _RIDGE_ON_EXPECTED
 
     def card(self, layout: Layout, gaps: Floats | None = None) -> Card:
         """The card of these lines. Half the square of each of `gaps` @ the rows' scores, if given, is a price."""
         # The last bin of each column holds its unknown values, whose line is not settled until the points are.
         located = [_locate(self.book, input, lines) for input, lines in layout.items()]
-        codes, which = Codes.of(located, [len(lines) + 1 for lines in layout.values()], len(self.book)).distinct()
+        codes, which = distinct(located, [len(lines) + 1 for lines in layout.values()], len(self.book))
         fit = self._fit(layout, codes, which, gaps)
-        n_levels = len(self.book.outcome.names)
-        by_level = np.bincount(which * n_levels + self.book.levels, minlength=len(fit.scores) * n_levels)
-        counts = np.array([codes.totals(rows) for rows in by_level.reshape(-1, n_levels).T], np.intp).T
+        by_level = count_levels(which, self.book.levels, (len(fit.scores), len(self.book.outcome.names)))
+        counts = np.array([codes.totals(rows) for rows in by_level.T], np.intp).T
         points, parts = np.zeros(codes.bins), []
         for (input, lines), span in zip(layout.items(), codes.spans, strict=True):
-            exact = (fit.effects[span][:-1] * self.scale.factor).round(6)
+            exact = (fit.effects[span][:-1] * self.scale.factor).round(6)  # so that tied effects round alike
             points[span.start : span.stop - 1] = np.rint(exact - exact.min())
-            parts.append(_characteristic(input, lines, points[span].astype(int), counts[span], exact.argmin()))
-        # The base takes up what rounding has added or lost on average.
-        known = fit.target.weights * (codes.codes < np.array(codes.sizes)[:, None] - 1).all(axis=0) + 1e-12
-        rest = np.average(fit.scores * self.scale.factor - codes.scores(points), weights=known)
-        offsets = np.minimum.accumulate(fit.offsets) * self.scale.factor
-        at_bad = offsets[self.book.outcome.bad_levels - 1]
-        shifts = tuple(round(at_bad - offset) for offset in offsets.tolist())
-        base = round(self.scale.even + at_bad + rest)
+            parts.append(_characteristic(input, lines, points[span], counts[span], int(exact.argmin())))
+        base, shifts = self._base_and_shifts(fit, points)
         return Card(tuple(layout), self.book.outcome, base, tuple(parts), self.scale, shifts)
 
     def _fit(self, layout: Layout, codes: Codes, which: Ints, gaps: Floats | None) -> Logit:
-        weights = np.bincount(which, self.target.weights)
-        levels = np.bincount(which, self.target.weights * self.target.levels) / np.maximum(weights, 1e-300)
+        weights = add_up(which, self.target.weights)
+        levels = add_up(which, self.target.weights * self.target.levels) / np.maximum(weights, 1e-300)
         penalty = self.ridge * np.eye(codes.bins)
         for gap in () if gaps is None else gaps:
-            by_line = codes.totals(np.bincount(which, gap))
+            by_line = codes.totals(add_up(which, gap))
             penalty += np.outer(by_line, by_line)
-        pairs = [
-            (span.start + first, span.start + second)
-            for (input, lines), span in zip(layout.items(), codes.spans, strict=True)
-            for own, age in [(self.settings.column(input.name), input.name in self.book.ages)]
-            for first, second in permutations(range(len(lines)), 2)
-            if no_worse(lines[first], lines[second], own, age)
-        ]
-        return Logit.flat(codes, Target(weights, levels, self.target.above)).summit(
-            penalty, as_limits(pairs, codes.bins)
-        )
+        limits = as_limits(list(self._ranked_pairs(layout, codes)), codes.bins)
+        return Logit.flat(codes, Target(weights, levels, self.target.above)).summit(penalty, limits)
+
+    def _ranked_pairs(self, layout: Layout, codes: Codes) -> Iterator[tuple[int, int]]:
+        """Each two lines of which the first must earn at least the points of the second."""
+        for (input, lines), span in zip(layout.items(), codes.spans, strict=True):
+            own, age = self.settings.column(input.name), input.name in self.book.ages
+            for (first, line), (second, other) in permutations(enumerate(lines, span.start), 2):
+                if no_worse(line, other, own, age):
+                    yield first, second
+
+    def _base_and_shifts(self, fit: Logit, points: Floats) -> tuple[int, tuple[int, ...]]:
+        """The base also takes up what rounding has added or lost, on average, where every value is known."""
+        codes, factor = fit.codes, self.scale.factor
+        known = (codes.codes < np.array(codes.sizes)[:, None] - 1).all(axis=0)
+        rest = np.average(fit.scores * factor - codes.scores(points), weights=fit.target.weights * known + 1e-12)
+        offsets = np.minimum.accumulate(fit.offsets) * factor
+        at_bad = offsets[self.book.outcome.bad_levels - 1]
+        return round(self.scale.even + at_bad + rest), tuple(round(at_bad - offset) for offset in offsets)
 
 
 def _locate(book: Book, input: Input, lines: list[Condition]) -> Ints:
@@ -95,7 +94,7 @@ def _locate(book: Book, input: Input, lines: list[Condition]) -> Ints:
     return owners.astype(np.min_scalar_type(len(lines)))[grid.locate(book.frame[input.name])]
 
 
-def _characteristic(input: Input, lines: list[Condition], points: Ints, counts: Ints, lowest: int) -> Characteristic:
+def _characteristic(input: Input, lines: list[Condition], points: Floats, counts: Ints, lowest: int) -> Characteristic:
     counts[lowest] += counts[-1]
     return Characteristic(
         input.name,

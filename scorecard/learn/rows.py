@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import isotonic_regression
 
 from scorecard.learn.arrays import Floats, Ints
@@ -27,6 +28,11 @@ class Rows:
     def column(self) -> Ints:
         """The column of each place."""
         return np.repeat(np.arange(len(self.directions)), self.sample.codes.sizes)
+
+    def places(self) -> NDArray[np.int32]:
+        """The sample's rows by its columns: the place of each value."""
+        place, codes = np.argsort(self.bins).astype(np.int32), self.sample.codes
+        return np.column_stack([place[span][own] for span, own in zip(codes.spans, codes.codes, strict=True)])
 
     def turns(self) -> Floats:
         """For each place, the chi-square with which the plain bad rates turn there against the column's direction.

@@ -51,9 +51,9 @@ class Sample:
 
     def least(self, setting: float | None) -> float:
         """The fewest loans in a line or rule, from a setting that is a count or a share."""
-        if setting is None:
-            return max(2, math.sqrt(self.loans.sum()) / 3)
-        return math.ceil(setting * self.loans.sum() - 1e-9 if setting < 1 else setting)
+        total = self.loans.sum()
+        loans = max(2, math.sqrt(total) / 3) if setting is None else setting * total if setting < 1 else setting
+        return loans - 1e-6  # running totals carry rounding errors
 
 
 def draw(book: Book, settings: Settings) -> Sample:

@@ -37,7 +37,7 @@ class GapLimit:
 class TreeSearch:
     def __init__(self, nodes: Nodes, outcome: Outcome, max_depth: int, limit: GapLimit | None = None) -> None:
         self.nodes, self.outcome, self.max_depth, self.limit = nodes, outcome, max_depth, limit
-        self.root = root = nodes[()].totals
+        self.root = root = nodes.root
         self._pairs = 2 * root[EXPECTED] * (root[WEIGHT] - root[EXPECTED] / (len(outcome.names) - 1)) + 1e-12
         self._beams: dict[int, list[list[Sketch]]] = {}  # by width, then by number of questions, best first
 
@@ -46,7 +46,7 @@ class TreeSearch:
         budget = min(budget, 2**self.max_depth)
         greedy, wide = (self._grown(width, budget) for width in (1, _WIDTH))
         # A wider search also fits more of the chance in these rows, so it has to win by a margin.
-        margin = _MARGIN * max(0.5 - self._value(totals(greedy)), 0) / self.root[LOANS] ** 0.5
+        margin = _MARGIN * max(0.5 - float(self._value(totals(greedy))), 0) / self.root[LOANS] ** 0.5
         return wide if self._standing(wide) > self._standing(greedy, margin) else greedy
 
     def _grown(self, width: int, budget: int) -> Sketch:

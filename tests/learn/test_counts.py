@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from scorecard.learn.counts import Codes
+from scorecard.learn.counts import Codes, distinct
 from scorecard.learn.exchange import Choice, Steps, choose
 from scorecard.learn.learner import Learner
 from scorecard.learn.logit import Logit, make_target
@@ -35,9 +35,9 @@ def test_totals_are_products_with_the_one_hot_matrix():
 @pytest.mark.parametrize("sizes", [(3, 2), (4,) * 70])
 def test_distinct_rows_rebuild_all_rows_however_wide(sizes):
     codes = coded(sizes)[0]
-    distinct, which = codes.distinct()
-    assert distinct.codes.shape == np.unique(codes.codes, axis=1).shape
-    assert (distinct.codes[:, which] == codes.codes).all()
+    few, which = distinct(list(codes.codes), list(sizes), 200)
+    assert few.codes.shape == np.unique(codes.codes, axis=1).shape
+    assert (few.codes[:, which] == codes.codes).all()
 
 
 def test_the_binary_logit_is_scikit_learns():
