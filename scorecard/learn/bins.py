@@ -106,7 +106,7 @@ def _cuts(numbers: Floats, loans: Floats, input: Input, most: int) -> list[float
     plain = is_amount(numbers, [special.code for special in input.specials])
     if loans.max() == 1:
         values, rows = np.unique(numbers[plain], return_counts=True)
-        return candidate_cuts(values, rows * 1.0, most).tolist()
+        return candidate_cuts(values, rows.astype(np.float64), most).tolist()
     values, which = np.unique(numbers[plain], return_inverse=True)
     return candidate_cuts(values, add_up(which, loans[plain]), most).tolist()
 
