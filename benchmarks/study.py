@@ -22,7 +22,7 @@ from scorecard.validate.plan import Effort
 from scorecard.validate.validation import validate
 
 NAME = "credit_score_164"
-REPEATED = Effort(repeats=10, searches=5, inner=1)
+REPEATED = Effort(repeats=10, searches=5, inner=3)
 """A search of its own inside every fold."""
 
 

@@ -82,19 +82,17 @@ def _sizes(validation: Validation, kind: str, best: str | None, style: dict[str,
     label = validation.models[kind].label
     axes.plot([one.size for one in sizes], [one.auc for one in sizes], **style, ms=4, label=label)
     if best:
-        axes.axhline(validation.models[best].cv.auc, **STYLES[2] | {"marker": ""}, label=validation.models[best].label)
+        axes.axhline(validation.models[best].cv.auc, **STYLES[2], ms=0, label=validation.models[best].label)
     axes.set(xlabel=UNITS[kind], ylabel="Cross-validated AUC", xlim=(0, sizes[-1].size * 1.05 + 0.5))
     axes.xaxis.set_major_locator(MaxNLocator(9, integer=True, steps=[1, 2, 5, 10]))
-    _legend(axes, "lower right")
+    _legend(axes, "best")
 
 
 def _roc(validation: Validation, shown: dict[str, dict[str, Any]], axes: Axes) -> None:
     axes.plot([0, 1], [0, 1], color=FAINT, linestyle="-")
     for name, style in shown.items():
         curves = validation.curves[name]
-        axes.plot(
-            curves.goods_caught, curves.bads_caught, **style | {"marker": ""}, label=validation.models[name].label
-        )
+        axes.plot(curves.goods_caught, curves.bads_caught, **style, ms=0, label=validation.models[name].label)
     axes.set(xlabel="Good loans called bad", ylabel="Bad loans caught", xlim=(-0.01, 1), ylim=(0, 1.01))
     _percents(axes)
     _legend(axes, "lower right")
@@ -103,8 +101,8 @@ def _roc(validation: Validation, shown: dict[str, dict[str, Any]], axes: Axes) -
 def _precision(validation: Validation, shown: dict[str, dict[str, Any]], axes: Axes) -> None:
     axes.plot([0, 1], [validation.models["card"].holdout.bad_rate] * 2, color=FAINT, linestyle="-")
     for name, style in shown.items():
-        curves, marked = validation.curves[name], style | {"marker": "s" if name == "tree" else ""}
-        axes.plot(curves.bads_caught, curves.precision, **marked, ms=3, label=validation.models[name].label)
+        curves, marks = validation.curves[name], 3 * (name == "tree")
+        axes.plot(curves.bads_caught, curves.precision, **style, ms=marks, label=validation.models[name].label)
     axes.set(xlabel="Recall: bad loans caught", ylabel="Precision", xlim=(0, 1.01), ylim=(0, 1.01))
     _percents(axes)
     _legend(axes, "best")
@@ -137,8 +135,10 @@ def _distribution(found: Distribution, kind: str, levels: Sequence[str], bad_lev
         look = {"hatch": next(bads), "linewidth": 0.8} if level < bad_levels else {"linewidth": 1.8}
         drawn.append(axes.stairs(found.shares[level], edges, color=color, linestyle=line, label=levels[level], **look))
     axes.set(xlabel="Score" if kind == "card" else "Rule", ylabel="Share of the loans with that outcome")
-    axes.set_ylim(0, np.max(found.shares) * 1.3)
-    axes.xaxis.set_major_locator(MaxNLocator(7 if kind == "card" else 13, integer=True, min_n_ticks=1))
+    axes.set_ylim(0, min(np.max(found.shares) * 1.3, 1.05))
+    axes.xaxis.set_major_locator(
+        MaxNLocator(7 if kind == "card" else 13, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
+    )
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     _legend(axes, "best", drawn)
 

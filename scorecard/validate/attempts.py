@@ -1,6 +1,6 @@
 """One fold's work: fit on its training rows, and forecast rows that the fit never saw."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -48,7 +48,8 @@ def try_sizes(train: Book, test: Book, settings: Settings) -> tuple[Trial, Sizes
     budgets = [sorted({max(2, round(most * s)) for s in SIZES}) for most in (settings.max_lines, settings.max_rules)]
     trial: Trial = {}
     sizes: Sizes = {}
-    for kind, scorers in zip(KINDS, fit_sizes(train, settings, *budgets), strict=True):
+    fitted: Iterable[Sequence[Scorer]] = fit_sizes(train, settings, *budgets)
+    for kind, scorers in zip(KINDS, fitted, strict=True):
         sizes[kind] = [(scorer, Forecast.of_scorer(scorer, test.frame)) for scorer in scorers]
         full, forecast = sizes[kind][-1]
         training = _on_own_rows(partial(Forecast.of_scorer, full), train, RESCORED_ROWS, settings)

@@ -28,6 +28,7 @@ class Band:
     bad_rate: float
     interval: Interval
     p_value: float  # Jeffreys: small if the probability understates the bad rate
+    understated: bool
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,9 @@ def _band(name: str, book: Book, rows: NDArray[np.bool_], probability: NDArray[n
     count = effective_rows(weights)
     bads = min(rate, 1) * count
     p_value = jeffreys(bads, count, stated) if count else np.nan
-    return Band(name, len(bad), int(bad.sum()), stated, rate, wilson(bads, count), p_value)
+    # The test's prior alone would fail a tiny probability in a band with no bad loan at all.
+    understated = bool(p_value < 0.05 and rate > stated)
+    return Band(name, len(bad), int(bad.sum()), stated, rate, wilson(bads, count), p_value, understated)
 
 
 def grade_tests(model: Model, book: Book) -> tuple[Band, ...]:

@@ -26,7 +26,7 @@ def seeded(seed: int) -> Iterator[None]:
 class Stack:
     def __init__(self, sizes: Sequence[int], dropout: float) -> None:
         hidden = [(nn.Linear(*pair), nn.ReLU(), nn.Dropout(dropout)) for pair in pairwise(sizes[:-1])]
-        self.layers = nn.Sequential(*(part for layer in hidden for part in layer), nn.Linear(*sizes[-2:]))
+        self.layers = nn.Sequential(*(part for layer in hidden for part in layer), nn.Linear(sizes[-2], sizes[-1]))
         self.optimiser = torch.optim.AdamW(self.layers.parameters(), lr=0.004)
 
     def train(self, examples: Examples, batch: int) -> None:

@@ -6,6 +6,7 @@ The predicted outcome is the likeliest one. Intervals are at 95%, and treat one 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,10 +72,11 @@ class Scored:
     def __init__(self, book: Book, parts: Sequence[Rows], forecasts: Sequence[Forecast]) -> None:
         self.book, self.parts, self.forecasts = book, parts, forecasts
         self.briefs = [brief(book, forecast, rows) for rows, forecast in zip(parts, forecasts, strict=True)]
-        self.auc = mean([part.auc for part in self.briefs])
+        self.aucs = np.array([part.auc for part in self.briefs])
+        self.auc = mean(self.aucs.tolist())
         self.influence = self._influence()
 
-    def _influence(self) -> NDArray[np.float64]:
+    def _influence(self) -> NDArray:
         """Each borrower's pull on the mean AUC. A row that is scored in several repeats is still one row."""
         book, pulls = self.book, np.zeros(len(self.book))
         ranked = [place for place, part in enumerate(self.briefs) if not math.isnan(part.auc)]
@@ -84,14 +86,20 @@ class Scored:
         return pulls if book.borrowers is None else np.bincount(np.unique_inverse(book.borrowers)[1], pulls)
 
     def lead_over(self, other: "Scored") -> Lead:
-        lead, half = self.auc - other.auc, Z * float(np.linalg.norm(self.influence - other.influence))
+        lead = self.auc - other.auc
+        half = Z * math.sqrt(self._variance(self.influence - other.influence, self.aucs - other.aucs))
         return Lead(lead, (lead - half, lead + half))
 
+    def _variance(self, pulls: NDArray, by_part: NDArray) -> float:
+        """DeLong's, unless the folds disagree by more, as they do when a fit is unsteady."""
+        found, folds = by_part[~np.isnan(by_part)], len(self.book) / np.mean([len(rows) for rows in self.parts])
+        return float(max(pulls @ pulls, found.var(ddof=1) / folds if len(found) > 1 else 0))
+
     def interval(self) -> Interval:
-        """Wilson's interval with DeLong's variance: inside 0 to 1, and of some width even at a perfect AUC."""
+        """Wilson's interval with that variance: inside 0 to 1, and of some width even at a perfect AUC."""
         if math.isnan(self.auc):
             return math.nan, math.nan
-        variance, commonest = self.influence @ self.influence, np.bincount(self.book.levels).max()
+        variance, commonest = self._variance(self.influence, self.aucs), np.bincount(self.book.levels).max()
         rows = self.auc * (1 - self.auc) / variance if variance > 1e-18 else len(self.book) - commonest
         return wilson(self.auc * rows, rows)
 
@@ -128,7 +136,7 @@ class Scored:
         )
 
 
-def ratio(part: float, whole: float) -> float:
+def ratio(part: Any, whole: Any) -> float:
     return float(part / whole) if whole > 0 else math.nan
 
 

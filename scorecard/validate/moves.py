@@ -102,7 +102,7 @@ def _axis(input: Input, values: pd.Series) -> tuple[Axis, NDArray[np.intp]]:
     if input.kind == "category":
         counts = values.value_counts()
         names = [str(name) for name in counts[counts >= FEWEST].index[:most]]
-        bins, rest = pd.Index(names).get_indexer(values.astype("str")), "other"
+        bins, rest = pd.Index(names).get_indexer(pd.Index(values.astype("str"))), "other"
     else:
         plain = (np.isfinite(values) & ~values.isin([special.code for special in input.specials])).to_numpy()
         numbers = np.sort(values.to_numpy()[plain])

@@ -1,7 +1,7 @@
 """The two neural networks, and the early stopping that they share.
 
 A network has one output for each boundary between outcome levels: the chance of being above that level. It stops on
-rows set aside from its own training rows, and keeps the weights of its best round.
+rows set aside from its own training rows, never on rows that a reported figure scores.
 """
 
 import math
@@ -77,12 +77,10 @@ class Perceptron:
         return self.model.predict_proba(inputs)[:, -self.model.n_outputs_ :]
 
 
-def _loss(network: Network, examples: Examples) -> float:
-    """The mean log loss without the worst row's, so that among a dozen rows one odd loan cannot end the training."""
+def _losses(network: Network, examples: Examples) -> NDArray:
+    """Each row's log loss, times its share of the weight. They sum to the mean loss."""
     wrong = np.abs(network.above(examples.inputs) - examples.above).clip(max=1 - 1e-6)
-    losses, weights = -np.log1p(-wrong).mean(axis=1), examples.weights + 1e-9
-    weights[losses.argmax()] = 1e-9
-    return float(np.average(losses, weights=weights))
+    return -np.log1p(-wrong).mean(axis=1) * examples.weights / (examples.weights.sum() or 1)
 
 
 def _train(network: Network, examples: Examples, round: int) -> None:
@@ -96,15 +94,21 @@ def _train(network: Network, examples: Examples, round: int) -> None:
     network.train(examples.take(np.arange(steps * batch) % rows), batch)
 
 
-def _stop_early(network: Network, examples: Examples, fit: NDArray, check: NDArray) -> tuple[Network, Losses]:
-    given, seen, unseen = examples.take(fit), examples.take(fit[:RESCORED_ROWS]), examples.take(check)
-    best, kept, training, validation = network, 0, [], []
+def _stop_early(network: Network, given: Examples, unseen: Examples, lenient: bool) -> tuple[Network, Losses]:
+    """Keep the best round or, if `lenient`, the last within a standard error of it.
+
+    Among a dozen validation rows, one odd loan would otherwise end the training before it has begun.
+    """
+    seen, best, kept = given.take(np.arange(len(given.inputs))[:RESCORED_ROWS]), network, 0
+    lowest, training, validation = np.full(len(unseen.inputs), 1e9), [], []
     for round in range(1, MOST_ROUNDS + 1):
         _train(network, given, round)
-        training.append(_loss(network, seen))
-        validation.append(_loss(network, unseen))
-        if not kept or validation[-1] < validation[kept - 1] * 0.999:
-            best, kept = deepcopy(network), round
+        losses = _losses(network, unseen)
+        training.append(float(_losses(network, seen).sum()))
+        validation.append(float(losses.sum()))
+        better, rise = losses.sum() < 0.999 * lowest.sum(), losses - lowest
+        if better or (lenient and rise.sum() < rise.std() * math.sqrt(len(rise))):
+            best, kept, lowest = deepcopy(network), round, losses if better else lowest
         elif round - kept >= PATIENCE:
             break
     return best, Losses(tuple(training), tuple(validation), kept)
@@ -115,8 +119,9 @@ def _fit(make: Callable[[], Network], lesson: Lesson, scaling: str) -> Fitted:
     above = (book.levels[:, None] > np.arange(lesson.width - 1)).astype(np.float32)
     examples = Examples(lesson.coded.matrix(scaling), above, lesson.weights.astype(np.float32))
     fit, check = inner_folds(book, lesson.settings, 6)[-1]
-    network, losses = _stop_early(make(), examples, random.permutation(fit), check)
-    if len(book) < REFIT_UNDER:
+    small = len(book) < REFIT_UNDER
+    network, losses = _stop_early(make(), examples.take(random.permutation(fit)), examples.take(check), lenient=small)
+    if small:
         network, given = make(), examples.take(random.permutation(len(book)))
         for round in range(1, losses.kept + 1):
             _train(network, given, round)

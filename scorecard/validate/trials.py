@@ -65,12 +65,13 @@ def run_trials(plan: Plan, learners: Mapping[str, Learner], settings: Settings, 
     progress("Tuning the baselines" if learners else "Cross-validating")
     with quiet_threads() as pool:
         # A job waits only for jobs that were queued before it, so the pool cannot lock up.
-        tune = partial(pool.submit, search, learners, settings, len(book))
-        searches = [job for rows, count in plan.blocks() for job in [tune(book.take(rows), plan.effort.inner)] * count]
-        last = tune(book, INNER_FOLDS) if plan.small else searches[-1]
+        tune, searches = partial(search, learners, settings, len(book)), []
+        for rows, count in plan.blocks():
+            searches += [pool.submit(tune, book.take(rows), plan.effort.inner)] * count
+        last = pool.submit(tune, book, INNER_FOLDS) if plan.small else searches[-1]
         ours = [pool.submit(on, fold, try_sizes, settings) for fold in plan.folds]
         final = pool.submit(lambda: try_baselines(book, plan.holdout, settings, learners, last.result()))
-        theirs = list(map(partial(pool.submit, rivals), plan.folds, searches))
+        theirs = [pool.submit(rivals, *pair) for pair in zip(plan.folds, searches, strict=True)]
         uncut = [pool.submit(on, fold, try_both, _freed(settings)) for fold in plan.folds if plan.hand_cut]
         other_way = [pool.submit(on, fold, try_both, settings) for fold in plan.other_folds]
         trials = []

@@ -168,7 +168,7 @@ def _merit(predict: Predict, frame: pd.DataFrame) -> NDArray[np.float64]:
 
 def _rivals(figures: dict[str, ModelFigures], balance: dict[str, Comparison]) -> dict[str, Figures]:
     """Each baseline as a sentence would name it. Rebalancing may weaken one, so the card faces it both ways."""
-    rivals = {}
+    rivals: dict[str, Figures] = {}
     for name, model in figures.items():
         label = model.label.lower() if name in BASELINES and not model.label.isupper() else model.label
         if name not in KINDS:

@@ -21,24 +21,24 @@ def _interval(lead: Lead, sign: int = 1) -> str:
 def headline(card: Figures, tree: Figures, rivals: dict[str, Figures], lines: int, rules: int) -> str:
     """`rivals` are the baselines, by the name to call them."""
     our_card = f"the {lines}-line card" if lines else "the empty card"
-    our_tree = f"the {rules}-rule tree"
+    our_tree = f"the {rules} rules" if rules > 1 else "the single rule"
     if math.isnan(card.auc):
         return "There are too few loans of each outcome to say what simplicity costs: no fold holds two outcomes."
-    scores = f"{our_card} reaches a cross-validated AUC of {card.auc:.3f} and {our_tree} {tree.auc:.3f}"
+    scores = f"{our_card} reaches an AUC of {card.auc:.3f} and {our_tree} {tree.auc:.3f}"
     if all(figures.auc_interval[0] <= 0.5 for figures in (card, tree, *rivals.values())):
-        return f"No model ranks these loans clearly better than chance: {scores}, where guessing gives 0.5."
+        return f"No model ranks these loans clearly better than chance: in cross-validation {scores}, where guessing gives 0.5."
     if not rivals:
-        return f"No baseline was run, so what simplicity costs was not measured: {scores}."
+        return f"No baseline was run, so what simplicity costs was not measured. In cross-validation {scores}."
     name, best = max(rivals.items(), key=lambda rival: rival[1].auc)
-    lead, low = best.lead, best.lead.interval[0]
-    if round(lead.auc, 3) <= 0:
-        cost = "nothing"
-    else:
-        cost = f"{lead.auc:.3f} of AUC" + ("" if low > 0 else ", which may be chance")
-    which = "the best baseline" if len(rivals) > 1 else "the baseline"
+    for_card, for_tree = (
+        f"{cost:.3f}" if cost >= 0.0005 else "nothing" for cost in (best.lead.auc, best.auc - tree.auc)
+    )
+    if for_card != "nothing":
+        for_card += " of AUC" if best.lead.interval[0] > 0 else " of AUC, which may be chance,"
     return (
-        f"Simplicity costs the card {cost}: {scores}, against {best.auc:.3f} for {which}, {name} "
-        f"(a lead over the card with a {_interval(lead)})."
+        f"Simplicity costs the card {for_card} and the rulebook {for_tree}. "
+        f"In cross-validation {scores}, against {best.auc:.3f} for the best baseline, {name}, "
+        f"whose lead over the card has a {_interval(best.lead)}."
     )
 
 
@@ -54,5 +54,5 @@ def recommend(tree: Figures, lines: int, rules: int) -> tuple[Literal["card", "t
     standing = (
         f"is within {MATERIAL} of the card's AUC" if behind > 0 else "ranks the loans at least as well as the card"
     )
-    doubt = f" The card's lead has a {interval}." if tree.lead.interval[0] < tree.lead.interval[1] else ""
+    doubt = f" The card's lead has a {interval}." if behind > 0 else ""
     return "tree", f"Use the rulebook: it needs no adding up, and {standing}.{doubt}"

@@ -42,9 +42,9 @@ def test_weighted_figures_agree_with_scikit_learn(order):
     }
     assert {name: getattr(figures, name) for name in expected} == pytest.approx(expected)
     report = metrics.precision_recall_fscore_support(levels, predicted, **weighted)[:3]
-    assert pytest.approx(
-        np.array(report)
-    ) == np.array([(own.precision, own.recall, own.f1) for own in figures.classes]).T
+    assert (
+        pytest.approx(np.array(report)) == np.array([(own.precision, own.recall, own.f1) for own in figures.classes]).T
+    )
     assert np.array_equal(figures.confusion, metrics.confusion_matrix(levels, predicted))
     half = next(one for one in curves(book, found).thresholds if one.probability == 0.5)
     called = metrics.precision_recall_fscore_support(levels == 0, risk >= 0.5, average="binary", **weighted)
@@ -80,6 +80,18 @@ def test_repeated_folds_and_repeated_borrowers_do_not_narrow_an_interval():
     once = held(book, found).interval()
     assert Scored(book, [rows] * 3, [found] * 3).interval() == pytest.approx(once)
     assert held(twice, Forecast.of_shares(np.tile(found.shares, (2, 1)))).interval() == pytest.approx(once)
+
+
+def test_folds_that_disagree_widen_an_interval():
+    levels, parts = np.tile([0, 1], 50), np.split(np.arange(100), 5)
+    perfect, empty = Forecast.of_shares(np.eye(2)[levels[:20]]), Forecast.of_shares(np.full((20, 2), 0.5))
+    unsteady, steady = (Scored(blank_book(levels), parts, [perfect] * 4 + [last]) for last in (empty, perfect))
+    assert steady.lead_over(unsteady).interval == pytest.approx((0.1 - 0.196, 0.1 + 0.196), abs=1e-3)
+
+
+def test_no_bad_loan_never_counts_as_an_understated_risk():
+    (band,) = curves(blank_book([1] * 12), Forecast.of_shares(np.tile([1e-5, 1 - 1e-5], (12, 1)))).calibration
+    assert (band.p_value < 0.05, band.understated) == (True, False)
 
 
 def test_a_perfect_auc_on_few_loans_is_not_certain():
