@@ -150,7 +150,7 @@ def test_a_knock_out_on_a_column_that_the_score_ignores_is_tested_too():
 
 def test_what_may_be_a_proxy_is_not_hidden_by_another_models_review():
     removal, _ = removal_of(book_of(loans(3000)))
-    honest = removal.bench.examine(removal.models["card"])["sex"].findings[0]
+    honest = deciding([], removal.bench.examine(removal.models["card"])["sex"].findings)["income"]
     unsure = replace(honest, verdict="inconclusive")
     suspect = replace(unsure, suspect=True)
     assert deciding(["income", "debt"], [unsure, honest]) == {"income": honest, "debt": None}
