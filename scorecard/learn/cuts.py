@@ -34,8 +34,9 @@ def candidate_cuts(values: Floats, rows: Floats, most: int) -> Floats:
     even = (np.arange(most) + 0.5) / most
     places = (even + np.sin(even * np.pi / 2) ** 2 * 2) / 3 * reach[-1]
     shared = np.flatnonzero(rows >= max(cap, rows.sum() / 10))
-    margin = cap / 8 if (values % 1).any() else 1e-6  # the very next fraction may be absurdly close
-    beside = np.concatenate([reach[shared] + margin, reach[shared] - cap - margin])
-    edges = np.unique(np.concatenate([reach.searchsorted(np.concatenate([places, beside])), shared]))
+    margin = cap / 2 if (values % 1).any() else 1e-6  # the very next fraction may be absurdly close
+    under, over = reach[shared] - cap - margin, reach[shared] + margin
+    places = places[~((places > under[:, None]) & (places < over[:, None])).any(axis=0)]
+    edges = np.unique(np.concatenate([reach.searchsorted(np.concatenate([places, under, over])), shared]))
     edges = values[edges[edges < len(values)]]
     return roundest(edges[:-1], edges[1:])

@@ -1,6 +1,6 @@
-"""The groups of rows that questions lead to, and the questions worth asking of each.
+"""The groups of rows that cuts lead to, and the cuts worth making in each.
 
-A node is named by its *path*: for each question on the way, its place and the side taken, 0 for the bins up to the
+A node is named by its *path*: for each cut on the way, its place and the side taken, 0 for the bins up to the
 place and 1 for those after it. Totals are arrays whose first axis is indexed by the names below.
 """
 
@@ -24,7 +24,7 @@ WEIGHT, LOANS, REAL, EXPECTED, SPREAD, LEAN = range(6)
 
 _COLUMNS_TRIED = 3
 _LEAST_TRUST, _MOST_TRUST, _HALF_TRUST_ROWS = 0.1, 0.8, 20_000
-_CONTRARY_EVIDENCE = 3.0  # chi-square that a question needs besides, to run against its column's direction
+_CONTRARY_EVIDENCE = 3.0  # chi-square that a cut needs besides, to run against its column's direction
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Nodes:
         self._ones = np.ones(self._places.size)
         self._pointers = np.arange(0, self._places.size + 1, len(sample.columns), dtype=np.int32)
         self._nodes: dict[Path, Node] = {(): self._node(np.arange(len(self.stats)))}
-        self._promising: dict[Path, Ints] = {}
+        self._promising: dict[tuple[Path, bool], Ints] = {}
 
     def _bars(self, sample: Sample, usual: float) -> Floats:
         """The chi-square that real outcomes must show at each place, if side 0 is the riskier and if side 1 is."""
@@ -75,7 +75,7 @@ class Nodes:
         return Node(rows, running - running[:, -1:] / self._places.shape[1] * self.rows.column)
 
     def __getitem__(self, path: Path) -> Node:
-        """Only the smaller side of a question is counted; the larger is what is left."""
+        """Only the smaller side of a cut is counted; the larger is what is left."""
         if path not in self._nodes:
             parent, (place, _) = self[path[:-1]], path[-1]
             after = self._places[:, self.rows.column[place]][parent.rows] > place
@@ -87,7 +87,7 @@ class Nodes:
         return self._nodes[path]
 
     def sound(self, first: Floats, second: Floats, places: int | slice = slice(None)) -> Flags:
-        """Whether questions with these totals on their two sides are large enough, allowed, and borne out."""
+        """Whether cuts with these totals on their two sides are large enough, allowed, and borne out."""
         real, expected = contrast(first, second, REAL), contrast(first, second, EXPECTED)
         weight = first[WEIGHT] + second[WEIGHT]
         chance = first[WEIGHT] * second[WEIGHT] * (first[SPREAD] + second[SPREAD]) + 1e-9 * weight
@@ -95,24 +95,29 @@ class Nodes:
         large = np.minimum(first[LOANS], second[LOANS]) >= self.least
         return large & (real * expected > 0) & (real**2 / bar >= chance) & (expected**2 >= self._expected_bar * chance)
 
-    def promising(self, path: Path) -> Ints:
-        """The best few sound questions at a node, by two measures: one favours clean sides, the other even ones."""
-        if path not in self._promising:
+    def promising(self, path: Path, any_column: bool) -> Ints:
+        """The best few sound cuts at a node: on the column of the last cut and, if allowed, on any other."""
+        if (path, any_column) not in self._promising:
             node = self[path]
             places = np.flatnonzero(self.sound(node.before, node.after))
             first, second = node.before[:, places], node.after[:, places]
             gain = contrast(first, second, EXPECTED)
-            measures = [abs(gain), abs(gain) / np.sqrt(abs(first[WEIGHT] * second[WEIGHT]) + 1e-12)]
-            if len(first) > LEAN:  # and by a third, which favours narrowing the gap between the groups
-                measures.append((gain - self.root[SPREAD] * contrast(first, second, LEAN)) * np.sign(gain))
-            found = {place for measure in measures for place in self.best(places, measure)}
-            self._promising[path] = np.array(sorted(found), np.intp)
-        return self._promising[path]
+            again = self.rows.column[places] == (self.rows.column[path[-1][0]] if path else -1)
+            found = self.best(places[again], abs(gain[again]))
+            if any_column:  # by a measure that favours even sides, one that favours clean ones, and one a narrower gap
+                found += self.best(places, abs(gain))
+                found += self.best(places, abs(gain) / np.sqrt(abs(first[WEIGHT] * second[WEIGHT]) + 1e-12))
+                if len(first) > LEAN:
+                    found += self.best(
+                        places, (gain - self.root[SPREAD] * contrast(first, second, LEAN)) * np.sign(gain)
+                    )
+            self._promising[path, any_column] = np.unique(np.array(found, np.intp))
+        return self._promising[path, any_column]
 
-    def best(self, places: Ints, gains: Floats, most: int = _COLUMNS_TRIED) -> list[int]:
+    def best(self, places: Ints, gains: Floats) -> list[int]:
         """The best place in each of the best few columns. Among equals it is the middle one, away from both sides."""
         gains, columns, found = gains.astype(np.float32), self.rows.column[places], []
-        for _ in range(most):
+        for _ in range(_COLUMNS_TRIED):
             if not len(gains) or gains[top := gains.argmax()] == -np.inf:
                 break
             own = columns == columns[top]

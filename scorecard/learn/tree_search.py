@@ -1,11 +1,13 @@
 """Which questions a tree asks: those that give it the best expected AUC, within its budget and depth.
 
-Trees are grown a question at a time, keeping the best few of each size; then each question of the best is asked anew
-with the rest held still. Rules are always ranked by their real outcomes, as the printed tree will rank them.
+Trees are grown a cut at a time, keeping the best few of each size; then each cut of the best is chosen anew with the
+rest held still. Cuts that follow one another on one column print as one question with several answers, and count once
+toward the depth. Rules are always ranked by their real outcomes, as the printed tree will rank them.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 from msgspec.structs import replace
@@ -39,7 +41,7 @@ class TreeSearch:
         self.nodes, self.outcome, self.max_depth, self.limit = nodes, outcome, max_depth, limit
         self.root = root = nodes.root
         self._pairs = 2 * root[EXPECTED] * (root[WEIGHT] - root[EXPECTED] / (len(outcome.names) - 1)) + 1e-12
-        self._beams: dict[int, list[list[Sketch]]] = {}  # by width, then by number of questions, best first
+        self._beams: dict[int, list[list[Sketch]]] = {}  # by width, then by number of cuts, best first
 
     def sketch(self, budget: int) -> Sketch:
         """The best tree found with at most this many rules."""
@@ -59,17 +61,20 @@ class TreeSearch:
         """The sketch as a tree whose leaves are yet to be filled. Unknown values take each first branch for now."""
         rows = self.nodes.rows
 
+        def answers(path: Path, column: int) -> list[Path]:
+            """The nodes that this one's cuts on a column lead to, in the order of the column's row."""
+            if path in sketch or rows.column[place := _place(sketch, path)] != column:
+                return [path]
+            return [answer for side in (0, 1) for answer in answers((*path, (place, side)), column)]
+
         def node(path: Path) -> Split | Leaf:
             if path in sketch:
                 return bare_leaf(self.outcome)
-            place = _question(sketch, path)
-            first, second = rows.runs(rows.column[place], np.array([place]))
-            return Split(
-                (
-                    Branch(replace(first, unknown=True), node((*path, (place, 0)))),
-                    Branch(second, node((*path, (place, 1)))),
-                )
-            )
+            column = rows.column[_place(sketch, path)]
+            thens = answers(path, column)
+            first, *others = rows.runs(column, np.unique([place for then in thens for place, _ in then[len(path) :]]))
+            whens = [replace(first, unknown=True), *others]
+            return Split(tuple(Branch(when, node(then)) for when, then in zip(whens, thens, strict=True)))
 
         return Tree(tuple(rows.sample.columns[c].input for c in sorted(self._columns(sketch))), self.outcome, node(()))
 
@@ -91,12 +96,12 @@ class TreeSearch:
         return -len(self._missing(sketch)), start + float(self._value(totals(sketch))) - price * len(sketch)
 
     def _widened(self, beam: list[Sketch], width: int) -> list[Sketch]:
-        """The best few trees that have one question more."""
+        """The best few trees that have one rule more."""
         options = [
             (sketch, path, places)
             for sketch in beam
             for path in sketch
-            if len(path) < self.max_depth and len(places := self.nodes.promising(path))
+            if len(places := self.nodes.promising(path, any_column=self._depth(path) < self.max_depth))
         ]
         return self._best_splits(options, width)
 
@@ -121,6 +126,9 @@ class TreeSearch:
         rest = {other: leaf for other, leaf in sketch.items() if other != path}
         return rest | {(*path, (place, 0)): first, (*path, (place, 1)): sketch[path] - first}
 
+    def _depth(self, path: Path) -> int:
+        return len(list(groupby(self.nodes.rows.column[place] for place, _ in path)))
+
     def _columns(self, sketch: Sketch) -> set[int]:
         return {int(self.nodes.rows.column[place]) for path in sketch for place, _ in path}
 
@@ -133,7 +141,7 @@ class TreeSearch:
         """With the best question on each missing column, whether or not the outcomes bear it out."""
         for column in self._missing(sketch):
             options = []
-            for path in (path for path in sketch if len(path) < self.max_depth and len(sketch) < budget):
+            for path in (path for path in sketch if self._depth(path) < self.max_depth and len(sketch) < budget):
                 node = self.nodes[path]
                 large = np.minimum(node.before[LOANS], node.after[LOANS]) >= self.nodes.least
                 options.append((sketch, path, np.flatnonzero(large & (self.nodes.rows.column == column))))
@@ -141,16 +149,16 @@ class TreeSearch:
         return sketch
 
     def _refined(self, sketch: Sketch) -> Sketch:
-        """From the root down, put the best question in each one's place."""
+        """From the root down, put the best cut in each one's place."""
         paths: list[Path] = [()]
         for path in paths:
             if path not in sketch:
                 sketch = next(self._replacements(sketch, path), sketch)
-                paths += [(*path, (_question(sketch, path), side)) for side in (0, 1)]
+                paths += [(*path, (_place(sketch, path), side)) for side in (0, 1)]
         return sketch
 
     def _replacements(self, sketch: Sketch, path: Path) -> Iterator[Sketch]:
-        """Better trees that differ in the question at this node alone, best first."""
+        """Better trees that differ in the cut at this node alone, best first."""
         nodes, depth = self.nodes, len(path)
         below = [leaf for leaf in sketch if leaf[:depth] == path]
         rest = {leaf: own for leaf, own in sketch.items() if leaf not in below}
@@ -164,17 +172,21 @@ class TreeSearch:
         for place in nodes.best(places[better], values[better]):
             moved = [(*path, (place, leaf[depth][1]), *leaf[depth + 1 :]) for leaf in below]
             other = rest | dict(zip(moved, inner[:, place].T, strict=True))
-            if len(self._missing(other)) <= len(self._missing(sketch)) and self._sound_below(other, moved, depth + 1):
+            if (
+                max(map(self._depth, moved)) <= self.max_depth
+                and len(self._missing(other)) <= len(self._missing(sketch))
+                and self._sound_below(other, moved, depth + 1)
+            ):
                 yield other
 
     def _if_asked(self, path: Path, leaf: Path) -> Floats:
-        """For each place, the totals that the leaf would hold if the question at `path` stood there."""
+        """For each place, the totals that the leaf would hold if the cut at `path` stood there."""
         (_, side), *later = leaf[len(path) :]
         node = self.nodes[(*path, *later)]
         return node.after if side else node.before
 
     def _sound_below(self, sketch: Sketch, leaves: list[Path], depth: int) -> bool:
-        """Whether the questions on the way to these leaves, from this depth on, are still sound."""
+        """Whether the cuts on the way to these leaves, from this depth on, are still sound."""
         held: dict[Path, Floats] = {}
         for leaf in leaves:
             for end in range(depth + 1, len(leaf) + 1):
@@ -193,5 +205,5 @@ def totals(sketch: Sketch) -> Floats:
     return np.array(list(sketch.values())).T
 
 
-def _question(sketch: Sketch, path: Path) -> int:
+def _place(sketch: Sketch, path: Path) -> int:
     return next(leaf[len(path)][0] for leaf in sketch if leaf[: len(path)] == path)

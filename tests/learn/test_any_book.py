@@ -23,14 +23,18 @@ def fitted(seed):
     return book, settings, card, tree
 
 
+def depth(node):
+    return max((1 + depth(branch.then) for branch in getattr(node, "branches", ())), default=0)
+
+
 pytestmark = pytest.mark.parametrize("seed", range(36))
 
 
 def test_models_keep_to_their_budgets(seed):
     _, settings, card, tree = fitted(seed)
     assert card.n_lines <= settings.max_lines
-    assert len(tree.rules) <= settings.max_rules
-    assert all(len(rule.conditions) <= settings.max_depth for rule in tree.rules)
+    assert len(tree.rules) <= min(settings.max_rules, 2**settings.max_depth)
+    assert depth(tree.root) <= settings.max_depth
 
 
 def test_counts_are_the_rows_that_meet_each_line_and_rule(seed):

@@ -86,6 +86,12 @@ def test_a_tree_finds_an_interaction_and_sends_unknowns_the_riskier_way():
     assert tree.probability_bad(tree.results(unknown)) == pytest.approx(0.731, abs=0.03)
 
 
+def test_a_ladder_on_one_column_is_one_question():
+    book = loans(8000, truth=lambda frame: 2 - 1.5 * np.minimum(frame["arrears"], 2))
+    (question,) = fit_tree(book, Settings(max_rules=3)).splits
+    assert [(b.when.range.low, b.when.unknown) for b in question.branches] == [(None, False), (1, False), (2, True)]
+
+
 def test_each_size_is_the_model_of_that_budget():
     book = loans(1500)
     cards, trees = fit_sizes(book, DEFAULT, [2, 9, 40], [2, 5, 12])
