@@ -268,4 +268,4 @@ class _Writer:
             )
 
     def _applies(self, cause: Cause) -> dict[str, str]:
-        return self._meets(cause.when) if cause.rule is None else {self.result: str(cause.rule)}
+        return ({self.result: str(cause.rule)} if cause.rule else {}) | self._meets(cause.when)

@@ -56,8 +56,7 @@ def ways(condition: Condition) -> list[list[Test]]:
 
 def known_part(condition: Condition) -> Condition | None:
     """The condition without its route for unknown values, or None if that is all it is."""
-    known = replace(condition, unknown=False)
-    return known if ways(known) else None
+    return replace(condition, unknown=False) if condition.names_values else None
 
 
 @dataclass(frozen=True)
@@ -73,20 +72,15 @@ class Cause:
     stage: Stage
     text: str
     when: tuple[Condition, ...] = ()
-    rule: int | None = None  # for a tree's merit reasons, in place of `when`
+    rule: int | None = None  # for a tree's merit reasons, which go to that rule alone
 
 
 def causes(model: Model) -> list[Cause]:
     found = [Cause("knock_out", knock_out.reason, knock_out.when) for knock_out in model.policy.knock_outs]
     found += [Cause("unknown", model.unknown_reason(i), (Condition(i.name, unknown=True),)) for i in model.inputs]
-    if isinstance(model, CardModel):
-        for reason in model.ranked_reasons():
-            if when := known_part(reason.when):
-                found.append(Cause("reserve" if reason.reserve else "merit", reason.text, (when,)))
-        return found
-    for number, ruling in enumerate(model.rulings, 1):
-        if ruling.decision != "approve":
-            found += [Cause("merit", reason.text, rule=number) for reason in ruling.reasons]
+    for reason in model.merit_reasons():
+        when = tuple(replace(condition, unknown=False) for condition in reason.when)
+        found.append(Cause("reserve" if reason.reserve else "merit", reason.text, when, reason.rule))
     return found
 
 

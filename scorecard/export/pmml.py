@@ -171,7 +171,11 @@ class _Writer:
     def _characteristic(self, part: Characteristic, yardstick: Yardstick, baseline: float) -> Element:
         """The line for unknown values is repeated as the catch-all that some engines ask for."""
         lines = list(zip(part.lines, yardstick.wording, strict=True))
-        rows = [(self._predicate(line.when), line.points, text) for line, text in lines]
+        rows = [
+            (self._predicate(when), line.points, text)
+            for line, wording in lines
+            for when, text in self.model.policy.worded(line.when, wording)
+        ]
         rows += [(tag("True"), line.points, text) for line, text in lines if line.when.unknown]
         attributes = (tag("Attribute", test, partialScore=points, reasonCode=text) for test, points, text in rows)
         return tag("Characteristic", *attributes, name=part.column, baselineScore=baseline)
@@ -265,5 +269,6 @@ class _Writer:
             yield self._output(name, "category", _first([(_apply("notEqual", reason, ""), reason)]))
 
     def _reason(self, cause: Cause) -> Element:
-        test = self._meets(cause.when) if cause.rule is None else _apply("equal", self.result, cause.rule)
-        return _first([(test, cause.text + self.separator)], "")
+        tests = [_apply("equal", self.result, cause.rule)] if cause.rule else []
+        tests += [self._meets(cause.when)] if cause.when else []
+        return _first([(_over("and", tests, _truth(True)), cause.text + self.separator)], "")

@@ -219,8 +219,8 @@ class _Writer:
         return case([(decision.neq("approve"), self.engine.join([*pieces("knock_out"), own]))], "")
 
     def _reason(self, cause: Cause) -> Expr:
-        test = self.meets(cause.when) if cause.rule is None else self.result.eq(cause.rule)
-        return case([(test, self.engine.text(cause.text + self.separator))])
+        tests = [self.result.eq(cause.rule)] if cause.rule else []
+        return case([(exp.and_(*tests, *map(self._meets, cause.when)), self.engine.text(cause.text + self.separator))])
 
     def _probability(self) -> Expr:
         if isinstance(self.model, TreeModel):

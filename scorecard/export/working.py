@@ -72,7 +72,7 @@ class Working:
         gates = {"knock_out": "", "unknown": f"(decision={quoted(_('refer'))})*", "merit": f"{short}*"}
         gates["reserve"] = f"{short}*(SUM({self.sheet.span(HOLDS, merits) if merits else 0})=0)*"
         for cause in every:
-            met = self._all(cause.when) if cause.rule is None else f"(rule={cause.rule})"
+            met = (f"(rule={cause.rule})*" if cause.rule else "") + self._all(cause.when)
             count = Formula(f"SUM(D{first + 1}:D{sheet.row + 1})")
             sheet.add(cause.text, None, None, Formula(gates[cause.stage] + met), count, style="row")
         rows = [first, max(first, sheet.row - 1)]

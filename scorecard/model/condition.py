@@ -49,6 +49,11 @@ class Condition(Data, frozen=True, omit_defaults=True):
     blank: bool = False
     unknown: bool = False  # the route for every value that training never saw
 
+    @property
+    def names_values(self) -> bool:
+        """Whether it is more than a route for unknown values."""
+        return bool(self.range or self.levels or self.codes or self.blank)
+
     def __and__(self, other: "Condition") -> "Condition":
         """The values that meet both of two conditions on one column."""
         levels = set(other.levels)

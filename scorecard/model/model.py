@@ -22,7 +22,7 @@ from scorecard.model.condition import Condition
 from scorecard.model.data import Data
 from scorecard.model.inputs import Input, Outcome
 from scorecard.model.policy import DECISIONS, MOST_REASONS, Cutoffs, Policy, Ruling, Yardstick
-from scorecard.model.reasons import NONE, Ranks, first_four
+from scorecard.model.reasons import NONE, CardReason, MeritReason, Ranks, first_four
 from scorecard.model.scorer import Scorer
 from scorecard.model.tree import Tree
 from scorecard.values.names import find_column
@@ -73,8 +73,12 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
         """The decision and the grade that each result earns by itself."""
         raise NotImplementedError
 
-    def _merit_reasons(self, decided: Decided) -> tuple[list[str], Ranks]:
-        """The texts of the reasons that a score or rule can give, and each row's first four."""
+    def merit_reasons(self) -> list[MeritReason]:
+        """Every text that a score or rule can give as a reason, in rank order."""
+        raise NotImplementedError
+
+    def _merit_ranks(self, reasons: list[MeritReason], decided: Decided) -> Ranks:
+        """Each row's first four of them."""
         raise NotImplementedError
 
     @property
@@ -137,7 +141,8 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
 
     def _reasons(self, decided: Decided) -> tuple[list[str], Ranks]:
         """Knock-outs come first. Unknown values are reasons only where they caused a referral."""
-        texts, by_merit = self._merit_reasons(decided)
+        reasons = self.merit_reasons()
+        by_merit = self._merit_ranks(reasons, decided)
         by_merit = np.where((decided.on_merit == APPROVE) | decided.flagged, NONE, by_merit)
         rows = np.flatnonzero(np.logical_or.reduce([decided.flagged, *decided.knock_outs]))
         leading = [met[rows] for met in decided.knock_outs]
@@ -148,7 +153,7 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
         candidates = [np.where(met, np.uint16(rank), NONE) for rank, met in enumerate(leading)]
         ranks[:, rows] = first_four([*candidates, *ranks[:, rows]], len(rows))
         first = [knock_out.reason for knock_out in self.policy.knock_outs] + list(map(self.unknown_reason, self.inputs))
-        return first + texts, ranks
+        return first + [reason.text for reason in reasons], ranks
 
     def to_json(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
@@ -160,16 +165,6 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
         from scorecard.report.officer import notebook_html  # the one import that runs against the layers
 
         return notebook_html(cast("Model", self))
-
-
-@dataclass(frozen=True)
-class CardReason:
-    """A line that falls short of its yardstick."""
-
-    when: Condition
-    text: str
-    shortfall: float
-    reserve: bool  # given only to an applicant to whom no other reason applies
 
 
 class CardModel(_Model, frozen=True, kw_only=True, tag="card"):
@@ -227,19 +222,29 @@ class CardModel(_Model, frozen=True, kw_only=True, tag="card"):
         ]
         return sorted((r for r in reasons if r.shortfall > 0), key=lambda r: (r.reserve, -r.shortfall))
 
-    def _merit_reasons(self, decided: Decided) -> tuple[list[str], Ranks]:
-        reasons = self.ranked_reasons()
+    def merit_reasons(self) -> list[MeritReason]:
+        return [
+            MeritReason(text, when.column, (when,), reason.reserve)
+            for reason in self.ranked_reasons()
+            for when, text in self.policy.worded(reason.when, reason.text)
+            if when.names_values
+        ]
+
+    def _merit_ranks(self, reasons: list[MeritReason], decided: Decided) -> Ranks:
+        applicants = decided.applicants
 
         def candidates(reserve: bool) -> Iterator[Ranks]:
-            rank = {reason.when: rank for rank, reason in enumerate(reasons) if reason.reserve == reserve}
-            for part in self.card.characteristics:
-                by_line = np.array([rank.get(line.when, NONE) for line in part.lines], np.uint16)
-                yield part.spread(decided.applicants, by_line)
+            for name, grid in applicants.grids.items():
+                by_cell = np.full(len(grid.cells), NONE)
+                for rank, reason in enumerate(reasons):
+                    if (reason.column, reason.reserve) == (name, reserve):
+                        by_cell[grid.matches(*reason.when)] = rank
+                yield by_cell[applicants.cells[name]]
 
-        ranks = first_four(candidates(False), decided.applicants.rows)
+        ranks = first_four(candidates(False), applicants.rows)
         if self.reason_method == "everyone":
-            ranks = np.where(ranks[0] == NONE, first_four(candidates(True), decided.applicants.rows), ranks)
-        return [reason.text for reason in reasons], ranks
+            ranks = np.where(ranks[0] == NONE, first_four(candidates(True), applicants.rows), ranks)
+        return ranks
 
 
 class TreeModel(_Model, frozen=True, kw_only=True, tag="tree"):
@@ -265,13 +270,33 @@ class TreeModel(_Model, frozen=True, kw_only=True, tag="tree"):
         decisions = np.array([DECISIONS.index(ruling.decision) for ruling in self.rulings], np.int8)
         return decisions[results - 1], np.array([names.index(ruling.grade) for ruling in self.rulings])[results - 1]
 
-    def _merit_reasons(self, decided: Decided) -> tuple[list[str], Ranks]:
-        texts: list[str] = []
-        by_rule = np.full((MOST_REASONS, len(self.rulings)), NONE)
-        for position, ruling in enumerate(self.rulings):
-            by_rule[: len(ruling.reasons), position] = len(texts) + np.arange(len(ruling.reasons))
-            texts += [reason.text for reason in ruling.reasons]
-        return texts, by_rule.take(decided.results - 1, axis=1)
+    def merit_reasons(self) -> list[MeritReason]:
+        """A reason needs a test beside the rule's number only where stand-ins split it."""
+        found = []
+        for rule, ruling in zip(self.tree.rules, self.rulings, strict=True):
+            conditions: dict[str | None, Condition] = {condition.column: condition for condition in rule.conditions}
+            for place, reason in enumerate(ruling.reasons if ruling.decision != "approve" else ()):
+                own = conditions.get(reason.column)
+                parts = self.policy.worded(own, reason.text) if own else [(Condition(""), reason.text)]
+                for when, text in parts:
+                    test = (when,) if len(parts) > 1 else ()
+                    found.append(MeritReason(text, reason.column, test, rule=rule.number, place=place))
+        return found
+
+    def _merit_ranks(self, reasons: list[MeritReason], decided: Decided) -> Ranks:
+        """Each rule starts with the first wording of each reason. The others then replace it on their own rows."""
+        by_rule, others = np.full((MOST_REASONS, len(self.rulings) + 1), NONE), []
+        for rank, reason in enumerate(reasons):
+            if by_rule[reason.place, reason.rule] == NONE:
+                by_rule[reason.place, reason.rule] = rank
+            else:
+                others.append((rank, reason))
+        ranks = by_rule.take(decided.results, axis=1)
+        meeting = {when: np.flatnonzero(decided.applicants.meet(when)) for when in {r.when for _, r in others}}
+        for rank, reason in others:
+            rows = meeting[reason.when]
+            ranks[reason.place, rows[decided.results[rows] == reason.rule]] = rank
+        return ranks
 
 
 Model = CardModel | TreeModel

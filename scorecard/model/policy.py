@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from scorecard.model.card import Points
 from scorecard.model.condition import Condition
@@ -33,6 +34,13 @@ class KnockOut(Data, frozen=True):
     reason: str
 
 
+class StandIn(Data, frozen=True):
+    """What an applicant with a blank or a special code is told, in place of the reason of the line or the rule."""
+
+    when: Condition
+    text: str
+
+
 class Edit(Data, frozen=True):
     """A change that a person made to the fitted model."""
 
@@ -49,11 +57,22 @@ class Policy(Data, frozen=True):
     knock_outs: tuple[KnockOut, ...] = ()
     inputs: tuple[Input, ...] = ()  # columns that only knock-outs read
     edits: tuple[Edit, ...] = ()
+    stand_ins: tuple[StandIn, ...] = ()
 
     @property
     def draft(self) -> bool:
         """Whether the lender has yet to choose the cut-off."""
         return self.basis == "default"
+
+    def worded(self, when: Condition, text: str) -> list[tuple[Condition, str]]:
+        """A condition's reason, split by who is told what: its own text first, then each stand-in."""
+        parts = [
+            (s.when, s.text) for s in self.stand_ins if s.when.column == when.column and (s.when & when).names_values
+        ]
+        for part, _ in parts:
+            codes = tuple(code for code in when.codes if code not in part.codes)
+            when = replace(when, codes=codes, blank=when.blank and not part.blank)
+        return [(when, text)] * (when.names_values or not parts) + parts
 
 
 class Cutoffs(Data, frozen=True):

@@ -5,14 +5,38 @@ small integers, and the largest value of their type means "none".
 """
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scorecard.model.condition import Condition
 from scorecard.model.policy import MOST_REASONS
 
 Ranks = NDArray[np.uint16]
 NONE = np.uint16(np.iinfo(np.uint16).max)
+
+
+@dataclass(frozen=True)
+class CardReason:
+    """A line that falls short of its yardstick."""
+
+    when: Condition
+    text: str
+    shortfall: float
+    reserve: bool  # given only to an applicant to whom no other reason applies
+
+
+@dataclass(frozen=True)
+class MeritReason:
+    """A text for an applicant whom the score or rule does not approve, and who meets `when` and is on `rule`."""
+
+    text: str
+    column: str | None
+    when: tuple[Condition, ...]
+    reserve: bool = False
+    rule: int | None = None
+    place: int = 0  # among the rule's reasons
 
 
 def first_four(candidates: Iterable[Ranks], rows: int) -> Ranks:

@@ -11,6 +11,7 @@ _FIXED = re.compile(
     # Who the applicant is, and where from
     r"\b(birth|born|dob|geburt|child|kids|kinder|depend[ae]nt|dependend|famil|household size|people liable|educat"
     r"|bildung|degree|foreign|citizen|nationality|zip|post ?code|postal|plz|region|state\b|city|count[r]?y|tract|msa"
+    r"|sector|industry|branche"
     # The record of the past
     r"|bankrupt|insolv|foreclos|delinq|delq|derog|default|arrear|late\b|past due|dpd|charge ?off|collection|judge?ment"
     r"|lien|pub rec|public rec|record|histor|ever\b|prior\b|previous|inq|ninq|enquir|missed|pay \d|verzug|mahnung"

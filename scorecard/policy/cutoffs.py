@@ -1,5 +1,6 @@
 """Where the cut-offs fall: how many steps of the ladder are approved, and how many more are referred."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -69,19 +70,25 @@ def card_cutoffs(card: Card, ladder: Ladder, settings: Settings, trial: bool) ->
     return Cutoffs(approve_from, min(refer_from, approve_from))
 
 
-def tree_decisions(tree: Tree, ladder: Ladder, settings: Settings) -> list[Decision]:
-    """The decision of each rule. The safest is never declined, since nothing in it counts against the applicant."""
+def tree_decisions(tree: Tree, ladder: Ladder, has_reason: Sequence[bool], settings: Settings) -> list[Decision]:
+    """The decision of each rule. One in which nothing counts against the applicant is never declined."""
     steps = rule_steps(tree)
-    predicted = tree.shares(np.arange(1, len(steps) + 1)).argmax(axis=1)
+    numbers = np.arange(1, len(steps) + 1)
+    predicted, risks = tree.shares(numbers).argmax(axis=1), tree.probability_bad(numbers)
     by_grade = _by_grade(tree, ladder, settings)
-    approved = predicted >= by_grade if by_grade else steps < _approved_steps(ladder, settings)
+    if settings.approve_from is not None:
+        approved = risks <= _risk_at(settings.approve_from, settings)
+    elif basis(settings) == "costs":
+        approved = risks <= _break_even(settings)
+    else:
+        approved = predicted >= by_grade if by_grade else steps < _approved_steps(ladder, settings)
     if settings.refer_from is not None:
-        kept = steps < _steps_from(ladder, settings.refer_from, settings)
+        kept = risks <= _risk_at(settings.refer_from, settings)
     elif settings.refer_band is not None:
         kept = steps < _widened(ladder, int(steps[approved].max(initial=-1)) + 1, settings.refer_band)
     else:
         kept = predicted >= tree.outcome.bad_levels if by_grade else approved
-    return [DECISIONS[position] for position in np.where(approved, 0, np.where(kept | (steps == 0), 1, 2))]
+    return [DECISIONS[position] for position in np.where(approved, 0, np.where(kept | ~np.array(has_reason), 1, 2))]
 
 
 def _by_grade(scorer: Card | Tree, ladder: Ladder, settings: Settings) -> int:
@@ -96,8 +103,6 @@ def _by_grade(scorer: Card | Tree, ladder: Ladder, settings: Settings) -> int:
 
 
 def _approved_steps(ladder: Ladder, settings: Settings) -> int:
-    if settings.approve_from is not None:
-        return _steps_from(ladder, settings.approve_from, settings)
     if settings.approval_rate is not None:
         if settings.approval_rate == 1:
             return len(ladder.results)
@@ -105,8 +110,6 @@ def _approved_steps(ladder: Ladder, settings: Settings) -> int:
         return int(np.where(ladder.approvals > 0, distance, np.inf).argmin()) + 1
     if settings.max_bad_rate is not None:
         return int(np.flatnonzero(ladder.bad_rates <= settings.max_bad_rate + NOISE).max(initial=-1)) + 1
-    if settings.costs is not None:
-        return int((ladder.probabilities <= _break_even(settings)).sum())
     # The ROC curve has the diagonal's slope where it stands furthest above it.
     lead = np.cumsum(ladder.goods) * ladder.bads.sum() - np.cumsum(ladder.bads) * ladder.goods.sum()
     return len(lead) - int(lead.round(12)[::-1].argmax())
@@ -118,8 +121,8 @@ def _widened(ladder: Ladder, approved: int, band: float) -> int:
     return approved + int(np.abs(reached - reached[0] - band).round(12).argmin())
 
 
-def _steps_from(ladder: Ladder, score: int, settings: Settings) -> int:
-    return int((ladder.probabilities <= scale_of(settings).probability_bad(np.array([score]))[0] + NOISE).sum())
+def _risk_at(score: int, settings: Settings) -> float:
+    return float(scale_of(settings).probability_bad(np.array([score]))[0]) + NOISE
 
 
 def _break_even(settings: Settings) -> float:

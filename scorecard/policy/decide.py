@@ -20,7 +20,7 @@ from scorecard.policy.grades import card_grades, tree_grades
 from scorecard.policy.knock_outs import knock_outs
 from scorecard.policy.ladder import make_ladder
 from scorecard.policy.tree_reasons import tree_reasons
-from scorecard.policy.wording import unknown_reason
+from scorecard.policy.wording import review_reason, stand_ins, unknown_reason
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 
@@ -56,7 +56,8 @@ def make_model(
 
     def shared(grades: Any, approved: Any) -> dict[str, Any]:
         rate = round(float(ladder.open_weights @ approved / book.weights.sum()), 6)
-        policy = Policy(grades, basis(settings), rate, unknown_reason(settings.language), outs, extra)
+        unknown, instead = unknown_reason(settings.language), stand_ins(scorer.inputs, settings)
+        policy = Policy(grades, basis(settings), rate, unknown, outs, extra, stand_ins=instead)
         return {"policy": policy, "language": settings.language}
 
     if isinstance(scorer, Card):
@@ -68,15 +69,17 @@ def make_model(
             reason_method=settings.reason_method,
             **shared(card_grades(scorer, ladder, book, settings), results >= cutoffs.approve_from),
         )
-    decisions = _spare_the_elderly(scorer, tree_decisions(scorer, ladder, settings), book)
-    for number, (decision, _) in (ruled or {}).items():
-        decisions[number - 1] = decision
-    weights = np.bincount(results - 1, book.weights, len(decisions)).astype(np.float64)
-    reasons = tree_reasons(scorer, decisions, weights, book.ages, settings)
-    for number, (_, text) in (ruled or {}).items():
-        reasons[number - 1] = (Reason(text),) if text else ()
     grades, names = tree_grades(scorer, ladder, book, settings)
-    rulings = tuple(map(Ruling, decisions, names, reasons))
+    weights = np.bincount(results - 1, book.weights, len(names)).astype(np.float64)
+    reasons = tree_reasons(scorer, weights, book.ages, settings)
+    decisions = _spare_the_elderly(scorer, tree_decisions(scorer, ladder, list(map(bool, reasons)), settings), book)
+    for number, (decision, text) in (ruled or {}).items():
+        decisions[number - 1], reasons[number - 1] = decision, (Reason(text),) if text else ()
+    review = (Reason(review_reason(settings.language)),)
+    rulings = tuple(
+        Ruling(decision, name, () if decision == "approve" else own or review)
+        for decision, name, own in zip(decisions, names, reasons, strict=True)
+    )
     return TreeModel(tree=scorer, rulings=rulings, **shared(grades, (np.array(decisions) == "approve")[results - 1]))
 
 

@@ -85,10 +85,7 @@ def _applicants(model: Model, frame: pd.DataFrame) -> Iterator[_Applicant]:
 
 def _reason_columns(model: Model) -> dict[str, str | None]:
     """The column behind each reason, or None if several share it."""
-    if isinstance(model, CardModel):
-        pairs = {(reason.text, reason.when.column) for reason in model.ranked_reasons()}
-    else:
-        pairs = {(reason.text, reason.column or "") for ruling in model.rulings for reason in ruling.reasons}
+    pairs = {(reason.text, reason.column) for reason in model.merit_reasons()}
     pairs |= {(out.reason, condition.column) for out in model.policy.knock_outs for condition in out.when}
     pairs |= {(model.unknown_reason(input), input.name) for input in model.inputs}
     columns: dict[str, str | None] = {}

@@ -1,6 +1,6 @@
 """Applicants sorted into the steps between which a cut-off can fall, safest first.
 
-A card's steps are its scores. A tree's are its rules, with rules of equal probability on one step. A knocked-out or
+A card's steps are its scores. A tree's are its rules, with rules of equal merit on one step. A knocked-out or
 flagged applicant counts among all applicants and is approved on no step.
 """
 
@@ -57,10 +57,9 @@ def make_ladder(scorer: Card | Tree, results: NDArray[np.int64], barred: NDArray
 
 
 def rule_steps(tree: Tree) -> NDArray[np.intp]:
-    """The step of each rule. With ordered grades, the expected grade parts rules of equal probability."""
+    """The step of each rule. Ordered grades go by the expected grade: the worst one can be too rare to rank by."""
     numbers = np.arange(1, len(tree.rules) + 1)
-    risks = np.column_stack([tree.probability_bad(numbers), -tree.merit(numbers).round(9)])
-    return np.unique(risks, axis=0, return_inverse=True)[1].ravel()
+    return np.unique(-tree.merit(numbers).round(9), return_inverse=True)[1]
 
 
 def possible_scores(card: Card) -> NDArray[np.int64]:

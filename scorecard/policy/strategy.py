@@ -55,6 +55,7 @@ def strategy(model: Model, book: Book, settings: Settings) -> Strategy:
     goods, bads = (approved(book.bad.astype(np.intp), 2) / book.weights.sum()).T.tolist()
     own_score, own_probability = _own_cutoff(model)
     scores = ladder.results.tolist() if isinstance(model, CardModel) else [None] * len(ladder.results)
+    highest = np.maximum.accumulate(ladder.probabilities).tolist()
     *options, chosen = (
         Option(
             score,
@@ -65,7 +66,7 @@ def strategy(model: Model, book: Book, settings: Settings) -> Strategy:
             {name: own[row] for name, own in ratios.items()},
         )
         for row, (score, probability, good, bad) in enumerate(
-            zip([*scores, own_score], [*ladder.probabilities.tolist(), own_probability], goods, bads, strict=True)
+            zip([*scores, own_score], [*highest, own_probability], goods, bads, strict=True)
         )
     )
     return Strategy(len(book), tuple(options), chosen, model.policy.draft, settings.costs)

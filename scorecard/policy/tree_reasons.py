@@ -1,8 +1,7 @@
 """A tree's reasons: the conditions of a rule that hurt, most harmful first.
 
 An answer's harm is how far it lowers the mean merit of those who were asked the question. It counts only if another
-answer leads to a safer rule. A rule that took the safer answer throughout can still miss a high cut-off; its reason is
-then the condition that parts it from the most applicants on safer rules.
+answer leads to a safer rule. So a rule that took the safer answer throughout has no reason.
 """
 
 from collections import defaultdict
@@ -12,11 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from scorecard.model.cells import Grid, grids
 from scorecard.model.condition import Condition, Range
-from scorecard.model.policy import DECISIONS, MOST_REASONS, Decision, Reason
-from scorecard.model.tree import Leaf, Rule, Split, Tree
-from scorecard.policy.wording import Side, only, reason_text, review_reason
+from scorecard.model.policy import MOST_REASONS, Reason
+from scorecard.model.tree import Leaf, Split, Tree
+from scorecard.policy.wording import Side, only, reason_text
 from scorecard.settings.settings import Settings
 
 NOISE = 1e-9
@@ -30,13 +28,12 @@ class _Answer:
 
 
 def tree_reasons(
-    tree: Tree, decisions: Sequence[Decision], weights: NDArray[np.float64], ages: Sequence[str], settings: Settings
+    tree: Tree, weights: NDArray[np.float64], ages: Sequence[str], settings: Settings
 ) -> list[tuple[Reason, ...]]:
     """Each rule's reasons, given the weight of training rows on each."""
-    rules, found = tree.rules, grids(tree.inputs, tree.conditions())
+    rules = tree.rules
     merits, weights = tree.merit(np.arange(1, len(rules) + 1)), weights + NOISE
     paths = _paths(tree.root, iter(range(len(rules))), merits, weights)
-    ranks = np.array([DECISIONS.index(decision) for decision in decisions])
     sides = [(a.when.column, _side(a.when)) for path in paths.values() for a in path if a.harm > 0]
 
     def too_old(condition: Condition) -> bool:
@@ -50,14 +47,9 @@ def tree_reasons(
     def reasons(position: int) -> tuple[Reason, ...]:
         allowed = [condition for condition in rules[position].conditions if not too_old(condition)]
         path = [answer for answer in paths[position] if not too_old(answer.when)]
-        safer = weights * (merits > merits[position] + NOISE)
-        better = weights * (ranks < ranks[position])
-        faults = _harmful(allowed, path, merits[position])
-        for rivals in (better, safer):
-            faults = faults or _parting(allowed, rules, rivals, found)
-        return tuple(worded(*fault) for fault in faults[:MOST_REASONS]) or (Reason(review_reason(settings.language)),)
+        return tuple(worded(*fault) for fault in _harmful(allowed, path, merits[position])[:MOST_REASONS])
 
-    return [() if decision == "approve" else reasons(position) for position, decision in enumerate(decisions)]
+    return [reasons(position) for position in range(len(rules))]
 
 
 def _paths(
@@ -85,22 +77,6 @@ def _harmful(conditions: list[Condition], path: list[_Answer], merit: float) -> 
             sides[answer.when.column].add(_side(answer.when))
     ranked = sorted((c for c in conditions if c.column in harms), key=lambda c: -round(harms[c.column], 9))
     return [(c, only(sides[c.column] - {None})) for c in ranked]
-
-
-def _parting(
-    conditions: list[Condition], rules: Sequence[Rule], weights: NDArray[np.float64], found: dict[str, Grid]
-) -> list[tuple[Condition, Side]]:
-    def parted(condition: Condition) -> float:
-        grid = found[condition.column]
-        return sum(
-            weight
-            for rule, weight in zip(rules, weights, strict=True)
-            for other in rule.conditions
-            if weight and other.column == condition.column and not grid.matches(other & condition).any()
-        )
-
-    worst = max(conditions, key=parted, default=None)
-    return [(worst, None)] if worst and parted(worst) else []
 
 
 def _side(condition: Condition) -> Side:

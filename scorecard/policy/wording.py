@@ -1,13 +1,17 @@
-"""A reason in an applicant's words. It is true of everyone who meets its condition."""
+"""A reason in an applicant's words.
 
-from collections.abc import Collection
+A condition's reason speaks of its range or categories. A blank or a special code that shares the condition has a
+stand-in, so that nobody is told of a value that they did not give.
+"""
+
+from collections.abc import Collection, Iterable
 from typing import Literal
 
 from msgspec.structs import replace
 
 from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input
-from scorecard.model.policy import Decision
+from scorecard.model.policy import Decision, StandIn
 from scorecard.settings.settings import Settings
 from scorecard.words.conditions import answer
 from scorecard.words.language import either, translations
@@ -25,21 +29,34 @@ def reason_text(condition: Condition, input: Input, side: Side, sides: Collectio
     """`sides` holds every side from which the model counts this column against anyone."""
     language = settings.language
     _ = translations(language).gettext
-    others = [_("not provided")] * condition.blank + _situations(condition.codes, input, language)
     if own := _lenders_wording(condition, side, sides, settings):
-        words = {"reason": own.rstrip(". "), "label": input.label, "other": _(", or ").join(others)}
-        return _("%(reason)s, or %(label)s is %(other)s") % words if others else own
-    given = answer(replace(condition, codes=(), blank=False), input, language)
-    if condition.range == Range() or side == "present":
-        recorded = _("on record, rather than %s") % _left_out(condition, input, language)
-        verdict = recorded if condition.range == Range() else f"{recorded}: {given}"
-        return input.label + " " + _(", or ").join([*others, verdict])
+        return own
+    if not condition.names_values:
+        return unknown_reason(language).format(label=input.label)
+    words = {"label": input.label, "answer": answer(replace(condition, codes=(), blank=False), input, language)}
+    words["other"] = _left_out(condition, input, language)
+    if condition.range == Range():
+        return _("%(label)s has a value, which is rated below %(other)s") % words
+    if side == "present":
+        return _("%(label)s is %(answer)s, which is rated below %(other)s") % words
     if condition.range and side:
-        verdict = (_("too low: %s") if side == "low" else _("too high: %s")) % given
-        return input.label + " " + _(", or ").join([*others, verdict])
-    if parts := [given] * bool(condition.range or condition.levels) + others:
-        return _("%(label)s is %(answer)s") % {"label": input.label, "answer": _(", or ").join(parts)}
-    return unknown_reason(language).format(label=input.label)
+        return (_("%(label)s too low: %(answer)s") if side == "low" else _("%(label)s too high: %(answer)s")) % words
+    if not (condition.range or condition.levels):
+        situations = [_("not provided")] * condition.blank + _situations(condition.codes, input, language)
+        words["answer"] = _(", or ").join(situations)
+    return _("%(label)s is %(answer)s") % words
+
+
+def stand_ins(inputs: Iterable[Input], settings: Settings) -> tuple[StandIn, ...]:
+    """One for each blank and each special code that training saw."""
+    return tuple(
+        StandIn(when, reason_text(when, input, None, (), settings))
+        for input in inputs
+        for when in (
+            *[Condition(input.name, blank=True)] * input.blank_seen,
+            *(Condition(input.name, codes=(special.code,)) for special in input.specials if special.seen),
+        )
+    )
 
 
 def _situations(codes: Collection[float], input: Input, language: str) -> list[str]:
@@ -53,8 +70,8 @@ def _left_out(condition: Condition, input: Input, language: str) -> str:
     """The blank and the special codes that training saw and this condition leaves out."""
     _ = translations(language).gettext
     codes = [special.code for special in input.specials if special.seen and special.code not in condition.codes]
-    parts = _situations(codes, input, language) + [_("blank")] * (input.blank_seen and not condition.blank)
-    return either(parts or [_("blank")], language)
+    parts = _situations(codes, input, language) + [_("a blank")] * (input.blank_seen and not condition.blank)
+    return either(parts or [_("a blank")], language)
 
 
 def _lenders_wording(condition: Condition, side: Side, sides: Collection[Side], settings: Settings) -> str | None:
@@ -71,7 +88,7 @@ def unknown_reason(language: str) -> str:
 def review_reason(language: str) -> str:
     """For a rule that misses the cut-off although none of its conditions counts against the applicant."""
     _ = translations(language).gettext
-    return _("The application needs an individual review, as no rule that could approve it is safe enough")
+    return _("No single answer counts against the application, but together they fall short of automatic approval")
 
 
 def decision_word(decision: Decision, language: str) -> str:

@@ -21,6 +21,7 @@ def calculator_data(model: Model) -> dict[str, Any]:
         "group": get_group_symbol(model.language),
         "inputs": inputs,
         "knock_outs": model.policy.knock_outs,
+        "reasons": [_only(reason, "text", "when", "rule", "reserve") for reason in model.merit_reasons()],
     }
     return msgspec.to_builtins(shared | (_card(model) if isinstance(model, CardModel) else _tree(model)))
 
@@ -33,13 +34,17 @@ def _card(model: CardModel) -> dict[str, Any]:
         "scale": _only(card.scale, "even", "factor"),
         "cutoffs": model.cutoffs,
         "grades": [_only(grade, "name", "from_score") for grade in model.policy.grades],
-        "reasons": [_only(reason, "when", "text", "reserve") for reason in model.ranked_reasons()],
     }
 
 
 def _tree(model: TreeModel) -> dict[str, Any]:
     rules = zip(model.tree.rules, paper.rules(model), strict=True)
-    return {"rules": [{"when": rule.conditions} | _only(printed, "ruling", "probability") for rule, printed in rules]}
+    return {
+        "rules": [
+            {"when": rule.conditions, "risk": printed.probability} | _only(printed.ruling, "decision", "grade")
+            for rule, printed in rules
+        ]
+    }
 
 
 def _only(source: object, *names: str) -> dict[str, Any]:

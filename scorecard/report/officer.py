@@ -34,6 +34,7 @@ def officer_page(site: Site, model: Model) -> str:
     """scorecard.html for a card, rulebook.html for a tree."""
     choices = {name: [c.value for c in grid.cells if c.state == "level"] for name, grid in model.grids().items()}
     context = _printed(model) | {"example": _example(model), "data": calculator_data(model), "choices": choices}
+    context["stand_ins"] = paper.stand_ins(model)
     if isinstance(model, CardModel):
         return render("scorecard.html", site, model.language, **context)
     return render("rulebook.html", site, model.language, diagram=_inline_diagram(model), **context)

@@ -86,6 +86,17 @@ def card_reasons(model: CardModel) -> tuple[list[str], dict[Condition, str]]:
     return texts, numbers
 
 
+def stand_ins(model: Model) -> list[tuple[str, str]]:
+    """Each blank or code that can be a reason, and its reason with "…" for the label."""
+    given = {reason.text for reason in model.merit_reasons()}
+    found = []
+    for stand_in in model.policy.stand_ins:
+        if stand_in.text in given:
+            input = model.input(stand_in.when.column)
+            found.append((answer(stand_in.when, input, model.language), stand_in.text.replace(input.label, "…", 1)))
+    return list(dict.fromkeys(found))
+
+
 def card_lines(model: CardModel) -> list[list[PrintedLine]]:
     numbers = card_reasons(model)[1]
 

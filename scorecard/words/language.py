@@ -1,6 +1,6 @@
 """Translation and number formats, from the gettext catalogues in `templates/locale`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal, localcontext
 from functools import cache
 from io import BytesIO
@@ -34,7 +34,8 @@ def exact(value: float, language: str, grouped: bool = True) -> str:
 
 
 def rounded(value: float, places: int, language: str) -> str:
-    return format_decimal(round(value, places) + 0.0, "#,##0." + "0" * places if places else "#,##0", locale=language)
+    with localcontext(prec=FLOAT_DIGITS):
+        return format_decimal(round(value, places) + 0.0, ("#,##0." + "0" * places).rstrip("."), locale=language)
 
 
 def percent(share: float, places: int, language: str) -> str:
@@ -47,3 +48,16 @@ def either(choices: Sequence[str], language: str) -> str:
     _ = translations(language).gettext
     *first, last = choices
     return _("%(first)s or %(last)s") % {"first": ", ".join(first), "last": last} if first else last
+
+
+def joined(names: Iterable[str], word: str = "and", most: int = 4) -> str:
+    """Names in an English sentence, as "a, b and c", or "a, b, c and 2 more"."""
+    parts = list(names)
+    if len(parts) > most:
+        parts[most - 1 :] = [f"{len(parts) - most + 1} more"]
+    return f" {word} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    """In English, as "1 applicant" or "1,200 applicants"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"

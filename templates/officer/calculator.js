@@ -43,14 +43,11 @@ function byCard(meets) {
   const score = points.reduce((sum, more) => sum + more, model.base);
   const decision = score >= model.cutoffs.approve_from ? "approve" : score >= model.cutoffs.refer_from ? "refer" : "decline";
   const grade = model.grades.findIndex(({ from_score }) => score >= (from_score ?? -Infinity));
-  const met = model.reasons.filter((reason) => meets(reason.when));
-  const first = met.filter((reason) => !reason.reserve);
   return {
     number: score,
     decision,
     grade: model.grades[grade].name,
     risk: 1 / (1 + Math.exp((score - model.scale.even) / model.scale.factor)),
-    reasons: first.length ? first : met,
     points,
     lit: [...lines.map((line, part) => `line-${part}-${line}`), `grade-${grade}`],
     deciding: [`band-${decision}`],
@@ -59,8 +56,7 @@ function byCard(meets) {
 
 function byRule(meets) {
   const number = model.rules.findIndex((rule) => rule.when.every(meets)) + 1;
-  const { ruling, probability } = model.rules[number - 1];
-  return { ...ruling, number, risk: probability, lit: [`rule-${number}`, `leaf-${number}`], deciding: [] };
+  return { ...model.rules[number - 1], number, lit: [`rule-${number}`, `leaf-${number}`], deciding: [] };
 }
 
 function decide(cells) {
@@ -68,10 +64,12 @@ function decide(cells) {
   const merit = model.rules ? byRule(meets) : byCard(meets);
   const knockOuts = model.knock_outs.filter(({ when }) => when.every(meets));
   const unknown = model.inputs.filter((input, at) => !cells[at].known);
+  const met = model.reasons.filter(({ rule, when }) => (rule ?? merit.number) === merit.number && when.every(meets));
+  const first = met.filter(({ reserve }) => !reserve);
   const reasons = [
     ...knockOuts.map(({ reason }) => reason),
     ...(knockOuts.length ? [] : unknown.map((input) => input.unknown_reason)),
-    ...(unknown.length || merit.decision === "approve" ? [] : merit.reasons.map(({ text }) => text)),
+    ...(unknown.length || merit.decision === "approve" ? [] : (first.length ? first : met).map(({ text }) => text)),
   ];
   const overriding = knockOuts.map((knockOut) => `knock-out-${model.knock_outs.indexOf(knockOut)}`);
   return {

@@ -17,6 +17,7 @@ from scorecard.table.intake import take_in
 from scorecard.table.read import read
 from scorecard.table.split import split
 from tests.support.random_models import random_applicants, random_model
+from tests.support.stand_ins import with_stand_ins
 
 OUTCOME = Outcome("outcome", ("1",), ("0",))
 
@@ -69,9 +70,9 @@ def _reserve():
 
 
 PLAIN = {
-    "card": random_model(1, "card"),
+    "card": with_stand_ins(random_model(1, "card")),
     "graded card": random_model(2, "card", graded=True),
-    "tree": random_model(5, "tree"),
+    "tree": with_stand_ins(random_model(5, "tree")),
     "graded tree": random_model(4, "tree", graded=True),
     "empty card": card_of(id_column="id"),
     "one rule": _one_rule(),
@@ -90,7 +91,7 @@ PLAIN = {
 }
 AWKWARD = {
     "awkward card": random_model(11, "card", awkward=True),
-    "awkward tree": random_model(5, "tree", graded=True, awkward=True),
+    "awkward tree": with_stand_ins(random_model(5, "tree", graded=True, awkward=True)),
     "awkward text": card_of(
         ("città", ["İstanbul", "ΟΔΟΣ", "Straße", "Москва", "[é]?*", "two  spaces", "two spaces", "line\nbreak"]),
         ("-x -- /* y", ["${spark.master}", "a|b~", "@x", "100%", "//", "{1}"]),

@@ -8,6 +8,7 @@ from scorecard.export.pmml import to_pmml
 from tests.export.models import MODELS, assert_agrees, card_of, made_up, typed
 from tests.export.runners import on_jpmml
 from tests.support.random_models import random_model
+from tests.support.stand_ins import with_stand_ins
 
 PMML = {"": "http://www.dmg.org/PMML-4_4"}
 
@@ -27,7 +28,7 @@ def test_jpmml_agrees_on_the_demo_holdout(jpmml, holdout):
 
 @pytest.mark.engines
 def test_the_standard_reason_codes_start_with_our_reasons(jpmml):
-    model = random_model(0, "card")
+    model = with_stand_ins(random_model(0, "card"))
     frame = typed(model, 300)
     found = pd.DataFrame(on_jpmml(jpmml, model, frame, also=[f"reason_code_{rank}" for rank in range(1, 5)]))
     on_merit = found[(found[3] != "approve") & found[8].isna()]
@@ -38,7 +39,7 @@ def test_the_standard_reason_codes_start_with_our_reasons(jpmml):
 
 
 def test_a_card_is_a_scorecard_with_the_printed_points():
-    model = MODELS["card"]
+    model = random_model(1, "card")
     scorecard = ElementTree.fromstring(to_pmml(model)).find("Scorecard", PMML)
     assert float(scorecard.get("initialScore")) == model.card.base
     for part, found in zip(model.card.characteristics, scorecard.find("Characteristics", PMML), strict=True):

@@ -9,6 +9,7 @@ from scorecard.model.model import CardModel
 from scorecard.model.policy import Cutoffs, KnockOut, Ruling
 from scorecard.model.tree import Leaf
 from tests.support.random_models import random_model
+from tests.support.stand_ins import with_stand_ins
 
 FILES = {"card": "scorecard.html", "tree": "rulebook.html"}
 
@@ -22,7 +23,15 @@ def varied(seed, kind):
         ranges = [Range(over(9.0)), Range(None, over(-2.0)), Range(3.0, over(3.0)), Range(over(0.0), 1.0)]
         knock_outs = tuple(KnockOut((Condition(name, range),), f"Bar {n}") for n, range in enumerate(ranges))
         policy = replace(policy, knock_outs=knock_outs)
-    return replace(model, policy=policy, language="de" if seed % 4 in (1, 2) else "en")
+    if kind == "tree":
+        model = replace(model, rulings=tuple(_labelled(ruling, model) for ruling in model.rulings))
+    return with_stand_ins(replace(model, policy=policy, language="de" if seed % 4 in (1, 2) else "en"))
+
+
+def _labelled(ruling, model):
+    """On paper, a reason shows by its label which item it is about."""
+    reasons = (replace(r, text=r.text.replace(r.column, model.input(r.column).label, 1)) for r in ruling.reasons)
+    return replace(ruling, reasons=tuple(reasons))
 
 
 def bare(kind):

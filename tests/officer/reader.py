@@ -47,6 +47,9 @@ class Paper:
             for label in row[0]
         }
         self.unknown_reason = "".join(map(text, self.page.xpath("//*[@id='unknown']/p/i")))
+        self.stand_ins = [
+            (self.test(text(given)), text(why)) for given, why in self.page.xpath("//*[@id='stand-ins']/span")
+        ]
         self.merit = self.read_card() if self.page.xpath("//*[@id='card']") else self.read_rules()
 
     def decide(self, applicant):
@@ -67,6 +70,10 @@ class Paper:
             )
         return result, grade, decision, reasons[:4]
 
+    def told(self, reason, label, applicant):
+        """The printed reason, unless the value behind it has one of its own."""
+        return next((why.replace("…", label) for test, why in self.stand_ins if test(applicant[label])), reason)
+
     def read_rules(self):
         rules = []
         for (number, when, then, grade, *_), (why,) in self.page.xpath("//*[@id='rules']//tbody"):
@@ -79,12 +86,13 @@ class Paper:
             rules.append((self.clauses(when), outcome))
 
         def merit(applicant, unknown):
-            (only,) = (
+            ((*answers, reasons),) = (
                 outcome
                 for clauses, outcome in rules
                 if all(marked if label in unknown else test(applicant[label]) for label, test, marked in clauses)
             )
-            return only
+            about = [next((label for label in applicant if why.startswith(label)), None) for why in reasons]
+            return *answers, [self.told(why, c, applicant) if c else why for why, c in zip(reasons, about, strict=True)]
 
         return merit
 
@@ -113,12 +121,13 @@ class Paper:
                 if not fitting:
                     unknown.add(label)
                 (only,) = fitting or [line for line in lines if line[1]]
-                ticked.append(only)
+                ticked.append((*only, label))
             score = base + sum(line[3] for line in ticked)
+            labels = {line[2].strip("()"): line[4] for line in ticked}
             ranks = [line[2] for line in ticked if line[2]]
             ranks = [rank for rank in ranks if rank[0] == "R"] or [rank.strip("()") for rank in ranks]
             (decision,), (grade,) = ([name for holds, name in table if holds(score)] for table in (bands, grades))
-            why = [reasons[rank] for rank in sorted(ranks, key=lambda rank: int(rank[1:]))]
+            why = [self.told(reasons[r], labels[r], applicant) for r in sorted(ranks, key=lambda r: int(r[1:]))]
             return score, grade, self.words["decisions"][decision], why
 
         return merit

@@ -148,3 +148,12 @@ def test_ordered_grades_approve_the_best_predicted_decline_a_bad_one_and_refer_t
         scored = small_model(scorer, book).score(book.frame)
         assert scored["grade"].tolist() == ["Low", "Average", "High"]
         assert scored["decision"].tolist() == ["decline", "refer", "approve"]
+
+
+def test_a_graded_tree_approves_by_expected_grade_and_not_by_a_stray_worst_loan():
+    order = ("Low", "Average", "High")
+    book = make_book(pd.DataFrame({"income": [10_000, 30_000, 50_000]}), [0, 1, 2], order=order)
+    leaves = [Leaf((0,) * 3, shares) for shares in [(0.8, 0.2, 0), (0.005, 0.99, 0.005), (0.01, 0.09, 0.9)]]
+    root = by_income(20_000.0, leaves[0], by_income(40_000.0, *leaves[1:]))
+    tree = Tree((INCOME,), Outcome("outcome", order[:1], order[1:], True), root)
+    assert decisions(small_model(tree, book, approval_rate=0.33)) == ["decline", "decline", "approve"]

@@ -26,6 +26,13 @@ def scored_applicants(seed, kind):
     return model, frame, scored, reasons
 
 
+def told(model, column, frame, row):
+    """The reason of a blank or a special code, whichever line it is on."""
+    value = frame[column].iloc[row]
+    own = (s for s in model.policy.stand_ins if s.when.column == column)
+    return next((s.text for s in own if (s.when.blank if pd.isna(value) else value in s.when.codes)), None)
+
+
 def on_merit(model, reasons):
     others = {out.reason for out in model.policy.knock_outs} | set(map(model.unknown_reason, model.inputs))
     return [text for text in reasons if text not in others]
@@ -52,7 +59,9 @@ def test_a_cards_reasons_are_the_applicants_own_lines_furthest_below_the_referen
             for method, found in shortfalls.items():
                 if points < getattr(yardstick, method):
                     assert points < max(line.points for line in part.lines)
-                    found[yardstick.wording[at[row]]] = round(getattr(yardstick, method) - points, 6)
+                    found[told(model, part.column, frame, row) or yardstick.wording[at[row]]] = round(
+                        getattr(yardstick, method) - points, 6
+                    )
         found = shortfalls[model.reason_method] or shortfalls["near_cutoff"]
         given = on_merit(model, own)
         assert given == sorted(found, key=lambda text: -found[text])[: len(given)]
@@ -68,7 +77,7 @@ def test_a_trees_reasons_are_conditions_of_the_rule_that_shut_out_a_better_rule(
     for rule, ruling, merit, risk in zip(rules, model.rulings, merits, risks, strict=True):
         for reason in ruling.reasons:
             if reason.column is None:
-                assert ruling.decision == "refer" and "approve" not in {r.decision for r in model.rulings}
+                assert ruling.decision == "refer"
                 continue
             (own,) = (c for c in rule.conditions if c.column == reason.column)
             assert model.input(own.column).label in reason.text

@@ -66,14 +66,14 @@ def test_the_lenders_wording_is_not_used_where_both_ends_are_risky():
         (between("income", 40_000.0, blank=True), 10),
     ]
     wording = small_model(card_of(500, (INCOME, lines)), columns=OWN_WORDS).yardsticks[0].wording
-    assert wording[0] == "Income “no file”, or too low: under 20,000"
-    assert wording[2] == "Income not provided, or too high: 40,000 or more"
+    assert wording[0] == "Income too low: under 20,000"
+    assert wording[2] == "Income too high: 40,000 or more"
 
 
 def test_a_value_that_only_a_blank_beats_is_not_called_too_low_or_high():
     lines = [(between("income", 0.0, codes=(-7.0,)), 5), (between("income", None, 0.0, unknown=True), 0)]
     card = card_of(500, (INCOME, [*lines, (Condition("income", blank=True), 20)]))
-    assert small_model(card).yardsticks[0].wording[0].endswith("on record, rather than blank: 0 or more")
+    assert small_model(card).yardsticks[0].wording[0] == "Income is 0 or more, which is rated below a blank"
 
 
 def test_knock_outs_come_first_and_bring_no_reason_from_a_passing_score():
@@ -88,14 +88,30 @@ def test_a_trees_reasons_are_ranked_by_harm_and_leave_out_the_favourable():
     assert reasons(model, income=30_000, home="own") == ["Income too low: 20,000 to under 40,000"]
 
 
-def test_a_trees_shared_route_for_blanks_is_named_beside_the_lenders_wording():
-    (reason,) = reasons(small_model(TREE, columns=OWN_WORDS), income=None, home="own")
-    assert reason == "Income insufficient, or Income is not provided, or “no file”"
+@pytest.mark.parametrize(
+    "scorer",
+    [TREE, card_of(500, (INCOME, [(TREE.root.branches[0].when, 0), (TREE.root.branches[1].when, 60)]))],
+    ids=["tree", "card"],
+)
+@pytest.mark.parametrize(
+    ("income", "ours", "with_the_lenders"),
+    [
+        (10_000, "Income too low: under 20,000", "Income insufficient."),
+        (None, "Income is not provided", "Income is not provided"),
+        (-7, "Income is “no file”", "Income is “no file”"),
+    ],
+)
+def test_values_that_share_a_line_or_a_rule_are_each_told_their_own_reason(scorer, income, ours, with_the_lenders):
+    assert reasons(small_model(scorer), income=income, home="own") == [ours]
+    assert reasons(small_model(scorer, columns=OWN_WORDS), income=income, home="own") == [with_the_lenders]
 
 
-def test_a_rule_on_the_safer_side_throughout_is_told_what_parts_it_from_approval():
+def test_a_rule_on_the_safer_side_throughout_is_referred_and_not_given_a_favourable_reason():
     tree = Tree((HOME, INCOME), OUTCOME, by_home(leaf(0.1), by_income(40_000.0, leaf(0.4), leaf(0.05))))
-    assert reasons(small_model(tree, approval_rate=0.2), income=50_000, home="own") == ["Home is own"]
+    model = small_model(tree, approval_rate=0.2)
+    assert [ruling.decision for ruling in model.rulings] == ["refer", "decline", "approve"]
+    (reason,) = reasons(model, income=50_000, home="own")
+    assert reason.startswith("No single answer counts against the application")
 
 
 def test_age_is_no_reason_for_being_older_where_62_and_over_is_protected():
