@@ -1,9 +1,10 @@
 """Writing results so that a failure leaves earlier files whole and no input is overwritten."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from os import PathLike
 from pathlib import Path
+from shutil import copymode
 from tempfile import TemporaryDirectory
 
 from scorecard.errors import InputError
@@ -13,21 +14,11 @@ PathName = str | PathLike[str]
 
 def check_target(target: Path, inputs: Iterable[PathName]) -> None:
     """Refuse to write over a folder or over one of the command's own inputs."""
-    if target.is_dir():
-        raise InputError(f"Cannot write {target}: it is a folder.")
-    if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
-        raise InputError(f"Writing {target} would overwrite an input. Choose another place with --out.")
-
-
-@contextmanager
-def _staging(folder: Path) -> Iterator[Path]:
-    """A scratch folder on the target's own disk, from which a rename is atomic."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".scorecard-", dir=folder) as scratch:
-            yield Path(scratch)
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror or error}.") from error
+    with _writing(target):
+        if target.is_dir():
+            raise InputError(f"Cannot write {target}: it is a folder.")
+        if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
+            raise InputError(f"Writing {target} would overwrite an input. Choose another place with --out.")
 
 
 @contextmanager
@@ -35,9 +26,14 @@ def replacing(path: PathName, *, inputs: Iterable[PathName] = ()) -> Iterator[Pa
     """Yield a scratch path that takes the place of `path` once the block ends without error."""
     target = Path(path)
     check_target(target, inputs)
-    with _staging(target.parent) as scratch:
-        yield scratch / target.name
-        (scratch / target.name).replace(target)
+    with _writing(target.parent):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        # On the target's own disk, a rename is atomic.
+        with TemporaryDirectory(prefix=".scorecard-", dir=target.parent) as folder:
+            yield (scratch := Path(folder, target.name))
+            if target.exists():
+                copymode(target, scratch)  # a file that was kept private stays so
+            scratch.replace(target)
 
 
 def write_file(path: PathName, content: str | bytes, *, inputs: Iterable[PathName] = ()) -> None:
@@ -45,13 +41,17 @@ def write_file(path: PathName, content: str | bytes, *, inputs: Iterable[PathNam
 
 
 def write_folder(folder: PathName, files: Mapping[str, str | bytes], *, inputs: Iterable[PathName] = ()) -> None:
-    """Write every file in full before the first one replaces its predecessor."""
-    folder, inputs = Path(folder), tuple(inputs)
-    for name in files:
-        check_target(folder / name, inputs)
-    with _staging(folder) as scratch:
-        for position, (name, content) in enumerate(files.items()):
-            (folder / name).parent.mkdir(exist_ok=True)
-            (scratch / str(position)).write_bytes(content.encode() if isinstance(content, str) else content)
-        for position, name in enumerate(files):
-            (scratch / str(position)).replace(folder / name)
+    """Write every file in full before the first one replaces its predecessor. They do so in the order given."""
+    inputs = tuple(inputs)
+    with ExitStack() as staged:
+        for name, content in reversed(list(files.items())):
+            scratch = staged.enter_context(replacing(Path(folder, name), inputs=inputs))
+            scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+@contextmanager
+def _writing(place: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write to {place}: {error.strerror or error}.") from error

@@ -31,3 +31,16 @@ def test_a_file_in_place_of_the_folder_is_a_clear_error(tmp_path):
     write_file(tmp_path / "out", "mine")
     with pytest.raises(InputError, match="Cannot write"):
         write_folder(tmp_path / "out", {"a": "new"})
+
+
+def test_a_private_file_stays_private_when_replaced(tmp_path):
+    write_file(tmp_path / "a", "old")
+    (tmp_path / "a").chmod(0o600)
+    mode = (tmp_path / "a").stat().st_mode
+    write_file(tmp_path / "a", "new")
+    assert ((tmp_path / "a").read_text(), (tmp_path / "a").stat().st_mode) == ("new", mode)
+
+
+def test_an_impossible_name_is_a_clear_error(tmp_path):
+    with pytest.raises(InputError, match="Cannot write"):
+        write_file(tmp_path / ("x" * 300), "new")

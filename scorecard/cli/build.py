@@ -50,7 +50,7 @@ if TYPE_CHECKING:
 @click.option("--seed", type=int, metavar="N", help="[default: 0]")
 @reading_options
 @click.option("--config", type=FILE, help="A TOML settings file. A flag wins over it.")
-@click.option("--out", metavar="DIR", help="Where to write.  [default: output]")
+@click.option("--out", type=click.Path(file_okay=False), metavar="DIR", help="Where to write.  [default: output]")
 def command(data: Path, **options: Any) -> None:
     """Turn the past loans in DATA (CSV, Parquet or Excel) into a rulebook and a points card, validated and audited."""
     with progress_bar() as progress:

@@ -1,6 +1,8 @@
 """`scorecard init`."""
 
+from os.path import lexists
 from pathlib import Path
+from shlex import join
 from typing import Any
 
 import click
@@ -25,8 +27,8 @@ def command(data: Path, out: Path, **options: Any) -> None:
     from scorecard.table.read import read
     from scorecard.table.starter import starter_settings
 
-    if out.exists() or out.is_symlink():
+    if lexists(out):
         raise InputError(f"{out} exists already, and init never overwrites. Choose another name with --out.")
     settings = load_settings(**{name: value for name, value in options.items() if value != ()})
     write_file(out, starter_settings(read(data, settings), settings))
-    click.echo(f"Wrote {out}. Edit it, then run: scorecard build {data} --config {out}", err=True)
+    click.echo(f"Wrote {out}. Edit it, then run: scorecard build {join([str(data), '--config', str(out)])}", err=True)
