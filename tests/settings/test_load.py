@@ -1,6 +1,7 @@
 import contextlib
 import random
 
+import pandas as pd
 import pytest
 
 from scorecard import InputError
@@ -36,6 +37,23 @@ def test_a_flag_wins_over_the_file_and_over_its_other_cut_off(written):
     assert (settings.max_lines, settings.seed, settings.approval_rate, settings.max_bad_rate) == (30, 3, None, 0.05)
 
 
+def test_a_flag_wins_over_the_files_other_outcome_and_referral(written):
+    settings = load_settings(written('bad = "a"\ngood = "b"\nrefer_band = 0.1'), order="a,b", refer_from=500)
+    assert (settings.bad, settings.good, settings.refer_band) == ((), (), None)
+
+
+def test_a_keyword_leaves_the_rest_of_the_files_section(written):
+    path = written('[audit]\nsmallest-cell = 30\n[columns.a]\nuse = "never"\nspecial = [-7]')
+    settings = load_settings(path, audit={"alternatives": False}, columns={"b": {"unit": "%"}})
+    assert (settings.audit.smallest_cell, settings.audit.alternatives) == (30, False)
+    assert (settings.column("a").use, settings.specials("a"), settings.column("b").unit) == ("never", {-7: ""}, "%")
+
+
+@pytest.mark.parametrize("names", [{"b", "a"}, pd.Index(["a", "b"]), pd.Series(["a", "b"]), {"a": 1, "b": 2}.keys()])
+def test_any_collection_is_a_list(names):
+    assert load_settings(ignore=names).ignore == ("a", "b")
+
+
 def test_paths_are_beside_the_file_and_never_recorded(written, tmp_path):
     settings = load_settings(written('out = "secret"\n[lender]\nlogo = "logo.png"'))
     assert settings.lender.logo == str(tmp_path / "logo.png")
@@ -52,6 +70,10 @@ def test_paths_are_beside_the_file_and_never_recorded(written, tmp_path):
         ("approval_rate = 70", "approval_rate is wrong"),
         ("balance = 'smite'", "cannot be 'smite'. Choose from"),
         ("approval_rate = 0.5\nmax_bad_rate = 0.1", "one way to set the cut-off"),
+        ("[columns.age]\ncuts = ['x']", r"columns.age.cuts\[0\] is wrong. Expected a number, got text"),
+        ("[lender]\nseed = 3", "Move it to the top"),
+        ("[columns.age]\n[columns.AGE]", "two sections for the column 'age'"),
+        ("max-lines = 3\nmax_lines = 4", "max_lines is given twice"),
         ("format = 2", "settings format 2"),
         ("target = ", "not a TOML file"),
     ],
