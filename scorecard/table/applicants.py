@@ -12,11 +12,12 @@ from scorecard.files import PathName
 from scorecard.model.inputs import Input
 from scorecard.model.model import Model
 from scorecard.settings.settings import Settings
-from scorecard.table.layout import blank_rows
+from scorecard.table.margins import blank_rows
 from scorecard.table.read import read
 from scorecard.table.sheet import Sheet
 from scorecard.values.names import find_column, has_column, loose_key
-from scorecard.values.text import to_text
+from scorecard.values.percents import check_model_scale
+from scorecard.values.text import is_typed, to_text
 
 _DEFAULTS = Settings()
 
@@ -35,7 +36,7 @@ def read_applicants(
     inputs = [input for model in models for input in model.inputs]
     ids = [model.id_column for model in models if model.id_column]
     required, wanted = [*(input.name for input in inputs), *extra], [*ids, *optional]
-    sheet = read(source, settings, required + wanted)
+    sheet = read(source, settings, required + wanted, [input.name for input in inputs if input.unit == "%"])
     headers = list(sheet.frame.columns)
     absent = list(dict.fromkeys(name for name in required if not has_column(headers, name)))
     if len(absent) > 1:
@@ -62,9 +63,11 @@ def read_applicants(
 def _column(sheet: Sheet, header: str, inputs: list[Input], is_id: bool) -> pd.Series:
     cells = sheet.frame[header]
     if inputs and all(input.kind == "number" for input in inputs):
-        numbers = sheet.numbers(header, max(inputs[0].typical, default=None))
+        numbers = sheet.numbers(header)
+        for input in inputs:
+            check_model_scale(cells, numbers, input.unit, input.typical)
         return pd.Series(numbers, copy=not numbers.flags.writeable)
-    if cells.dtype.kind in "biufM" and not (is_id and cells.dtype.kind == "f"):
+    if is_typed(cells) and not (is_id and cells.dtype.kind == "f"):
         return cells
     text = to_text(cells).to_pandas()
     return text.mask(text == "")

@@ -25,6 +25,7 @@ class Book:
     borrowers: NDArray[np.intp] | None = None  # equal for rows that must stay on one side of a split
     dates: NDArray[np.datetime64] | None = None
     ages: tuple[str, ...] = ()  # inputs under the rule that 62 and over is treated no worse than any younger age
+    percents: frozenset[str] = frozenset()  # number columns that were written with a percent sign
 
     def __len__(self) -> int:
         return len(self.levels)

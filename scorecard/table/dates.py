@@ -17,6 +17,7 @@ Days = NDArray[np.datetime64]
 
 _TIME = r"(?i)(,? +|T|:)\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt|[-+]\d\d:?\d\d)?$"
 _BLANKS = ("", "na", "n/a", "nat", "nan", "null")
+_NEVER = r"9999-12-31|(?:31.12|12.31).9999|0001-01-01"  # what a database writes for a date that has not come
 _MONTHS = {"jän": "jan", "mär": "mar", "mrz": "mar", "mai": "may", "okt": "oct", "dez": "dec"}
 _SERIAL_ZERO = pd.Timestamp("1899-12-30")
 _SURE = ("%Y-%m-%d", "%d.%m.%Y", "%d.%m.%y", "%Y-%m", "%m-%Y", "%Y")
@@ -54,7 +55,7 @@ def to_dates(cells: pd.Series, date_format: str | None = None) -> Days:
 def are_dates(values: pd.Series) -> bool:
     """Whether nearly all of these distinct values are dates, in whichever order of day and month."""
     texts = pc.replace_substring_regex(to_text(values), _TIME, "").to_pandas()
-    texts = texts[~texts.str.lower().isin(_BLANKS)]
+    texts = texts[~texts.str.lower().isin(_BLANKS) & ~texts.str.contains(_NEVER)]
     if texts.empty or texts.str.contains(r"\d\d").mean() < 0.9:
         return False
     return any(np.isnat(days).mean() <= 0.1 for days in _readings(texts))

@@ -13,11 +13,14 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from scorecard.errors import InputError
-from scorecard.table.layout import HEAD, count_named, find_header, is_remark
+from scorecard.table.header import HEAD, count_named, find_header
 from scorecard.table.limits import check_width, long_cell
+from scorecard.table.margins import is_remark
 from scorecard.values.names import has_column
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+# What other alphabets look like when read as Windows-1252: nothing but accents, or a sign in the middle of a word.
+_GARBLED = re.compile(r"(?:[À-ÿ]{5}|[A-Za-zÀ-ÿ][£¥³¹¼½¾¿ƒˆ‰][a-zà-ÿ])\w{0,20}")
 _SAMPLE = 100_000  # bytes shown to the dialect detector
 _LONG = re.compile(r'([^,;|"\s]{30})[^,;|"\s]+')  # its time grows with the square of a word's length
 _BATCH = 500_000  # cells held as Python strings at one time
@@ -30,6 +33,7 @@ def read_delimited(
 ) -> tuple[pd.DataFrame, str, list[str]]:
     """The cells under the header, the separator, and notes on what was skipped."""
     content, notes = _to_utf8(content, name, encoding)
+    content = content.removesuffix(b"\x1a")  # the end-of-file mark of DOS and mainframe exports
     separator = _separator(content, name, expected)
     head = list(islice(_records(content, separator, name), HEAD))
     check_width(max(len(row) for _, row in head), name)
@@ -41,6 +45,10 @@ def read_delimited(
         content = content.rstrip(b"\r\n")
         table = _irregular(islice(_records(content, separator, name), at + 1, None), names, name, notes)
     _check_alignment(table, names, separator, name, quoted=b'"' in content)
+    if b'="' in content:  # ="007" is how an export keeps a spreadsheet from dropping the zeros
+        table = pa.table(
+            [pc.replace_substring_regex(cells, '^="([^"]*)"$', r"\1") for cells in table], table.schema.names
+        )
     return table.to_pandas(types_mapper=pd.ArrowDtype).set_axis(names, axis=1), separator, notes
 
 
@@ -49,6 +57,7 @@ def _to_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, li
         return content, []
     import chardet
 
+    named = bool(encoding)
     encoding = encoding or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"{name} is not a CSV, Parquet or Excel file. If it is text, give its --encoding.")
@@ -56,8 +65,13 @@ def _to_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, li
         text = content.decode(encoding)
     except (UnicodeError, LookupError) as error:
         raise InputError(f"{name} cannot be read as {encoding} text. Give its encoding with --encoding.") from error
-    notes = ["The file was read as Windows-1252."] * (encoding == "Windows-1252")
-    return text.removeprefix("\ufeff").encode(), notes
+    guessed = not named and encoding == "Windows-1252"
+    if guessed and (garbled := _GARBLED.search(text, 0, 10 * _SAMPLE)):
+        raise InputError(
+            f"{name} is not UTF-8, and as Windows-1252 it holds {garbled[0]!r}. Give its encoding with --encoding, "
+            "such as cp1250 for Central European or cp1251 for Cyrillic text."
+        )
+    return text.removeprefix("\ufeff").encode(), ["The file was read as Windows-1252."] * guessed
 
 
 def _separator(content: bytes, name: str, expected: Collection[str]) -> str:

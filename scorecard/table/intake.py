@@ -11,20 +11,18 @@ from scorecard.errors import InputError, listed
 from scorecard.model.inputs import Outcome
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
+from scorecard.table.copies import settle_copies
 from scorecard.table.dates import Days, to_dates
 from scorecard.table.kinds import Kind, Typed, as_categories, type_column
-from scorecard.table.layout import blank_rows
+from scorecard.table.margins import blank_rows
 from scorecard.table.outcome import find_outcome, label_counts, to_levels
 from scorecard.table.record import ColumnRecord, Intake, Role
 from scorecard.table.roles import CAUSES, find_roles
 from scorecard.table.rows import FEWEST_ROWS, Selection
 from scorecard.table.sheet import Sheet
-from scorecard.table.unfit import is_id
 from scorecard.values.categories import match
 from scorecard.values.names import has_column
 from scorecard.values.text import to_text
-
-__all__ = ["Intake", "take_in"]
 
 _MOST_LABELS = 50
 
@@ -45,8 +43,7 @@ def take_in(sheet: Sheet, settings: Settings) -> tuple[Book, Intake]:
         raise no_input(excluded)
 
     selection, weights = _select(sheet, named.get("weight"), levels, dates, _neither(labels, outcome))
-    borrowers = _settle_copies(selection, columns, roles, inputs, settings)
-    _check_outcomes(levels[selection.kept], outcome, selection)
+    borrowers = settle_copies(selection, columns, roles, inputs, settings)
     kept = slice(None) if selection.kept.all() else np.flatnonzero(selection.kept)
     _check_outcomes(levels[kept], outcome, selection)
     for name in columns:  # one at a time, so that the book is never held twice
@@ -65,6 +62,7 @@ def take_in(sheet: Sheet, settings: Settings) -> tuple[Book, Intake]:
         frame("protected"),
         borrowers,
         None if dates is None else dates[kept],
+        percents=frozenset(name for name in roles if kinds[name] == "number" and sheet.in_percent(name)),
     )
     records = tuple(_record(name, roles[name], kinds[name], columns[name], settings) for name in roles)
     return book, Intake(
@@ -134,33 +132,6 @@ def _id_numbers(cells: pd.Series) -> NDArray[np.float64]:
     return np.where(pc.equal(text, ""), np.nan, text.dictionary_encode().indices.to_numpy())
 
 
-def _settle_copies(
-    selection: Selection,
-    columns: Mapping[str, Typed],
-    roles: Mapping[str, Role],
-    inputs: tuple[str, ...],
-    settings: Settings,
-) -> NDArray[np.intp] | None:
-    """Drop duplicates, and say which kept rows belong on one side of a split: a borrower's, or else a row's copies."""
-    unnamed = (name for name, role in roles.items() if role in ("candidate", "ignored"))
-    named = [name for name, role in roles.items() if role == "id"]
-    ids = named + [name for name in unnamed if is_id(pd.Series(columns[name], name=name, copy=False))]
-    codes = {name: settings.specials(name) for name in inputs if name not in ids}
-    selection.leave_out_duplicates(columns, codes, settings)
-    if named and (borrowers := _borrowers(columns[named[0]][selection.kept])) is not None:
-        return borrowers
-    if ids and selection.twins is None:
-        selection.pair_up_renumbered({name: column for name, column in columns.items() if name not in ids}, codes)
-    return None if selection.twins is None else _borrowers(selection.twins[selection.kept])
-
-
-def _borrowers(ids: Typed) -> NDArray[np.intp] | None:
-    """None if every row is a borrower of its own, as a row with no id is."""
-    numbers = np.asarray(ids, np.float64)
-    borrowers, found = pd.factorize(np.where(np.isnan(numbers), -1.0 - np.arange(len(numbers)), numbers))
-    return borrowers if len(found) < len(borrowers) else None
-
-
 def _excluded(roles: Mapping[str, Role], kinds: Mapping[str, Kind], settings: Settings) -> dict[str, str]:
     excluded = {}
     for name, role in roles.items():
@@ -168,7 +139,10 @@ def _excluded(roles: Mapping[str, Role], kinds: Mapping[str, Kind], settings: Se
             excluded[name] = CAUSES[role]
         elif kinds[name] == "date":
             if has_column(settings.allow, name) or settings.column(name).use == "always":
-                raise InputError(f"{name!r} holds dates, which cannot be an input. Give the months since the date.")
+                raise InputError(
+                    f"{name!r} holds dates, which cannot be an input. Give the months since the date or, if they "
+                    'are amounts, set kind = "number" for the column.'
+                )
             excluded[name] = "a date, and new applicants' dates lie outside any range seen"
     return excluded
 

@@ -10,12 +10,13 @@ import pyarrow.compute as pc
 from scorecard.errors import InputError
 from scorecard.settings.columns import ColumnSettings
 from scorecard.table.dates import are_dates
-from scorecard.table.prohibited import words
+from scorecard.table.prohibited import is_age, words
 from scorecard.table.sheet import Sheet
+from scorecard.table.unfit import PRINTABLE, is_named_amount
 from scorecard.values.categories import to_categories
 from scorecard.values.names import loose_key
 from scorecard.values.numbers import Numbers, read_numbers
-from scorecard.values.text import to_text
+from scorecard.values.text import is_typed, to_text
 
 Kind = Literal["number", "category", "date"]
 Typed = Numbers | pd.Categorical
@@ -25,7 +26,7 @@ FEW_NUMBERS = 20
 
 _MANY_TEXTS = 50_000  # past this a column can be no input, and its spellings are not worth merging
 _LOOK = 200
-_DATE_NAME = re.compile(r"\b(date|dt|dob|timestamp|yyyymm(dd)?|vintage|period|\w*datum)\b")
+_DATE_NAME = re.compile(r"(?<!\bto )(?<!\bper )\b(date|dt|dob|timestamp|yyyymm(dd)?|vintage|period|\w*datum)\b")
 
 
 def type_column(sheet: Sheet, name: str, own: ColumnSettings) -> tuple[Kind, Typed]:
@@ -34,9 +35,9 @@ def type_column(sheet: Sheet, name: str, own: ColumnSettings) -> tuple[Kind, Typ
     asked = own.kind or ("category" if own.groups or own.order else "number" if own.cuts else None)
     if cells.dtype.kind == "M" and asked != "category":
         return "date", as_categories(cells)
-    if asked == "category" or (asked is None and pd.api.types.infer_dtype(cells) == "boolean"):
+    if asked == "category" or (asked is None and _are_codes(cells, name)):
         return "category", as_categories(cells)
-    if asked is None and cells.dtype.kind not in "iuf" and not _has_digit(_spread(cells)):
+    if asked is None and not is_typed(cells) and not _has_digit(_spread(cells)):
         levels = as_categories(cells)
         if len(levels.categories) and not _has_digit(pd.Series(levels.categories)):
             return "category", levels
@@ -46,7 +47,7 @@ def type_column(sheet: Sheet, name: str, own: ColumnSettings) -> tuple[Kind, Typ
             raise InputError(f"The settings make {name!r} a number column, but it holds no number.")
         if asked == "number" or _are_numbers(cells, reading.by_point):
             numbers = sheet.settle(name, reading)
-            named_date = asked is None and _DATE_NAME.search(words(name)) and _are_packed_dates(numbers)
+            named_date = asked is None and _is_named_date(name) and _are_packed_dates(numbers)
             return "date" if named_date else "number", numbers
     levels = as_categories(cells)
     return "date" if are_dates(_spread(pd.Series(levels.categories))) else "category", levels
@@ -64,13 +65,29 @@ def _spread(cells: pd.Series) -> pd.Series:
     return cells.iloc[:: max(1, len(cells) // _LOOK)]
 
 
+def _are_codes(cells: pd.Series, name: str) -> bool:
+    """Whether a column's type, or zeros in front, show that what looks like numbers is categories."""
+    if pd.api.types.infer_dtype(cells) == "boolean":
+        return True
+    if is_typed(cells) or is_age(name) or is_named_amount(name):
+        return False
+    declared = isinstance(cells.dtype, pd.CategoricalDtype) and not cells.dtype.ordered
+    if not (declared or pc.any(pc.match_substring_regex(to_text(_spread(cells)), r"^0\d+$")).as_py()):
+        return False
+    return len(to_text(cells).unique()) <= PRINTABLE
+
+
+def _is_named_date(name: str) -> bool:
+    return bool(_DATE_NAME.search(words(name))) and not is_named_amount(name)
+
+
 def _has_digit(cells: pd.Series) -> bool:
     return bool(pc.any(pc.match_substring_regex(to_text(cells), r"\p{Nd}")).as_py())
 
 
 def _all_words(cells: pd.Series) -> bool:
     """A quick look that spares a million names from being read as numbers."""
-    if cells.dtype.kind in "iuf":
+    if is_typed(cells):
         return False
     looked = _spread(cells)
     return bool(np.isinf(read_numbers(looked, ".").by_point).all()) and len(to_text(looked).unique()) > _LOOK / 2

@@ -11,14 +11,14 @@ from scorecard.errors import InputError, listed
 from scorecard.model.inputs import Outcome
 from scorecard.settings.settings import Settings
 from scorecard.table.bins import level_rows
-from scorecard.values.categories import match, to_categories
+from scorecard.values.categories import match, plain_key, to_categories
 
 OPEN = -1
 
 
 def label_counts(cells: pd.Series) -> dict[str, int]:
     """Each label and its rows, the commonest first."""
-    return level_rows(pd.Series(to_categories(cells)))
+    return level_rows(pd.Series(to_categories(cells, plain_key)))
 
 
 def find_outcome(cells: pd.Series, settings: Settings) -> Outcome:

@@ -23,19 +23,19 @@ _NAMES = {
     "sexual orientation": _pattern(r"sexual(ity| ?orientation)|sexuelle orientierung|lgbtq?"),
     "sex": _pattern(
         r"sex|se(x[eo]|sso)|gend[ea]r|gndr|\w*geschlecht\w*|geschl|geslacht|genero|(fe)?male|wom[ae]n|weiblich"
-        r"|mae?nnlich|salutation|honorific|anrede|civilite|(maiden|first|given) ?name|vorname",
+        r"|mae?nnlich|salutation|honorific|pronouns?|anrede|civilite|(maiden|first|given) ?name(?! match)|vorname",
         r"m ?f|m ?w( ?d)?|man|mann|frau",
     ),
     "marital status": _pattern(
         r"mar(it|iti|ti|riti?)al|marit|marr?iage|(un|never)?married|divorced?|widow(ed|er)?|(civil|family) ?status"
-        r"|mar ?stat|fam ?(stand|status|stat|ges)|familien ?sta(nd|tus)|zivilstand|personenstand|verheiratet|ledig"
-        r"|geschieden|verwitwet|e(stado|tat) ?civil|stato civile|situation familiale|burgerlijke staat"
-        r"|spous(e|al)|mate|husband|wife|ehe(partner|gatte|frau|mann)\w*",
+        r"|civil ?state|mar ?stat(us)?|fam ?(stand|status|stat|ges)|familien ?sta(nd|tus)|zivilstand|personenstand"
+        r"|verheiratet|ledig|geschieden|verwitwet|e(stado|tat) ?civil|stato civile|situation familiale"
+        r"|burgerlijke staat|spous(e|al)|mate|husband|wife|ehe(partner|gatte|frau|mann)\w*",
         r"single|personal ?status",
     ),
     "race or ethnic origin": _pattern(
         r"race|racial|eth?i?ni[ceakz]\w*|etnia|hispanic|latino|minority(?! (interest|share|stake|holding))|caste"
-        r"|skin ?(colou?r|tone)|rasse|hautfarbe|raza|raca|volksgruppe",
+        r"|skin ?(colou?r|tone)|rasse|(native|african) american|hautfarbe|raza|raca|volksgruppe",
         r"colou?r",
     ),
     "religion": _pattern(r"relig(ion|ious|iao|ione)\w*|relig|konfession\w*|kirchensteuer\w*", r"faith|creed|glaube"),
@@ -44,7 +44,8 @@ _NAMES = {
         r"|foreigner|gastarb\w*|ausl(a|ae)nder\w*|(im)?migra(nt|tion)s?(hintergrund| background)|immigra(nt|tion)"
         r"|(national|ethnic) ?origin|(native|birth|origin|home) ?country|country ?(of ?)?(origin|birth)|ancestry"
         r"|birth ?(place|city|state|town)|(place|city|state|town) ?(of ?)?birth|geburts(ort|land)|herkunftsland"
-        r"|(mother ?tongue|(native|first) language)|muttersprache|(visa|residence permit) status|aufenthalts\w+",
+        r"|(mother ?tongue|(native|first) language)|muttersprache|(visa|residence permit) status|aufenthalts\w+"
+        r"|passport ?country",
         r"herkunft|nation|migrant",
     ),
     "childbearing": _pattern(
@@ -54,13 +55,15 @@ _NAMES = {
     "disability": _pattern(r"disability|handicap(ped)?|(schwer)?behinder\w+", r"disabled"),
     "receipt of public assistance": _pattern(
         r"(public|social) ?assistance|welfare|food ?stamps?|tanf|sozialhilfe\w*|b(u|ue)rgergeld|hartz|grundsicherung"
+        r"|medicaid|(snap|ssi|unemployment|housing) (benefits?|income|recipient)"
     ),
 }
 _INCOME = "part-time, pension or alimony income"
 _US_NAMES = {
     _INCOME: _pattern(
-        r"part ?time|teilzeit|retire[de]|pensioner|rentner(in)?|(pension|retirement|alimony|child support) ?income"
-        r"|(receives|has) (pension|alimony|child support)|renten(einkommen|bezug)",
+        r"part ?time|teilzeit|(?<!debt )(?<!loans )retire[de](?! (debt|loan))|pensioner|rentner(in)?"
+        r"|(pension|retirement|alimony|child support) ?income|(receives|has) (pension|alimony|child support)"
+        r"|renten(einkommen|bezug)",
         r"pension|alimony|child ?support|rente",
     ),
     "a telephone listing": _pattern(
@@ -77,7 +80,8 @@ _OF_THING = re.compile(
     r"\b(acc(oun)?t|credit|cr|file|history|loan|debt|trade(line)?|line|bureau|card|oldest|newest|youngest|vehicle|car"
     r"|auto|asset|collateral|equipment|property|building|home|hous(e|ing)|business|company|firm|relationship|address"
     r"|e ?mail|phone|device|domain|invoice|arrears|delinquency|child(ren)?|kind|konto|fahrzeug|geb(a|ae)ude|firma"
-    r"|job|employment|policy|contract|application|inquiry|mortgage)(s|es)?\b"
+    r"|job|employment|policy|contract|application|inquiry|mortgage|tl|bank|tenure|residence|vintage|dpd|lead|machine"
+    r"|truck|boat|sim)(s|es)?\b"
 )
 
 _MEN = re.compile(r"male|m[ae]n|mr|mister|sir|husband|father|mae?nnlich|mann|herr|ehemann|homme|masculin[oe]?|hombre")
@@ -85,6 +89,7 @@ _WOMEN = re.compile(
     r"female|wom[ae]n|mrs|ms|miss|madame?|mme|wife|mother|weiblich|frau|ehefrau|femme|fem[ie]nin[oe]?|mujer"
 )
 _HOW_OFTEN = re.compile(r"freq|period|cycle|interval|schedule|zahlweise|turnus")  # M, W: monthly, weekly
+_NO_ANSWER = re.compile(r"[uxo]?|n ?a|xna|none|other|unknown|not \w+")
 _MARITAL = _pattern(r"(un)?married|divorced|widow(ed|er)?|verheiratet|ledig|geschieden|verwitwet|casad[oa]")
 _RACES = _pattern(r"asian|hispanic|latino|caucasian|african american|american indian|pacific islander")
 _FAITHS = _pattern(r"christian|catholic|protestant|muslim|jewish|hindu|buddhist|sikh|katholisch|evangelisch")
@@ -129,9 +134,16 @@ def basis_of_values(name: str, rows: Mapping[str, int]) -> tuple[str, list[str]]
     men, women = ([v for v in rows if any(map(sex.fullmatch, texts[v].split()))] for sex in (_MEN, _WOMEN))
     if men and women and men != women and share(men + women) >= 0.2:
         return "sex", list(dict.fromkeys(men + women))
-    men, women = ([level for level in rows if level.lower() in letters] for letters in (("m",), ("f", "w")))
-    if men and women and share(men + women) >= 0.8 and not _HOW_OFTEN.search(name.lower()):
-        return "sex", men + women
+    answers = [level for level in rows if level.isdigit() or not _NO_ANSWER.fullmatch(texts[level])]
+    spelt = {level.lower() for level in answers}
+    if not _HOW_OFTEN.search(name.lower()):
+        men, women = ([level for level in rows if level.lower() in letters] for letters in (("m",), ("f", "w")))
+        if {"s", "m", "d"} <= spelt <= {"s", "m", "d", "w"}:
+            return "marital status", answers
+        if men and women and share(men + women) >= 0.8 * share(answers):
+            return "sex", men + women
+    if spelt == {"white", "black"} and not re.search("colou?r|farbe|list", name.lower()):
+        return "race or ethnic origin", answers
     for basis, pattern in (("marital status", _MARITAL), ("race or ethnic origin", _RACES), ("religion", _FAITHS)):
         found = [level for level in rows if pattern.search(texts[level])]
         colours = [level for level in rows if texts[level] in ("white", "black") and pattern is _RACES]

@@ -4,8 +4,10 @@ import gzip
 import hashlib
 import zlib
 from collections.abc import Collection
+from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,24 +15,28 @@ import pyarrow.compute as pc
 from scorecard.errors import InputError
 from scorecard.files import PathName
 from scorecard.settings.settings import Settings
-from scorecard.table.layout import blank_rows, without_margins
 from scorecard.table.limits import LONGEST_CELL, check_width, long_cell
+from scorecard.table.margins import blank_rows, without_margins
 from scorecard.table.sheet import Sheet
 from scorecard.values.names import has_column
-from scorecard.values.text import as_arrow, is_text, to_text
-
-__all__ = ["Sheet", "read"]
+from scorecard.values.text import as_arrow, is_text, is_typed, spell, to_text
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read(source: PathName | pd.DataFrame, settings: Settings, expected: Collection[str] = ()) -> Sheet:
-    """The header is the row that names the `expected` columns and those in the settings."""
+def read(
+    source: PathName | pd.DataFrame, settings: Settings, expected: Collection[str] = (), percents: Collection[str] = ()
+) -> Sheet:
+    """The header is the row that names the `expected` columns and those in the settings.
+
+    In the columns `percents`, and those whose unit is %, a workbook's cell that is displayed as 83.7% is 83.7.
+    """
+    percents = [*percents, *(name for name, own in settings.columns.items() if own.unit == "%")]
     roles = (settings.target, settings.id, settings.date, settings.weight, *settings.protected)
     expected = [*expected, *filter(None, roles), *settings.ignore, *settings.allow, *settings.columns]
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, settings, expected)
-    if not isinstance(source, str | Path) and not hasattr(source, "__fspath__"):
+    if not isinstance(source, str | PathLike):
         raise InputError(f"The data must be a path or a pandas DataFrame, not {type(source).__name__}.")
     name, content, separator = Path(source).name, _load(Path(source)), None
     sha256 = hashlib.sha256(content).hexdigest()
@@ -42,7 +48,7 @@ def read(source: PathName | pd.DataFrame, settings: Settings, expected: Collecti
         if content.startswith(_WORKBOOK):
             from scorecard.table.workbook import read_workbook
 
-            frame, notes = read_workbook(content, name, expected, settings.sheet)
+            frame, notes = read_workbook(content, name, expected, settings.sheet, percents)
         else:
             from scorecard.table.delimited import read_delimited
 
@@ -89,17 +95,19 @@ def _from_frame(source: pd.DataFrame, settings: Settings, expected: Collection[s
     if levels := [name for name in levels if not has_column(source.columns, str(name))]:
         source = source.reset_index(levels)
     frame = _named(source.reset_index(drop=True))
+    for position in np.flatnonzero(frame.dtypes == pd.ArrowDtype(pa.string_view())).tolist():  # pandas cannot use it
+        frame.isetitem(position, as_arrow(frame.iloc[:, position]).cast(pa.large_string()).to_pandas().array)
     _check_size(frame, "The DataFrame")
     digest = hashlib.sha256(repr(list(frame.columns)).encode())
     for _, cells in frame.items():
-        plain = cells if cells.dtype.kind in "biufM" else to_text(cells).to_pandas()
+        plain = cells if is_typed(cells) and cells.dtype != np.longdouble else to_text(cells).to_pandas()
         digest.update(pd.util.hash_pandas_object(plain, index=False).to_numpy().tobytes())
     return Sheet(frame, digest.hexdigest(), "DataFrame", decimal=settings.decimal)
 
 
 def _named(frame: pd.DataFrame) -> pd.DataFrame:
     """A column with no name is called by its position, or dropped if it has no values either."""
-    names = [" ".join(str(name).splitlines()).strip() for name in frame.columns]
+    names = [" ".join(spell(str(name)).splitlines()) for name in frame.columns]
     kept = [at for at, name in enumerate(names) if name or len(blank_rows(frame.iloc[:, [at]])) < len(frame)]
     frame = frame if len(kept) == len(names) else frame.iloc[:, kept]
     return frame.set_axis([names[at] or f"column {at + 1}" for at in kept], axis=1)

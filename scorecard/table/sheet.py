@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from scorecard.errors import InputError
 from scorecard.values.numbers import Mark, Numbers, Reading, read_numbers, refuse_doubtful, shown_mark
-from scorecard.values.text import to_text
+from scorecard.values.percents import check_one_scale
+from scorecard.values.text import is_typed, to_text
 
 _LOOK = 2_000  # the rows in which other columns are asked for their decimal mark
 
@@ -24,11 +24,17 @@ class Sheet:
     separator: str | None = None  # of a text file
     from_spreadsheet: bool = False  # a workbook, or text as one saves it in any country: with semicolons or tabs
 
-    def numbers(self, column: str, usual: float | None = None) -> Numbers:
-        """A column as numbers. `usual` is a high value of it that the model saw in training."""
-        return self.settle(column, read_numbers(self.frame[column], self.decimal), usual)
+    def numbers(self, column: str) -> Numbers:
+        return self.settle(column, read_numbers(self.frame[column], self.decimal))
 
-    def settle(self, column: str, reading: Reading, usual: float | None = None) -> Numbers:
+    def in_percent(self, column: str) -> bool:
+        """Whether a column's numbers are written with a percent sign, and not just a stray few."""
+        if is_typed(cells := self.frame[column]):
+            return False
+        text = to_text(cells.iloc[:: len(cells) // (10 * _LOOK) + 1])
+        return bool(np.sum(np.asarray(pc.match_substring(text, "%"))) > np.sum(np.asarray(pc.not_equal(text, ""))) / 10)
+
+    def settle(self, column: str, reading: Reading) -> Numbers:
         """Doubtful cells follow the user's word, else the column's other cells, else the file's."""
         cells, mark = self.frame[column], self.decimal
         if mark is None and len(reading.doubtful):
@@ -37,7 +43,7 @@ class Sheet:
                 refuse_doubtful(cells, reading)
         numbers = reading.under(mark or ".")
         if reading.percents:
-            _check_percents(cells, numbers, usual)
+            check_one_scale(cells, numbers)
         return numbers
 
     def _mark(self, reading: Reading, doubtful: pd.Series) -> Mark | None:
@@ -57,17 +63,3 @@ class Sheet:
         readings = [read_numbers(cells) for _, cells in self.frame.head(_LOOK).items()]
         numeric = [each for each in readings if np.isinf(each.by_point).mean() < 0.5]
         return sum(each.points for each in numeric), sum(each.commas for each in numeric)
-
-
-def _check_percents(cells: pd.Series, numbers: Numbers, usual: float | None) -> None:
-    """83.7% is read as 83.7, which is wrong where the same thing is otherwise written 0.837."""
-    signed, finite = np.asarray(pc.match_substring(to_text(cells), "%")), np.isfinite(numbers)
-    marked, bare = numbers[signed & finite], np.abs(numbers[~signed & finite])
-    if usual is None and len(bare):
-        usual = float(np.quantile(bare, 0.9))
-    if usual is not None and 0 < usual <= 2 and len(marked) and np.median(marked) > 5 * usual:
-        row = int(np.argmax(signed & finite))
-        raise InputError(
-            f"Row {row + 1} of {cells.name!r} holds {str(cells.iloc[row])!r}, which reads as {numbers[row]:.15g}, but "
-            "this column is otherwise a fraction, like 0.25. Write it as a fraction throughout."
-        )

@@ -15,7 +15,16 @@ _ID_NAME = re.compile(
     r"^id\b|\b(id|uuid|guid|key|ssn|iban|\w*nummer)$|^(unnamed|index|row)$"
     r"|\b(loan|account|acct|customer|client|application|contract|member|row|phone|kunden) ?(id|no|nr|num|number|ref)$"
 )
+_AMOUNT_NAME = re.compile(
+    r"\b(score|income|salary|amount|amt|balance|limit|price|payments?|population|count|days|months|years|term"
+    r"|\w*betrag|\w*einkommen)$"
+)
 _PLACE_NAME = re.compile(r"\b(zip|(zip|post|postal|area|county) ?code|plz|postleitzahl|census tract)\b")
+
+
+def is_named_amount(name: str) -> bool:
+    """Whether a name ends in what it measures, as `zip_median_income` and `id_check_score` do."""
+    return bool(_AMOUNT_NAME.search(words(name)))
 
 
 def unfit_cause(cells: pd.Series) -> str | None:
@@ -50,7 +59,7 @@ def _unfit_numbers(name: str, numbers: np.ndarray) -> str | None:
     if not len(numbers) or (numbers != np.floor(numbers)).any() or np.abs(numbers).max() > 1e30:
         return None
     count = len(pd.unique(numbers))
-    many = count > PRINTABLE or count >= max(8, 0.9 * len(numbers))
+    many = (count > PRINTABLE or count >= max(8, 0.9 * len(numbers))) and not is_named_amount(name)
     if many and _ID_NAME.search(words(name)):
         return "an id, by its name and its many different values"
     if many and _PLACE_NAME.search(words(name)):

@@ -14,6 +14,7 @@ from scorecard.values.names import key, loose_key
 from scorecard.values.text import distinct, spell
 
 _WHOLE = re.compile(r"(-?)0*(\d+?)(?:[.,]00?)?")
+_TRUTH = {"true": "1", "wahr": "1", "false": "0", "falsch": "0"}
 
 
 def to_categories(cells: pd.Series, same: Callable[[str], str] = key) -> pd.Categorical:
@@ -35,16 +36,18 @@ def to_categories(cells: pd.Series, same: Callable[[str], str] = key) -> pd.Cate
 def match(texts: Iterable[str], levels: Iterable[str]) -> NDArray[np.intp]:
     """The position of each text among the levels, or -1.
 
-    A text that spells no level may still name one that a spreadsheet has rewritten, as `7` or `7.0` for `007`.
+    A text that spells no level may still name one that a program has rewritten: `7.0` for `007`, `1` for `True`.
     """
     exact: dict[str, int] = {}
     near: dict[str, int] = {}
     for index, level in enumerate(levels):
         exact[key(level)] = index
-        near[_plain(level)] = -1 if _plain(level) in near else index
-    return np.array([exact[k] if (k := key(text)) in exact else near.get(_plain(text), -1) for text in texts], np.intp)
+        near[plain_key(level)] = -1 if plain_key(level) in near else index
+    found = [exact[k] if (k := key(text)) in exact else near.get(plain_key(text), -1) for text in texts]
+    return np.array(found, np.intp)
 
 
-def _plain(text: str) -> str:
+def plain_key(text: str) -> str:
+    """What a label has in common with the ways that programs rewrite it."""
     text = loose_key(text)
-    return "".join(whole.groups()) if len(text) < 40 and (whole := _WHOLE.fullmatch(text)) else text
+    return "".join(whole.groups()) if len(text) < 40 and (whole := _WHOLE.fullmatch(text)) else _TRUTH.get(text, text)

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from scorecard.errors import InputError
-from scorecard.values.text import as_arrow, distinct, is_text
+from scorecard.values.text import as_arrow, distinct, is_text, spell
 
 Mark = Literal[".", ","]
 Numbers = NDArray[np.float64]
@@ -89,7 +89,9 @@ def refuse_doubtful(cells: pd.Series, reading: Reading) -> None:
 
 
 def read_numbers(cells: pd.Series, decimal: Mark | None = None) -> Reading:
-    """Both readings of a column. Knowing the `decimal` only saves work."""
+    """Both readings of a column. Knowing the `decimal` only saves work. A duration is a number of days."""
+    if cells.dtype.kind == "m":
+        cells = pd.Series(pd.to_timedelta(cells.to_numpy()) / pd.Timedelta(days=1))
     if pd.api.types.is_numeric_dtype(cells.dtype) and cells.dtype.kind in "biuf":
         if cells.dtype.kind == "f" and cells.dtype.itemsize == 4:  # type: ignore[union-attr]
             # Widened bit for bit, a 32-bit 0.7 would fall under a cut at 0.7.
@@ -109,8 +111,8 @@ def read_numbers(cells: pd.Series, decimal: Mark | None = None) -> Reading:
 def _read_mixed(values: list[object]) -> Reading:
     """Values that are numbers already are in no doubt, and say nothing of how the text among them is written."""
     typed = np.array([isinstance(value, int | float | Decimal | np.integer | np.floating) for value in values], bool)
-    texts = (str(int(value) if isinstance(value, bool) else value) for value in values)
-    text = as_arrow(pd.Series(list(texts), dtype="str"))
+    texts = [spell(int(value) if isinstance(value, bool) else value) for value in values]
+    text = as_arrow(pd.Series(texts, dtype="str"))
     each, numbers = _read_text(pc.if_else(typed, "", text)), _read_text(pc.if_else(typed, text, "")).by_point
     by_point, by_comma = (np.where(typed, numbers, read) for read in (each.by_point, each.by_comma))
     return replace(each, by_point=by_point, by_comma=by_comma)

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 def spell(value: object) -> str:
     if isinstance(value, float | np.floating) and value.is_integer():
         return str(int(value))
-    return str(value).strip()
+    # Bytes, and the lone surrogates that a lenient decoding leaves behind, are no text that a file can hold.
+    encoded = value if isinstance(value, bytes) else str(value).encode(errors="backslashreplace")
+    return encoded.decode(errors="backslashreplace").strip()
 
 
 def distinct(cells: pd.Series) -> tuple[NDArray[np.integer], pd.Index]:
@@ -25,7 +27,14 @@ def distinct(cells: pd.Series) -> tuple[NDArray[np.integer], pd.Index]:
 
 def is_text(cells: pd.Series) -> bool:
     """Whether the column's type guarantees text, so that it can be worked on without a loop."""
-    return cells.dtype != object and cells.dtype != "category" and pd.api.types.is_string_dtype(cells.dtype)
+    if isinstance(cells.dtype, pd.ArrowDtype):
+        return cells.dtype.pyarrow_dtype in (pa.string(), pa.large_string())
+    return isinstance(cells.dtype, pd.StringDtype)
+
+
+def is_typed(cells: pd.Series) -> bool:
+    """Whether the column's type is one of numbers, booleans, dates or durations, so that no cell is text."""
+    return cells.dtype.kind in "biufMm"
 
 
 def to_text(cells: pd.Series) -> pa.ChunkedArray:

@@ -9,11 +9,12 @@ Kundengeschlecht sexo is_female M/F Anrede MaritalStatus martial_status MARRIAGE
 NAME_FAMILY_STATUS Familienstand famges
 estado_civil spouse_income derived_race Ethnicity ethinicity Hautfarbe religion Konfession NACIONALITY nationalité
 Staatsangehörigkeit staatsangehoerigkeit citizenship native_country CITY_OF_BIRTH foreign_worker gastarb is_pregnant
-sexual_orientation disability public_assistance Bürgergeld"""
+sexual_orientation disability public_assistance Bürgergeld mar_status pronouns snap_benefits passport_country"""
 INNOCENT = """Essex_branch Middlesex SussexRegion trace_id grace_period terrace embrace racecourse engender region
 material_cost estimate teammate_count foreign_currency FLAG_VISA car_colour single_family_home good_faith_deposit
 minority_interest management Mittelherkunft origination_fee has_phone number_of_children relationship_years title
-alimony_paid pension_contribution rent rate marketing_channel national_bank family_size country"""
+alimony_paid pension_contribution rent rate marketing_channel national_bank family_size country
+retired_debt debt_retired first_name_match"""
 RNG = np.random.default_rng(5)
 WOMAN = RNG.random(2000) < 0.4
 
@@ -30,13 +31,17 @@ def test_prohibited_names_are_caught_and_innocent_ones_are_not():
 def test_only_a_persons_age_is_an_age():
     assert all(map(is_age, ["AGE", "person_age", "ApplicantAge", "age_years", "Alter", "age_at_loan_start"]))
     others = "CLAGE mortgage average wage account_age vehicleAge Credit_History_Age age_of_oldest_trade Schalter"
+    others += " avg_age_of_tl truck_age residence_age"
     assert not any(map(is_age, others.split()))
 
 
 @pytest.mark.parametrize("jurisdiction", ["us", "eu"])
 @pytest.mark.parametrize(
     "levels",
-    ["male female", "Mr. Mrs Ms Dr", "M F", "m w", "Herr Frau", "Husband Wife Child", "married single", "White Asian"],
+    [
+        *["male female", "Mr. Mrs Ms Dr", "M F", "m w", "M F U Unknown", "Herr Frau", "Husband Wife Child"],
+        *["married single", "S M D W", "White Asian", "White Black Other"],
+    ],
 )
 def test_a_basis_is_known_by_its_values_with_no_protected_column(levels, jurisdiction):
     kept, screening = screened(loans(x=np.resize(levels.split(), 400)), jurisdiction=jurisdiction)
@@ -44,7 +49,14 @@ def test_a_basis_is_known_by_its_values_with_no_protected_column(levels, jurisdi
 
 
 @pytest.mark.parametrize(
-    ("name", "levels"), [("x", "white black red"), ("x", "S M L"), ("x", "MS CA NY"), ("pay_frequency", "M W")]
+    ("name", "levels"),
+    [
+        ("x", "white black red"),
+        ("x", "S M L"),
+        ("x", "MS CA NY"),
+        ("pay_frequency", "M W"),
+        ("car_colour", "white black other"),
+    ],
 )
 def test_innocent_values_pass(name, levels):
     assert not screened(loans(**{name: np.resize(levels.split(), 400)}))[1].excluded

@@ -64,6 +64,15 @@ SAVED = {
     "trailing separators in the body": TOP + "\n" + BODY.replace("\n", ",\n"),
     "trailing separators in the header": f"{TOP},,\n{BODY}",
     "spaces after separators": CLEAN.replace(",", ", ").replace(",  J", ", J"),
+    "ruled line": f"{TOP}\n--,----,------,------\n{BODY}",
+    "ruled line in one piece": f"{TOP}\n---+------+--------+-------\n{BODY}(3 rows)\n",
+    "end-of-file mark": CLEAN + "\x1a",
+    "ids kept from a spreadsheet": CLEAN.replace("007", '="007"'),
+    "total on top": f"{TOP}\nTotal,,1160.5,\n{BODY}",
+    "subtotal": CLEAN + "North total,,1160.5,\nGrand total,,1160.5,\n",
+    "counted total and average": CLEAN + "Total (3 loans),,1160.5,\nAverage,,580.25,\n",
+    "a filter on a column": "Filter:,Status\n\n" + CLEAN,
+    "joined files, in capitals": CLEAN.replace("009", f"{TOP.upper()}\n009"),
     "joined files": CLEAN.replace("009", f"{TOP}\n009"),
 }
 
@@ -129,6 +138,7 @@ def test_an_unlabelled_row_of_sums_is_left_out(saved):
         (CLEAN + f"010,{'x' * 40_000},1,good\n", "over the limit of 32,767 characters"),
         (CLEAN + f"010,{'x' * 400_000},1,good\n", "over the limit of 32,767 characters"),
         (",".join(f"c{n}" for n in range(5001)), "5,001 columns, over the limit of 5,000"),
+        (CLEAN + "id,income,name,status\n", "Row 4 repeats the header in another order"),
         (b"PAR1 and no more", "damaged Parquet"),
         (b"PK\x03\x04 and no more", "cannot be read as a workbook"),
         (b"\x1f\x8b and no more", "damaged gzip"),
@@ -153,6 +163,29 @@ def test_another_encoding_can_be_named(saved):
     assert cells(read(path, Settings(encoding="cp1250")))[1] == ["Łódź", "1"]
     with pytest.raises(InputError, match="--encoding"):
         read(path, Settings(encoding="no-such"))
+
+
+@pytest.mark.parametrize(("word", "encoding"), [("аренда", "cp1251"), ("własne", "cp1250"), ("ενοίκιο", "cp1253")])
+def test_another_alphabet_is_not_garbled(saved, word, encoding):
+    path = saved(f"home,x\n{word},1\n".encode(encoding))
+    with pytest.raises(InputError, match="Give its encoding"):
+        read(path, Settings())
+    assert cells(read(path, Settings(encoding=encoding)))[1][0] == word
+
+
+def test_western_text_is_not_taken_for_garbled(saved):
+    words = ["Größe", "créée", "£1200", "m³", "¿qué", "pääoma", "declaração", "1½"]
+    assert cells(read(saved(f"{','.join(words)}\n".encode("cp1252")), Settings()))[0] == words
+
+
+def test_subtotals_between_the_loans_are_left_out_and_a_firm_called_total_is_not(saved):
+    blocks = "firm,a,b\nx,2,1\nx,4,0\n{},6,1\ny,1,1\ny,3,1\nSubtotal,4,2\nz,1,1\n"
+    assert read(saved(blocks.format("Subtotal")), Settings()).frame["firm"].tolist() == list("xxyyz")
+    assert len(read(saved("firm,a,b\nx,2,1\nx,4,0\nTotal,7,0\ny,1,1\n"), Settings()).frame) == 4
+
+
+def test_a_first_applicant_with_no_number_is_not_taken_for_the_header(saved):
+    assert len(read(saved(",a,status\nx,,bad\ny,2,good\nz,3,bad\n"), Settings(target="status")).frame) == 3
 
 
 @pytest.mark.parametrize(

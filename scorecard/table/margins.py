@@ -1,80 +1,34 @@
-"""Where the table is on a sheet that was laid out for people: under titles and above totals."""
+"""The rows under a header that are no loans: units, ruled lines, the header again, totals and remarks."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from scorecard.errors import InputError
+from scorecard.table.header import HEAD, has_number
 from scorecard.values.names import loose_key
 from scorecard.values.numbers import read_numbers
-from scorecard.values.text import spell, to_text
+from scorecard.values.text import is_typed, spell, to_text
 
-HEAD = 50
-"""The header is among this many first rows."""
-
-Rows = Sequence[Sequence[str]]
-_NUMBER = re.compile(r"[-+($€£]*\d[\d.,' ]*[%)€]?")
-_NUMBERED = re.compile(r"([a-z]|var|col|column|field|spalte)[ _]?\d+", re.I)
-_TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?:?|sum:?|(gesamt|zwischen)?summe:?|(ins)?gesamt(ergebnis)?:?", re.I)
+_SUM = r"(?:(?:grand|sub)[ -]?)?totals?|sum|(?:gesamt|zwischen)?summe|(?:ins)?gesamt(?:ergebnis)?"
+_TOTAL = re.compile(rf"(?:{_SUM}|average|mean|mittelwert|durchschnitt)(?: \(.*\))?:?", re.I)
+_SUBTOTAL = rf"(?i)^(?:{_SUM})(?:$|[ :])| (?:total|ergebnis)$"
+_RULED = re.compile(r"[-=+ ]*(---|===)[-=+ ]*")
 _REMARK = re.compile(r"^(```|# |\* |end of )|: |\d rows\b|(\S+ ){5}", re.I)
 _UNIT = re.compile(
     r"[(\[].*[)\]]|(in )?(k|t|000 ?)?([$€£%]|eur|usd|gbp|chf|years?|months?|days?|jahre|monate|tage|count|anzahl)", re.I
 )
 
 
-def find_header(rows: Rows, expected: Collection[str]) -> tuple[int, list[str]]:
-    """The header's position among the first rows, and its names: the row that names most of the expected columns."""
-    named = count_named(rows, expected)
-    at = int(np.argmax(named)) if any(named) else _likely_header(rows)
-    if at + 2 < len(rows) and _continues_header(*rows[at : at + 3]):
-        at += 1
-    names = [name.strip() for name in rows[at]]
-    if at and len(rows[at - 1]) == len(names) and _filled(rows[at - 1]) > 1:
-        # Under two header rows a column goes by its lower name, unless it has none or the user gave the upper one.
-        unmet = set(map(loose_key, expected)) - set(map(loose_key, names))
-        for position, above in enumerate(rows[at - 1]):
-            asked = loose_key(above) in unmet
-            if asked or not names[position]:
-                names[position] = above.strip()
-    return at, names
-
-
-def count_named(rows: Iterable[Sequence[str]], expected: Collection[str]) -> list[int]:
-    wanted = {loose_key(name) for name in expected}
-    return [len(wanted.intersection(map(loose_key, row))) for row in rows]
-
-
-def _likely_header(rows: Rows) -> int:
-    widest = max(map(_filled, rows))
-    at = next(index for index, row in enumerate(rows) if _filled(row) > widest / 2 or not widest)
-    second = at + 2 < len(rows) and not _has_number(rows[at + 1]) and _has_number(rows[at + 2])
-    return at + (second and _filled(rows[at + 1]) > _filled(rows[at]))
-
-
-def _continues_header(upper: Sequence[str], lower: Sequence[str], data: Sequence[str]) -> bool:
-    """Whether the lower row names the columns that the upper row only groups, or only numbers as X1, X2."""
-    gaps = [below for above, below in zip(upper, lower, strict=False) if not above.strip()]
-    grouped = bool(gaps) and all(gaps) and _filled(lower) < len(lower)
-    numbered = sum(bool(_NUMBERED.fullmatch(name.strip())) for name in upper) > len(upper) / 2
-    filled = [cell for cell in lower if cell]
-    names = len(set(filled)) == len(filled) >= len(lower) / 2 and not set(filled) & set(data) and not _has_number(lower)
-    return names and _has_number(data) and (grouped or (numbered and len(filled) == len(lower) > 3))
-
-
-def _filled(row: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
-
-
-def _has_number(row: Sequence[str]) -> bool:
-    return any(_NUMBER.fullmatch(cell.strip()) for cell in row)
-
-
 def is_remark(row: Sequence[str]) -> bool:
-    """Whether a row is a sentence about the table, such as "Source: core system"."""
-    return _filled(row[1:]) == 0 and bool(_REMARK.search(row[0]))
+    """Whether a row is a sentence about the table, such as "Source: core system", or a ruled line."""
+    return not "".join(row[1:]).strip() and bool(_REMARK.search(row[0]) or _RULED.fullmatch(row[0]))
 
 
 def blank_rows(frame: pd.DataFrame) -> NDArray[np.intp]:
@@ -83,7 +37,7 @@ def blank_rows(frame: pd.DataFrame) -> NDArray[np.intp]:
         if not len(rows):
             break
         cells = cells if len(rows) == len(frame) else cells.iloc[rows]
-        blank = cells.isna() if cells.dtype.kind in "biufM" else pc.equal(to_text(cells), "")
+        blank = cells.isna() if is_typed(cells) else pc.equal(to_text(cells), "")
         rows = rows[np.asarray(blank)]
     return rows
 
@@ -97,6 +51,9 @@ def without_margins(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     if repeats := _repeated_headers(frame):
         frame = frame.drop(frame.index[repeats])
         notes.append(f"Rows that repeat the header were skipped: {len(repeats):,}.")
+    if subtotals := _subtotals(frame):
+        frame = frame.drop(frame.index[subtotals])
+        notes.append(f"Rows of totals were skipped: {len(subtotals):,}.")
     end = len(frame)
     for last in range(len(frame) - 1, max(0, len(frame) - HEAD), -1):
         row = _row(frame, last)
@@ -119,10 +76,12 @@ def _is_subheading(frame: pd.DataFrame) -> bool:
     """A row of units, or a second name for every column, with words where the rows below have numbers."""
     first = _row(frame, 0)
     filled = [cell for cell in first if cell]
-    if not filled or _has_number(first):
+    if not filled or has_number(first):
         return False
+    if _RULED.fullmatch("".join(first)) and max(map(len, first)) > 2 and len(filled) == len(first):
+        return True
     below = [_row(frame, position) for position in range(1, min(len(frame), 20))]
-    numeric = [_has_number(column) for column in zip(*below, strict=True)]
+    numeric = [has_number(column) for column in zip(*below, strict=True)]
     if all(_UNIT.fullmatch(cell) or cell == "-" for cell in filled):
         dashes_only = set(filled) == {"-"}
         return [bool(cell) for cell in first] == numeric and not all(numeric) if dashes_only else any(numeric)
@@ -133,19 +92,45 @@ def _is_subheading(frame: pd.DataFrame) -> bool:
 
 
 def _repeated_headers(frame: pd.DataFrame) -> list[int]:
-    """Files that were joined end to end have one."""
+    """Files that were joined end to end have one. If its order differs, so does that of the values under it."""
     names = [str(name) for name in frame.columns]
     if len(names) < 2:
         return []
-    rows = np.flatnonzero(pc.equal(to_text(frame.iloc[:, -1]), names[-1])).tolist()
-    return [row for row in rows[:1000] if _row(frame, row)[1:] == names[1:]]
+    spellings = pa.array([spelt for name in names for spelt in (name, name.lower(), name.upper(), name.title())])
+    header, repeats = list(map(loose_key, names)), []
+    for position in np.flatnonzero(pc.is_in(to_text(frame.iloc[:, -1]), spellings))[:1000].tolist():
+        row = [loose_key(cell.removeprefix("\ufeff")) for cell in _row(frame, position)]
+        if row[1:] == header[1:]:
+            repeats.append(position)
+        elif sorted(row) == sorted(header):
+            raise InputError(f"Row {position + 1} repeats the header in another order. Give every row the same order.")
+    return repeats
+
+
+def _subtotals(frame: pd.DataFrame) -> list[int]:
+    """Rows within the table whose only word calls them totals, if one of the first two does sum its rows."""
+    labelled = np.flatnonzero(pc.match_substring_regex(to_text(frame.iloc[:, 0]), _SUBTOTAL)).tolist()
+    if labelled in ([], [len(frame) - 1]):
+        return []
+
+    def only_numbers(position: int) -> bool:
+        return all(has_number([cell]) for cell in _row(frame, position)[1:] if cell)
+
+    def sums(block: pd.DataFrame) -> bool:
+        found = [_is_sum(block.iloc[:, at]) for at, cell in enumerate(_row(block, -1)) if at and cell]
+        return any(found) and sum(found) >= len(found) / 2
+
+    # Each block ends with its total. A total in the first row is that of all the rows under it.
+    blocks = [frame.iloc[start + 1 : stop + 1] for start, stop in pairwise([-1, *labelled[:2]]) if only_numbers(stop)]
+    blocks += [frame.iloc[::-1]] * (labelled == [0] and only_numbers(0))
+    return list(filter(only_numbers, labelled)) if any(map(sums, blocks)) else []
 
 
 def _is_total(frame: pd.DataFrame, position: int) -> bool:
     """A row that is labelled as a total, or that holds nothing but the sums of the rows above."""
     row = _row(frame, position)
     filled = [column for column, cell in enumerate(row) if cell]
-    words = [column for column in filled if not _NUMBER.fullmatch(row[column])]
+    words = [column for column in filled if not has_number([row[column]])]
     sums = (_is_sum(frame.iloc[: position + 1, column]) for column in filled if column not in words)
     if not words:
         return len(filled) < len(row) and position >= (3 if len(filled) > 1 else 20) and all(sums)
