@@ -107,10 +107,9 @@ def to_book(frame: pd.DataFrame, labels: Labels, sample_weight: Any, settings: S
     kinds = {name: type_column(sheet, name, settings.column(name)) for name in frame.columns}
     typed = {name: values for name, (kind, values) in kinds.items() if kind != "date"}
     weights = at_true_rate(weights, levels < labels.outcome.bad_levels, settings.true_bad_rate)
-    rows = sheet.frame.index
-    return Book(
-        pd.DataFrame(typed, rows, copy=False), tuple(typed), labels.outcome, levels, weights, pd.DataFrame(index=rows)
-    )
+    percents = frozenset(name for name, (kind, _) in kinds.items() if kind == "number" and sheet.in_percent(name))
+    frame, protected = pd.DataFrame(typed, sheet.frame.index, copy=False), pd.DataFrame(index=sheet.frame.index)
+    return Book(frame, tuple(typed), labels.outcome, levels, weights, protected, percents=percents)
 
 
 def _weights(sample_weight: Any, rows: int) -> Floats:

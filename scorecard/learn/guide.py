@@ -11,7 +11,7 @@ import numpy as np
 
 from scorecard.learn.arrays import Flags, Floats
 from scorecard.learn.logit import Logit
-from scorecard.learn.prior import Evidence, Prior, learnt, log_odds_of_mattering, usual_prior
+from scorecard.learn.prior import Evidence, Prior, learnt, log_odds_of_mattering, support, usual_prior
 from scorecard.learn.sample import Sample
 
 _FEWEST_ROUNDS, _MOST_ROUNDS = 3, 15
@@ -37,6 +37,7 @@ def fit_guide(sample: Sample) -> Guide:
         return Guide(fit, np.zeros((0, 0)), np.zeros(0, bool))
     priors = [usual_prior(bins, sample.weights[span]) for bins, span in zip(sample.columns, codes.spans, strict=True)]
     curvature = fit.curvature()
+    alone = [_evidence(fit, curvature, span) for span in codes.spans]
     for rounds in range(1, _MOST_ROUNDS + 1):
         fit, gain = fit.climb(curvature, _penalty(priors, codes.spans))
         settled = rounds == _MOST_ROUNDS or (rounds >= _FEWEST_ROUNDS and gain < _SETTLED * fit.loss)
@@ -45,7 +46,7 @@ def fit_guide(sample: Sample) -> Guide:
         priors = learnt(priors, evidence) if 1 < rounds <= _FEWEST_ROUNDS or settled else priors
         if settled:
             break
-    log_odds = log_odds_of_mattering(priors, evidence, sample.passed_over)
+    log_odds = log_odds_of_mattering(np.array(list(map(support, priors, evidence, alone))), sample.passed_over)
     matters = np.array([bins.wanted or odds > bins.burden for bins, odds in zip(sample.columns, log_odds, strict=True)])
     priors = [prior if kept else prior.silenced() for prior, kept in zip(priors, matters, strict=True)]
     fit, _ = fit.climb(curvature, _penalty(priors, codes.spans))

@@ -33,7 +33,7 @@ def describe(book: Book, name: str, settings: Settings) -> Input:
         name,
         "number",
         label,
-        own.unit,
+        own.unit or "%" * (name in book.percents),
         whole=bool((amounts == np.rint(amounts)).all()) and all(float(cut).is_integer() for cut in own.cuts),
         specials=tuple(Special(code, meaning, bool((numbers == code).any())) for code, meaning in codes.items()),
         blank_seen=len(amounts) < len(numbers) and bool(np.isnan(numbers).any()),

@@ -18,7 +18,7 @@ _USUAL = np.array([0.05, 0.1, 0.002, 0.1, 0.3])
 _WANDER = 3.0  # standard deviations of the column over which the wander fades
 _FROM_OTHERS, _FROM_USUAL = 0.3, 2.0  # degrees of freedom that a column borrows, and that the columns together borrow
 _JUMPS, _JUMP_VARIANCE = 2, 0.5
-_MODEST = 0.3  # times the usual variances: what a column that barely matters looks like
+_MODEST, _STRONG = 0.3, 6.0  # times the usual variances: a column that barely matters, and one that decides
 _HINDSIGHT = 4.0  # log-likelihood that a prior gains merely by being learnt from the same rows
 
 
@@ -98,16 +98,20 @@ def learnt(priors: list[Prior], evidence: list[Evidence]) -> list[Prior]:
     return priors
 
 
-def log_odds_of_mattering(priors: list[Prior], evidence: list[Evidence], passed_over: int) -> Floats:
+def support(prior: Prior, given_others: Evidence, alone: Evidence) -> float:
+    """The log of the Bayes factor for a column having an effect.
+
+    Given the others, none of several like columns seems needed, nor does one that parts the outcomes cleanly. So what
+    a column shows alone counts too.
+    """
+    modest, strong = (replace(prior.silenced(), variances=_USUAL * times) for times in (_MODEST, _STRONG))
+    return max(modest.support(given_others), prior.support(given_others) - _HINDSIGHT, strong.support(alone))
+
+
+def log_odds_of_mattering(supports: Floats, passed_over: int) -> Floats:
     """For each column. The share of columns that matter is learnt too, so among much noise it takes more evidence."""
-    support = np.array(
-        [
-            max(replace(prior.silenced(), variances=_USUAL * _MODEST).support(own), prior.support(own) - _HINDSIGHT)
-            for prior, own in zip(priors, evidence, strict=True)
-        ]
-    )
     share = 0.5
     for _ in range(30):
-        log_odds = support + np.log(share / (1 - share))
+        log_odds = supports + np.log(share / (1 - share))
         share = (expit(log_odds).sum() + 0.25) / (len(log_odds) + passed_over + 1.5)
     return log_odds

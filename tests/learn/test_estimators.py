@@ -78,6 +78,11 @@ def test_frames_arrays_lists_and_text_give_one_model(make):
         np.testing.assert_array_equal(make().fit(cells, BAD).predict_proba(cells), expected)
 
 
+def test_a_column_written_in_percent_says_so():
+    frame = X.assign(arrears=(X["arrears"] * 12.5).astype("str") + "%")
+    assert ScorecardClassifier().fit(frame, BAD).card_.input("arrears").unit == "%"
+
+
 def test_controls_and_codes_reach_the_card():
     frame = X.assign(schooling=pd.Categorical(X["schooling"], SCHOOLING, ordered=True), arrears=X["arrears"] > 0)
     frame.loc[:99, "income"] = -1

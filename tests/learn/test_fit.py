@@ -150,6 +150,16 @@ def test_a_wide_book_keeps_a_modest_column_among_copies_of_a_strong_one():
     assert len(names(card) - {f"x{copy}" for copy in range(60)}) <= 2
 
 
+@pytest.mark.parametrize(("rows", "copies", "slope"), [(40, 2, 50), (100, 5, 50), (200, 30, 2), (1000, 30, 1)])
+def test_like_columns_do_not_talk_each_other_off_the_card(rows, copies, slope):
+    random = np.random.default_rng(0)
+    truth = random.normal(size=rows)
+    frame = pd.DataFrame(truth[:, None] + 0.05 * random.normal(size=(rows, copies))).add_prefix("x")
+    book = make_book(frame, outcomes(slope * truth))
+    for scorer in fit_both(book, DEFAULT):
+        assert auc(scorer, book) > roc_auc_score(book.levels, truth) - 0.04
+
+
 def test_reestimating_keeps_the_conditions_and_follows_the_new_rows():
     new = loans(8000, seed=1, truth=lambda frame: merit(frame) - 1)
     for scorer in fit_both(loans(1500), DEFAULT):
