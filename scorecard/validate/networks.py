@@ -106,7 +106,7 @@ def _stop_early(network: Network, given: Examples, unseen: Examples, lenient: bo
         losses = _losses(network, unseen)
         training.append(float(_losses(network, seen).sum()))
         validation.append(float(losses.sum()))
-        better, rise = losses.sum() < 0.999 * lowest.sum(), losses - lowest
+        better, rise = losses.sum() < 0.998 * lowest.sum(), losses - lowest
         if better or (lenient and rise.sum() < rise.std() * math.sqrt(len(rise))):
             best, kept, lowest = deepcopy(network), round, losses if better else lowest
         elif round - kept >= PATIENCE:

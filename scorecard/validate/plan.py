@@ -24,7 +24,7 @@ class Effort:
     def suiting(cls, rows: int) -> "Effort":
         if rows < SMALL:
             return cls(repeats=3, searches=2, inner=1)
-        return cls(repeats=1, searches=2, inner=3 if rows < 3 * SMALL else 1)
+        return cls(repeats=1, searches=2, inner=2 if rows < 3 * SMALL else 1)
 
 
 @dataclass(frozen=True)

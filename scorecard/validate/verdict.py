@@ -26,7 +26,7 @@ def headline(card: Figures, tree: Figures, rivals: dict[str, Figures], lines: in
         return "There are too few loans of each outcome to say what simplicity costs: no fold holds two outcomes."
     scores = f"{our_card} reaches an AUC of {card.auc:.3f} and {our_tree} {tree.auc:.3f}"
     if all(figures.auc_interval[0] <= 0.5 for figures in (card, tree, *rivals.values())):
-        return f"No model ranks these loans clearly better than chance: in cross-validation {scores}, where guessing gives 0.5."
+        return f"No model ranks clearly better than chance, which gives 0.5. In cross-validation {scores}."
     if not rivals:
         return f"No baseline was run, so what simplicity costs was not measured. In cross-validation {scores}."
     name, best = max(rivals.items(), key=lambda rival: rival[1].auc)

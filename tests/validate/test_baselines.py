@@ -75,7 +75,7 @@ def test_one_neighbour_search_gives_scikit_learns_vote_for_each_k(p):
 def test_the_network_stops_soon_after_its_best_round_on_noise(loans):
     losses = learn(BASELINES["nn"], loans(1200, signal=0), **{"learning rate": 0.1, "width": 48})[1].losses
     assert len(losses.validation) == losses.kept + 3
-    assert losses.validation[losses.kept - 1] == pytest.approx(min(losses.validation), rel=0.002)
+    assert losses.validation[losses.kept - 1] == pytest.approx(min(losses.validation), rel=0.003)
 
 
 @pytest.mark.parametrize("scaling", SCALINGS)

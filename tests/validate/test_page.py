@@ -82,5 +82,5 @@ def test_users_text_stays_text(everything):
 def test_a_book_of_noise_with_a_holdout_of_one_outcome_prints_no_nan(loans, validated):
     held = loans(20, seed=1)
     said = words(page(*validated(Split(loans(60, signal=0), held.take(held.levels.nonzero()[0]), ""))))
-    assert "No model ranks these loans clearly better than chance" in said
+    assert "No model ranks clearly better than chance" in said
     assert not re.search(r"\b(nan|None|inf)\b", said)
