@@ -8,7 +8,7 @@ driven toward 0, by Fellner and Schall's update.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, ndtri, softmax
+from scipy.special import logsumexp, ndtri, softmax
 
 from scorecard.learn.arrays import Floats
 from scorecard.learn.bins import Bins
@@ -19,6 +19,7 @@ _WANDER = 3.0  # standard deviations of the column over which the wander fades
 _FROM_OTHERS, _FROM_USUAL = 0.3, 2.0  # degrees of freedom that a column borrows, and that the columns together borrow
 _JUMPS, _JUMP_VARIANCE = 2, 0.5
 _MODEST, _STRONG = 0.3, 6.0  # times the usual variances: a column that barely matters, and one that decides
+_ALL_NOISE = 0.8  # the chance, before looking, that no column matters; high, so that luck alone seldom prints a line
 _HINDSIGHT = 4.0  # log-likelihood that a prior gains merely by being learnt from the same rows
 
 
@@ -109,9 +110,10 @@ def support(prior: Prior, given_others: Evidence, alone: Evidence) -> float:
 
 
 def log_odds_of_mattering(supports: Floats, passed_over: int) -> Floats:
-    """For each column. The share of columns that matter is learnt too, so among much noise it takes more evidence."""
-    share = 0.5
-    for _ in range(30):
-        log_odds = supports + np.log(share / (1 - share))
-        share = (expit(log_odds).sum() + 0.25) / (len(log_odds) + passed_over + 1.5)
-    return log_odds
+    """For each column, averaged over the share of columns that matter: among much noise it takes more evidence."""
+    shares = np.geomspace(0.001, 0.95, 40)[:, None]
+    believed = (1 - shares) / (1 - shares).sum() * (1 - _ALL_NOISE)
+    matters, idle = np.log(shares) + supports, np.log1p(-shares)
+    either = np.logaddexp(matters, idle)
+    others = np.log(believed) + passed_over * idle + either.sum(axis=1, keepdims=True) - either
+    return logsumexp(others + matters, axis=0) - np.logaddexp(logsumexp(others + idle, axis=0), np.log(_ALL_NOISE))
