@@ -73,17 +73,17 @@ def _position(label: Hashable, names: list[str], what: str) -> int:
 
 
 def column_settings(frame: pd.DataFrame, columns: Mapping | None, special: Any) -> dict[str, dict[str, Any]]:
-    """The controls by column: what pandas' categoricals say, then `columns`, then special codes given by column."""
-    found: dict[str, dict[str, Any]] = {}
-    for name, dtype in frame.dtypes.items():
-        if isinstance(dtype, pd.CategoricalDtype):
-            found[str(name)] = {"kind": "category", "order": [spell(v) for v in dtype.categories if dtype.ordered]}
-    by_column = {name: {"special": codes} for name, codes in special.items()} if isinstance(special, Mapping) else {}
-    if not all(
-        isinstance(own, Mapping) for own in (columns.values() if isinstance(columns, Mapping) else [columns or {}])
-    ):
+    """The controls by column: an ordered categorical's order, then `columns`, then special codes given by column."""
+    columns = columns or {}
+    if not (isinstance(columns, Mapping) and all(isinstance(own, Mapping) for own in columns.values())):
         raise InputError('`columns` takes a dict for each column, such as {"income": {"risk": "falls"}}.')
-    for name, own in (*(columns or {}).items(), *by_column.items()):
+    found: dict[str, dict[str, Any]] = {
+        str(name): {"order": [spell(level) for level in dtype.categories]}
+        for name, dtype in frame.dtypes.items()
+        if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered
+    }
+    by_column = {name: {"special": codes} for name, codes in special.items()} if isinstance(special, Mapping) else {}
+    for name, own in (*columns.items(), *by_column.items()):
         codes = own.get("special", {})
         codes = codes if isinstance(codes, Mapping) else dict.fromkeys(np.ravel(codes).tolist(), "")
         header = str(find_column(frame.columns, str(name)))

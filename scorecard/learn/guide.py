@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from scorecard.learn.arrays import Flags, Floats
+from scorecard.learn.counts import Codes
 from scorecard.learn.logit import Logit
 from scorecard.learn.prior import Evidence, Prior, learnt, log_odds_of_mattering, support, usual_prior
 from scorecard.learn.sample import Sample
@@ -50,9 +51,14 @@ def fit_guide(sample: Sample) -> Guide:
     matters = np.array([bins.wanted or odds > bins.burden for bins, odds in zip(sample.columns, log_odds, strict=True)])
     priors = [prior if kept else prior.silenced() for prior, kept in zip(priors, matters, strict=True)]
     fit, _ = fit.climb(curvature, _penalty(priors, codes.spans))
+    return Guide(fit, _offsets_following(curvature, codes), matters)
+
+
+def _offsets_following(curvature: Floats, codes: Codes) -> Floats:
+    """The curvature by effects when the offsets make up for them, so that adding a constant to a column is free."""
     cross = curvature[: codes.bins, codes.bins :]
-    followed = (cross / cross.sum(axis=0).clip(1e-12) * len(sample.columns)) @ cross.T
-    return Guide(fit, curvature[: codes.bins, : codes.bins] - followed, matters)
+    by_offset = cross[codes.spans[0]].sum(axis=0).clip(1e-12)
+    return curvature[: codes.bins, : codes.bins] - cross / by_offset @ cross.T
 
 
 def _penalty(priors: list[Prior], spans: list[slice]) -> Floats:
