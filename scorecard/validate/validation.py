@@ -31,7 +31,7 @@ from scorecard.validate.own import own_learners
 from scorecard.validate.plan import Effort, Plan, make_plan
 from scorecard.validate.search import SEARCH_ROWS, Search
 from scorecard.validate.trials import Trials, quiet_threads, run_trials
-from scorecard.validate.verdict import headline, recommend
+from scorecard.validate.verdict import after_overrules, headline, recommend
 
 LABELS = {"card": "Points card", "tree": "Rulebook"}
 Predictor = Callable[[pd.DataFrame], NDArray[np.float64]]
@@ -125,9 +125,10 @@ def validate(
     figures, balance = _compare(plan, trials, ways, LABELS | {name: own.label for name, own in learners.items()})
     reported = {name: trials.final[name, balanced] for name, balanced in ways.items()}
     lines, rules, rivals = card.card.n_lines, len(tree.rulings), _rivals(figures, balance)
+    edited = {LABELS[kind]: figures[kind].holdout for kind in KINDS if models[kind].policy.edits}
     refits = [fold["tree"][-1][0] for fold in trials.sizes]
     return Validation(
-        headline(figures["card"].cv, figures["tree"].cv, rivals, lines, rules),
+        headline(figures["card"].cv, figures["tree"].cv, rivals, lines, rules) + after_overrules(edited),
         *recommend(figures["tree"].cv, lines, rules),
         notices=notices,
         method=_method(split, plan, settings),

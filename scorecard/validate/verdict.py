@@ -42,6 +42,15 @@ def headline(card: Figures, tree: Figures, rivals: dict[str, Figures], lines: in
     )
 
 
+def after_overrules(edited: dict[str, Figures]) -> str:
+    """What to add to the headline, given the holdout figures of each overruled model by its label."""
+    scores = [
+        f"the edited {label.lower()} has {own.auc:.3f}" for label, own in edited.items() if not math.isnan(own.auc)
+    ]
+    holdout = f" For AUC on the holdout, {' and '.join(scores)}." if scores else ""
+    return f" Those figures are from before the overrules.{holdout}" if edited else ""
+
+
 def recommend(tree: Figures, lines: int, rules: int) -> tuple[Literal["card", "tree"], str]:
     behind, interval = -tree.lead.auc, _interval(tree.lead, -1)
     if math.isnan(behind):

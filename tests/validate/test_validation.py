@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
+from scorecard.model.policy import Edit
 from scorecard.progress import silent
 from scorecard.settings.columns import ColumnSettings
 from scorecard.settings.settings import Settings
@@ -19,7 +20,7 @@ from scorecard.validate.figures import Lead
 from scorecard.validate.plan import Effort, make_plan
 from scorecard.validate.stability import rule_recurrence
 from scorecard.validate.trials import run_trials
-from scorecard.validate.validation import refit_predictors
+from scorecard.validate.validation import refit_predictors, validate
 from scorecard.validate.verdict import headline, recommend
 from tests.support.books import make_book
 
@@ -168,6 +169,15 @@ def test_the_headline_prices_simplicity_against_the_best_baseline(built, lead, w
     said = headline(card, card, {"weak": replace(card, auc=0.6), "strong": replace(card, lead=lead)}, 20, 6)
     assert words in said
     assert "the best baseline, strong" in said
+
+
+def test_the_headline_gives_an_overruled_models_own_holdout_auc(built):
+    validation, models, parts = built
+    policy = msgspec.structs.replace(models["card"].policy, edits=(Edit("10 points more", "Committee", "Policy"),))
+    edited = models | {"card": msgspec.structs.replace(models["card"], policy=policy)}
+    said = validate(parts, edited, Settings(folds=2, baselines=()), silent, {}, Effort(1, 2, 1)).headline
+    assert "overrule" not in validation.headline
+    assert said.endswith(f"the edited points card has {validation.models['card'].holdout.auc:.3f}.")
 
 
 @pytest.mark.parametrize(("lead", "kind"), [(-0.03, "card"), (-0.004, "tree"), (0.02, "tree")])
