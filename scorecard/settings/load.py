@@ -59,14 +59,15 @@ def recorded(settings: Settings) -> dict[str, Any]:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        written = tomllib.loads(path.read_text("utf-8-sig"))
+        written = tomllib.loads(text := path.read_text("utf-8-sig"))
     except OSError as error:
         raise InputError(f"Cannot read the settings {path}: {error.strerror}.") from error
     except UnicodeError as error:
         raise InputError(f"{path} is not UTF-8 text, as a TOML file must be. Save it as UTF-8.") from error
     except (ValueError, RecursionError) as error:
-        fix = "Text needs straight quotes, and single ones if it holds a backslash"
-        raise InputError(f"{path} is not a TOML file: {error}. {fix}.") from error
+        at = re.search(r"at line (\d+)", str(error))
+        line = " The line reads " + listed([text.split("\n")[int(at[1]) - 1]]) + "." if at else ""
+        raise InputError(f"{path} is not a TOML file: {error}.{line}") from error
     if str(written.get("format", FORMAT)) != str(FORMAT):
         raise InputError(f"{path} has settings format {written['format']}, and this release reads format {FORMAT}.")
     if isinstance(lender := written.get("lender"), dict):
