@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from scorecard.table.prohibited import is_age
 from scorecard.values.categories import to_categories
-from scorecard.values.names import key
+from scorecard.values.names import key, loose_key
 from scorecard.values.numbers import to_numbers
 
 AGE_CUTS = (25, 35, 50, 62)
@@ -30,7 +30,7 @@ def groups(protected: pd.DataFrame) -> dict[str, pd.Categorical]:
 
 
 def _group(name: str, cells: pd.Series) -> pd.Categorical:
-    found = to_categories(cells)
+    found = to_categories(cells, loose_key)
     absent = [v for v in found.categories if _NOT_STATED.search(key(v)) or (is_age(name) and v in _NO_AGE)]
     found = found.remove_categories(absent)
     values = to_numbers(pd.Series(found.categories))

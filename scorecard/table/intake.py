@@ -89,12 +89,16 @@ def _select(
     sheet: Sheet, weight: str | None, levels: NDArray[np.intp], dates: Days | None, open_labels: list[str]
 ) -> tuple[Selection, NDArray[np.float64]]:
     """The rows that are loans with an outcome, and every row's weight."""
-    selection, weights = Selection(np.ones(len(levels), bool)), np.ones(len(levels))
+    selection = Selection(np.ones(len(levels), bool))
     selection.leave_out(np.isin(np.arange(len(levels)), blank_rows(sheet.frame)), "empty")
-    selection.leave_out_open(levels, open_labels, dates)
-    if weight is not None:
-        weights = _checked_weights(sheet, weight, selection.kept)
-        selection.leave_out(weights == 0, "a weight of 0")
+    given = np.ones(len(levels)) if weight is None else sheet.numbers(weight)
+    sound = (given >= 0) & (given < 1e100)
+    weights = np.where(sound, given, 1.0)  # a loan that is left out needs no weight
+    selection.leave_out_open(levels, open_labels, dates, weights)
+    for row in np.flatnonzero(selection.kept & ~sound)[:1]:
+        cell = to_text(sheet.frame[weight])[row].as_py()
+        raise InputError(f"Row {row + 1} of {weight!r} holds {cell[:60]!r}, but a weight must be a number, 0 or more.")
+    selection.leave_out(weights == 0, "a weight of 0")
     return selection, weights
 
 
@@ -145,14 +149,6 @@ def _excluded(roles: Mapping[str, Role], kinds: Mapping[str, Kind], settings: Se
                 )
             excluded[name] = "a date, and new applicants' dates lie outside any range seen"
     return excluded
-
-
-def _checked_weights(sheet: Sheet, name: str, kept: NDArray[np.bool_]) -> NDArray[np.float64]:
-    weights = sheet.numbers(name)
-    for row in np.flatnonzero(kept & ~((weights >= 0) & (weights < 1e100)))[:1]:
-        cell = to_text(sheet.frame[name])[row].as_py()
-        raise InputError(f"Row {row + 1} of {name!r} holds {cell[:60]!r}, but a weight must be a number, 0 or more.")
-    return weights
 
 
 def _check_outcomes(levels: NDArray[np.intp], outcome: Outcome, selection: Selection) -> None:

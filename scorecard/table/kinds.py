@@ -72,9 +72,11 @@ def _are_codes(cells: pd.Series, name: str) -> bool:
     if is_typed(cells) or is_age(name) or is_named_amount(name):
         return False
     declared = isinstance(cells.dtype, pd.CategoricalDtype) and not cells.dtype.ordered
-    if not (declared or pc.any(pc.match_substring_regex(to_text(_spread(cells)), r"^0\d+$")).as_py()):
-        return False
-    return len(to_text(cells).unique()) <= PRINTABLE
+    for part in (_spread(cells), cells):  # a quick look first
+        codes = set(to_text(part).unique()[: PRINTABLE + 2].to_pylist()) - {""}
+        if len(codes) > PRINTABLE or not (declared or len(set(map(len, codes))) <= 1):
+            return False
+    return declared or any(re.fullmatch(r"0\d+", code) for code in codes)
 
 
 def _is_named_date(name: str) -> bool:

@@ -16,6 +16,7 @@ from scorecard.values.names import loose_key
 from scorecard.values.numbers import read_numbers
 from scorecard.values.text import is_typed, spell, to_text
 
+_LOOK = 100_000  # the rows in which a first subtotal is looked for
 _SUM = r"(?:(?:grand|sub)[ -]?)?totals?|sum|(?:gesamt|zwischen)?summe|(?:ins)?gesamt(?:ergebnis)?"
 _TOTAL = re.compile(rf"(?:{_SUM}|average|mean|mittelwert|durchschnitt)(?: \(.*\))?:?", re.I)
 _SUBTOTAL = rf"(?i)^(?:{_SUM})(?:$|[ :])| (?:total|ergebnis)$"
@@ -109,7 +110,7 @@ def _repeated_headers(frame: pd.DataFrame) -> list[int]:
 
 def _subtotals(frame: pd.DataFrame) -> list[int]:
     """Rows within the table whose only word calls them totals, if one of the first two does sum its rows."""
-    labelled = np.flatnonzero(pc.match_substring_regex(to_text(frame.iloc[:, 0]), _SUBTOTAL)).tolist()
+    labelled = _called_totals(frame.head(_LOOK))
     if labelled in ([], [len(frame) - 1]):
         return []
 
@@ -123,7 +124,11 @@ def _subtotals(frame: pd.DataFrame) -> list[int]:
     # Each block ends with its total. A total in the first row is that of all the rows under it.
     blocks = [frame.iloc[start + 1 : stop + 1] for start, stop in pairwise([-1, *labelled[:2]]) if only_numbers(stop)]
     blocks += [frame.iloc[::-1]] * (labelled == [0] and only_numbers(0))
-    return list(filter(only_numbers, labelled)) if any(map(sums, blocks)) else []
+    return list(filter(only_numbers, _called_totals(frame))) if any(map(sums, blocks)) else []
+
+
+def _called_totals(frame: pd.DataFrame) -> list[int]:
+    return np.flatnonzero(pc.match_substring_regex(to_text(frame.iloc[:, 0]), _SUBTOTAL)).tolist()
 
 
 def _is_total(frame: pd.DataFrame, position: int) -> bool:

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorecard.errors import listed
+from scorecard.table.dates import Days
 from scorecard.table.periods import open_periods
+from scorecard.values.numbers import Numbers
 
 Mask = NDArray[np.bool_]
 FEWEST_ROWS = 10
@@ -25,7 +27,7 @@ class Selection:
             self.kept = self.kept & ~rows
         return count
 
-    def leave_out_open(self, levels: NDArray[np.intp], labels: list[str], dates: NDArray[np.datetime64] | None) -> None:
+    def leave_out_open(self, levels: NDArray[np.intp], labels: list[str], dates: Days | None, weights: Numbers) -> None:
         """Loans with no outcome yet and, if there are dates, the periods in which they are the majority."""
         is_open = (levels < 0) & self.kept
         if count := self.leave_out(is_open, "no outcome yet"):
@@ -41,10 +43,10 @@ class Selection:
         if undated := self.leave_out(np.isnat(dates), "no date"):
             self.notices.append(f"{_rows(undated)} left out for having no date.")
         if count:
-            self._leave_out_periods(levels, np.where(self.kept | is_open, dates, np.datetime64("NaT")), is_open)
+            dated = np.where(self.kept | is_open, dates, np.datetime64("NaT"))
+            self._leave_out_periods(levels, *open_periods(dated, is_open, weights))
 
-    def _leave_out_periods(self, levels: NDArray[np.intp], dates: NDArray[np.datetime64], is_open: Mask) -> None:
-        rows, periods = open_periods(dates, is_open)
+    def _leave_out_periods(self, levels: NDArray[np.intp], rows: Mask, periods: list[str]) -> None:
         rest = levels[self.kept & ~rows]
         if periods and (len(rest) < max(FEWEST_ROWS, self.kept.sum() / 10) or rest.min() == rest.max()):
             self.notices.append(

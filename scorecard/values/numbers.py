@@ -119,17 +119,18 @@ def _read_mixed(values: list[object]) -> Reading:
 
 
 def _characters(text: pa.ChunkedArray, but: bytes = b"") -> set[int]:
-    """The bytes that occur in the column; for a slice, perhaps those of its neighbours too."""
-    buffers = (chunk.buffers()[2] for chunk in text.chunks)
+    """The bytes that occur in the column."""
+    # Chunks may be slices of one buffer. A copy of each holds its own text only.
+    buffers = (pa.concat_arrays([chunk]).buffers()[2] for chunk in text.chunks)
     rest = b"".join(buffer.to_pybytes().translate(None, but) for buffer in buffers if buffer is not None)
-    return set(np.flatnonzero(np.bincount(np.frombuffer(rest, np.uint8))).tolist())
+    return {byte for byte in range(256) if byte in rest}
 
 
 def _read_plain(text: pa.ChunkedArray, decimal: Mark | None) -> Reading | None:
     """The quick way, for a column of bare numbers as a program writes them."""
-    others = _characters(text, but=_BARE)
-    if not others <= set(b".eE+"):
-        return None
+    for part in (text[:_LOOK], text):  # a quick look first
+        if not (others := _characters(part, but=_BARE)) <= set(b".eE+"):
+            return None
     points = _read_text(text[:_LOOK]).points if others and decimal is None else 0
     if not others or decimal == "." or points:
         with suppress(pa.ArrowInvalid):

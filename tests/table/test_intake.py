@@ -196,3 +196,10 @@ def test_copies_that_are_kept_stay_together_and_look_alikes_do_not():
 def test_a_frame_may_hold_any_type(cells):
     frame = loans(40, x=pd.Series(cells).repeat(20).reset_index(drop=True))
     assert screened(frame)[0].frame["x"].nunique(dropna=False) == 2
+
+
+@pytest.mark.parametrize(("weight", "kept"), [(1, 270), (None, 270), (5, 200)])
+def test_the_open_share_of_a_period_is_weighted(weight, kept):
+    frame = loans(300, day=["2023-01-05"] * 200 + ["2023-02-05"] * 100, w=[1] * 270 + [weight] * 30)
+    frame.loc[270:, "status"] = None
+    assert len(taken(frame, date="day", weight="w")[0]) == kept

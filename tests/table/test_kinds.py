@@ -32,13 +32,23 @@ def test_categories(cells, levels):
     [
         ("x", [f"{amount:08}" for amount in AMOUNTS], AMOUNTS[0]),
         ("term_months", ["06", "12"] * 200, 6),
+        ("x", ["07", "1", "12", "3"] * 100, 7),
         ("age", ["025", "061"] * 200, 25),
         ("x", pd.Categorical([3, 7] * 200, ordered=True), 3),
         ("x", pd.to_timedelta([36, None] * 200, "h"), 1.5),
         ("x", pd.arrays.ArrowExtensionArray(pa.array([129_600, None] * 200, pa.duration("s"))), 1.5),
         ("x", AMOUNTS.astype(np.longdouble), AMOUNTS[0]),
     ],
-    ids=["padded amounts", "padded months", "padded age", "ordered", "duration", "arrow duration", "long double"],
+    ids=[
+        "padded amounts",
+        "padded months",
+        "a stray zero",
+        "padded age",
+        "ordered",
+        "duration",
+        "arrow duration",
+        "long double",
+    ],
 )
 def test_numbers(name, cells, first):
     assert typed(cells, name)[0] == first

@@ -7,7 +7,7 @@ import pytest
 from babel.numbers import format_currency, format_decimal
 
 from scorecard.errors import InputError
-from scorecard.values.numbers import to_numbers
+from scorecard.values.numbers import read_numbers, to_numbers
 
 BLANK, UNREADABLE = np.nan, np.inf
 CELLS = {
@@ -98,3 +98,8 @@ def test_no_scramble_crashes_or_changes_its_digits(seed):
             if np.isfinite(value) and "e" not in cell:
                 digits = "".join(sign for sign in cell if sign.isdigit()).strip("0")
                 assert f"{abs(value):.8f}".replace(".", "").strip("0") == digits, cell
+
+
+def test_a_slice_is_read_without_its_neighbours():
+    cells = pd.Series(["5%", "1.5", "2"], dtype="str")
+    assert read_numbers(cells).percents and not read_numbers(cells[1:]).percents
