@@ -37,7 +37,8 @@ def score(model: Model | PathName, data: Any, *, into: str | None = None, **opti
     if not lies_elsewhere(data):
         if into is not None:
             raise InputError("`into` names a new table beside a Table. For other data, save the DataFrame returned.")
-        return model.score(read(data, model, **options))
+        scored = model.score(read(data, model, **options))
+        return scored.set_axis(data.index) if isinstance(data, pd.DataFrame) else scored
     from scorecard.warehouse.scoring import score_source
     from scorecard.warehouse.sources import opened
 

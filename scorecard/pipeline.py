@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from scorecard.audit.removal import remove_proxies
 from scorecard.audit.review import review
-from scorecard.errors import InputError
 from scorecard.files import PathName
 from scorecard.learn.fit import fit_both
 from scorecard.learn.refit import reestimate
@@ -51,8 +50,6 @@ def build(
     `classifiers` names scikit-learn classifiers of your own to compare with.
     """
     settings = load_settings(config, **options)
-    if not settings.target:
-        raise InputError("Name the column that holds the outcome with --target, or `target` in the settings.")
     check_lender(settings.lender)
     progress("Reading the loans")
     book, intake = _take_in(data, settings)

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from scorecard.audit.review import Review
+from scorecard.errors import InputError, listed
 from scorecard.files import PathName, write_folder
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.policy.strategy import Strategy
@@ -70,9 +71,9 @@ class Result:
         """Write the pages, models and figures. A failure leaves an earlier build in the folder whole."""
         folder = Path(self.settings.out if folder is None else folder)
         files = {name: text.encode() if isinstance(text, str) else text for name, text in self._files().items()}
-        outdated = [path for name, path in _written_before(folder).items() if name not in files]
-        files["results.json"] = to_json(self.figures | {"files": {name: _hash(data) for name, data in files.items()}})
-        write_folder(folder, files, inputs=self.inputs)
+        outdated = _outdated(folder, [*files, "results.json"])
+        hashes = {name: _hash(content) for name, content in files.items()}
+        write_folder(folder, {"results.json": to_json(self.figures | {"files": hashes}), **files}, inputs=self.inputs)
         for path in outdated:
             path.unlink()
         return folder
@@ -117,11 +118,18 @@ class _Manifest(msgspec.Struct):
     files: dict[str, str]
 
 
-def _written_before(folder: Path) -> dict[str, Path]:
-    """The alternatives that the folder's last build wrote and nobody has touched since."""
+def _outdated(folder: Path, names: list[str]) -> list[Path]:
+    """The last build's alternatives that this one lacks and nobody has touched. Only a build's files are replaced."""
     try:
         hashes = msgspec.json.decode((folder / "results.json").read_bytes(), type=_Manifest).files
     except (OSError, msgspec.DecodeError):
-        return {}
+        if theirs := [name for name in names if (folder / name).is_file()]:
+            raise InputError(
+                f"{folder} holds {listed(theirs)} but no earlier build's results.json, so they are left alone. "
+                "Choose another folder with --out, or remove them."
+            ) from None
+        return []
     present = {f"alternatives/{path.name}": path for path in folder.glob("alternatives/*") if path.is_file()}
-    return {name: path for name, path in present.items() if _hash(path.read_bytes()) == hashes.get(name)}
+    return [
+        path for name, path in present.items() if name not in names and _hash(path.read_bytes()) == hashes.get(name)
+    ]

@@ -134,6 +134,18 @@ def test_a_new_build_removes_only_its_own_outdated_alternatives(demo, tmp_path):
     assert [path.name for path in (tmp_path / "alternatives").iterdir()] == ["notes.txt"]
 
 
+def test_a_build_does_not_replace_a_page_that_no_build_wrote(tmp_path):
+    (tmp_path / "index.html").write_text("my site")
+    with pytest.raises(scorecard.InputError, match="left alone"):
+        quick_build().save(tmp_path)
+    assert contents(tmp_path) == {"index.html": b"my site"}
+
+
+def test_scored_rows_keep_a_frames_index(demo):
+    frame = loan_book(50).query("age > 40")
+    pd.testing.assert_frame_equal(scorecard.score(demo.card, frame), demo.card.score(frame))
+
+
 def test_fail_on_gives_status_3_after_writing(run, loans, tmp_path):
     done = run(
         "build", loans, *FLAGS, "--protected", "sex", "--fail-on", "review,inconclusive", "--out", tmp_path / "out"
