@@ -35,7 +35,7 @@ def validation_page(
         edits={kind: model.policy.edits for kind, model in models.items() if model.policy.edits},
         versions={kind: model.version for kind, model in models.items()},
         best=strongest(validation),
-        charts=validation_charts(validation, outcome.names, outcome.bad_levels),
+        charts=validation_charts(validation, outcome.bad_levels),
         strategy=strategy_section(site, strategies),
         limits={"fewest": FEWEST, "same_rule": SAME_RULE, "set_aside": SET_ASIDE, "manhattan": REFERENCE_ROWS[1]},
     )

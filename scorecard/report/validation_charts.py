@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from scorecard.report.charts import BLUE, FAINT, GREEN, INK, MUTED, ORANGE, RED, chart
 from scorecard.validate.curves import Distribution
+from scorecard.validate.figures import ClassFigures
 from scorecard.validate.learner import Losses
 from scorecard.validate.stability import Size
 from scorecard.validate.validation import Validation
@@ -29,13 +30,14 @@ def strongest(validation: Validation) -> str | None:
     return max(baselines, key=lambda name: validation.models[name].cv.auc, default=None)
 
 
-def validation_charts(validation: Validation, levels: Sequence[str], bad_levels: int) -> dict[str, Markup]:
+def validation_charts(validation: Validation, bad_levels: int) -> dict[str, Markup]:
     best = strongest(validation)
     shown = dict(zip([*UNITS, *filter(None, [best])], STYLES, strict=False))
+    levels = validation.models["card"].holdout.classes
     wide_ticks = partial(chart, left=0.72)
-    height = 0.95 + 0.36 * (len(validation.models) - 1)
+    height = 1.2 + 0.36 * (len(validation.models) - 1)
     charts = {
-        "leads": chart(partial(_leads, validation), "Each model's lead in AUC over the card", (6.4, height), 1.5),
+        "leads": chart(partial(_leads, validation), "Each model's lead in AUC over the card", (5.4, height), 1.5),
         "roc": wide_ticks(partial(_roc, validation, shown), "ROC curves on the holdout"),
         "precision": wide_ticks(partial(_precision, validation, shown), "Precision against recall on the holdout"),
         "calibration": wide_ticks(partial(_calibration, validation, shown), "Real against predicted bad rate"),
@@ -72,9 +74,9 @@ def _leads(validation: Validation, axes: Axes) -> None:
         axes.hlines(places, *np.array([lead.interval for lead in leads]).T, color=color, linewidth=1.4)
         axes.plot([lead.auc for lead in leads], places, "o", color=color, mfc=fill, ms=5, ls="", label=label)
     axes.set_yticks(range(len(models)), [model.label[:22] for model in models], color=INK)
-    axes.set(xlabel="Lead in AUC over the card", ylim=(-0.6, len(models) - 0.4))
+    axes.set(xlabel="Lead in AUC over the card", ylim=(-0.6, len(models) + 0.3))
     axes.grid(axis="y", visible=False)
-    _legend(axes, "best")
+    axes.legend(loc="upper left", ncols=2, borderaxespad=0, frameon=True, edgecolor="none", framealpha=1)
 
 
 def _sizes(validation: Validation, kind: str, best: str | None, style: dict[str, Any], axes: Axes) -> None:
@@ -123,17 +125,19 @@ def _calibration(validation: Validation, shown: dict[str, dict[str, Any]], axes:
     _legend(axes, "upper left")
 
 
-def _distribution(found: Distribution, kind: str, levels: Sequence[str], bad_levels: int, axes: Axes) -> None:
-    """Up to four outcomes; of more, the worst, the best and two between."""
+def _distribution(found: Distribution, kind: str, levels: Sequence[ClassFigures], bad_levels: int, axes: Axes) -> None:
+    """The four commonest outcomes."""
     present = [level for level, shares in enumerate(found.shares) if any(shares)]
-    picked = [present[place] for place in np.unique(np.linspace(0, len(present) - 1, 4).round().astype(int))]
+    picked = sorted(sorted(present, key=lambda level: -levels[level].rows)[:4])
     edges, drawn = np.array(found.edges) - 0.5 * (kind == "tree"), []
     goods = iter([(BLUE, "-"), (GREEN, "--"), (MUTED, ":"), (INK, "-.")])
     bads = iter(["////", "\\\\\\\\", "....", "xxxx"])
     for level in picked:
         color, line = (RED, "-") if level < bad_levels else next(goods)
         look = {"hatch": next(bads), "linewidth": 0.8} if level < bad_levels else {"linewidth": 1.8}
-        drawn.append(axes.stairs(found.shares[level], edges, color=color, linestyle=line, label=levels[level], **look))
+        drawn.append(
+            axes.stairs(found.shares[level], edges, color=color, linestyle=line, label=levels[level].name, **look)
+        )
     axes.set(xlabel="Score" if kind == "card" else "Rule", ylabel="Share of the loans with that outcome")
     axes.set_ylim(0, min(np.max(found.shares) * 1.3, 1.05))
     axes.xaxis.set_major_locator(

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition, Range
-from scorecard.model.inputs import Input
 from scorecard.model.model import APPROVE, DECLINE, CardModel, Model
 from scorecard.table.book import Book
 from scorecard.table.groups import groups
@@ -53,11 +53,12 @@ class Moves:
 def moves(card: CardModel, tree: Model, books: Sequence[Book]) -> Moves | None:
     """None if the card and the tree do not read two inputs between them."""
     parts = sorted(card.card.characteristics, key=lambda part: -_swing(part.lines))
-    inputs = {part.column: card.input(part.column) for part in parts} | {i.name: i for i in tree.scorer.inputs}
+    read = tree.grids() | card.grids()
+    inputs = list(dict.fromkeys([part.column for part in parts] + [input.name for input in tree.scorer.inputs]))
     if len(inputs) < 2:
         return None
-    frame = pd.concat([book.frame[list(inputs)] for book in books], ignore_index=True)
-    (down, rows), (across, columns) = (_axis(input, frame[input.name]) for input in list(inputs.values())[:2])
+    frame = pd.concat([book.frame[inputs] for book in books], ignore_index=True)
+    (down, rows), (across, columns) = (_axis(read[name], frame[name]) for name in inputs[:2])
     direction = _direction(card, frame, np.concatenate([book.levels for book in books]))
     panels = []
     for name, members in _members(pd.concat([book.protected.iloc[:, :1] for book in books], ignore_index=True)).items():
@@ -96,8 +97,9 @@ def _members(protected: pd.DataFrame) -> dict[str, NDArray[np.bool_]]:
     return found or {"All applicants": np.ones(len(protected), bool)}
 
 
-def _axis(input: Input, values: pd.Series) -> tuple[Axis, NDArray[np.intp]]:
-    """A few bins, and last a bin for everything else if any row needs it."""
+def _axis(grid: Grid, values: pd.Series) -> tuple[Axis, NDArray[np.intp]]:
+    """A few of the model's own cuts or the commonest categories, and last a bin for the rest if any row needs it."""
+    input, cuts = grid.input, grid.cuts
     most = 3 if len(values) < 500 else 4
     if input.kind == "category":
         counts = values.value_counts()
@@ -105,11 +107,7 @@ def _axis(input: Input, values: pd.Series) -> tuple[Axis, NDArray[np.intp]]:
         bins, rest = pd.Index(names).get_indexer(pd.Index(values.astype("str"))), "other"
     else:
         plain = (np.isfinite(values) & ~values.isin([special.code for special in input.specials])).to_numpy()
-        numbers = np.sort(values.to_numpy()[plain])
-        rounded = {
-            float(f"{cut:.2g}") for cut in numbers[np.arange(1, most) * len(numbers) // most if plain.any() else []]
-        }
-        cuts = sorted(cut for cut in rounded if cut > numbers[0]) or np.unique(numbers)[1:2].tolist()
+        cuts = [cuts[place] for place in np.unique(np.arange(1, most) * len(cuts) // most)] if cuts else []
         names = [answer(Condition(input.name, Range(*ends)), input) for ends in pairwise([None, *cuts, None])]
         bins, rest = np.where(plain, np.searchsorted(cuts, values.to_numpy(), side="right"), -1), "no amount"
     return Axis(input.label, (*names, *[rest] * bool((bins < 0).any()))), np.where(bins < 0, len(names), bins)

@@ -129,7 +129,7 @@ def test_a_poor_hand_set_cut_is_shown_to_cost_auc(loans, validated, built):
 
 
 def test_upgrades_and_downgrades_are_counted_by_group_and_small_cells_withheld(loans, validated):
-    book = loans(120, order=["C", "B", "A"])
+    book = loans(300, order=["C", "B", "A"], signal=2)
     validation, models, _ = validated(book)
     predicted = models["card"].score(book.frame).grade.map({"C": 0, "B": 1, "A": 2}).to_numpy()
     for panel, sex in zip(validation.moves.panels, "FM", strict=True):
