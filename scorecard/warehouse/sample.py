@@ -4,12 +4,14 @@ Each pair of outcome label and protected group gets an equal part of the sample,
 so rare outcomes are kept whole. A row's weight is the number of rows that it stands for.
 """
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 from numpy.typing import NDArray
 from sqlglot import exp
-from sqlglot.expressions import Expression
+from sqlglot.expressions import Expr
 
 from scorecard.errors import InputError
 from scorecard.export.engines import call, case, cast, engine
@@ -21,7 +23,8 @@ from scorecard.warehouse.sources import Source
 MOST_STRATA = 200
 WEIGHT = "scorecard_weight"
 _STRATUM, _DRAW = "scorecard_stratum", "scorecard_draw"
-_PRIME, _STEP = 2**31 - 1, 1_327_217_885  # their ratio is the golden one, which spreads consecutive rows evenly
+_PRIME = 2**31 - 1  # a product of two numbers under it fits in 64 bits
+_ROUNDS = 3
 
 
 def draw_sample(source: Source, settings: Settings) -> tuple[pd.DataFrame, Settings, int]:
@@ -38,28 +41,27 @@ def draw_sample(source: Source, settings: Settings) -> tuple[pd.DataFrame, Setti
         return source.fetch(everything), settings, int(sizes.sum())
 
     tests = [_is(keys, row[:-1], source) for row in strata.itertuples(index=False)]
-    marked = everything.select(
-        case(zip(tests, range(len(tests)), strict=True)).as_(_STRATUM), _draw(source, settings.seed)
-    )
+    marked = everything.select(case(zip(tests, range(len(tests)), strict=True)).as_(_STRATUM))
+    marked, draws = _with_draws(marked, source, settings.seed)
     limits = [
         (exp.column(_STRATUM).eq(place), int(np.ceil(rate * _PRIME)))
         for place, rate in enumerate(_rates(sizes, settings))
     ]
-    frame = source.fetch(exp.select("*").from_(marked.subquery("marked")).where(exp.column(_DRAW) < case(limits)))
+    frame = source.fetch(exp.select("*").from_(marked.subquery("marked")).where(exp.column(draws[-1]) < case(limits)))
     stratum = frame[_STRATUM].to_numpy(np.intp)
     weights = sizes[stratum] / np.bincount(stratum)[stratum]
     name = WEIGHT if settings.weight is None else str(find_column(frame.columns, settings.weight))
     frame[name] = weights if settings.weight is None else weights * to_numbers(frame[name])
-    return frame.drop(columns=[_STRATUM, _DRAW]), replace(settings, weight=name), int(sizes.sum())
+    return frame.drop(columns=[_STRATUM, *draws]), replace(settings, weight=name), int(sizes.sum())
 
 
-def _strata(source: Source, keys: list[Expression]) -> pd.DataFrame:
+def _strata(source: Source, keys: list[Expr]) -> pd.DataFrame:
     named = [key.as_(f"key_{place}") for place, key in enumerate(keys)]
     query = exp.select(*named, "COUNT(*) AS n").from_(source.relation).group_by(*keys)
     return source.fetch(query.limit(MOST_STRATA + 1))
 
 
-def _is(keys: list[Expression], values: tuple, source: Source) -> Expression:
+def _is(keys: list[Expr], values: tuple, source: Source) -> Expr:
     text = engine(source.dialect).text
     return exp.and_(*(k.is_(exp.null()) if pd.isna(v) else k.eq(text(v)) for k, v in zip(keys, values, strict=True)))
 
@@ -71,8 +73,18 @@ def _rates(sizes: NDArray[np.int64], settings: Settings) -> NDArray[np.float64]:
     return np.minimum(quota / sizes, 1)
 
 
-def _draw(source: Source, seed: int) -> Expression:
-    """A whole number under `_PRIME` for each row. Numbering the rows would gather a Spark job on one machine."""
+def _with_draws(rows: exp.Select, source: Source, seed: int) -> tuple[exp.Select, list[str]]:
+    """The rows with working columns, and their names. The last is a random whole number under `_PRIME`.
+
+    Numbering the rows would gather a Spark job on one machine. The other engines have no seeded generator in common,
+    so the row's number is scrambled. Without the squares, the draws would fall in step with periodic data.
+    """
     if source.dialect == "spark":
-        return (call("RAND", seed) * _PRIME).as_(_DRAW)
-    return exp.maybe_parse(f"(ROW_NUMBER() OVER () + {seed}) * {_STEP} % {_PRIME} AS {_DRAW}")
+        return rows.select((call("RAND", seed) * _PRIME).as_(_DRAW)), [_DRAW]
+    names = [f"{_DRAW}_{round}" for round in range(_ROUNDS + 1)]
+    rows = rows.select(f"ROW_NUMBER() OVER () % {_PRIME} AS {names[0]}")
+    keys = np.random.default_rng(seed).integers(1, _PRIME, (_ROUNDS, 2)).tolist()
+    for (old, new), (factor, shift) in zip(pairwise(names), keys, strict=True):
+        scrambled = f"({old} * {old} % {_PRIME} + {old} * {factor} + {shift}) % {_PRIME} AS {new}"
+        rows = exp.select("*", scrambled).from_(rows.subquery(f"before_{new}"))
+    return rows, names

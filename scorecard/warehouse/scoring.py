@@ -10,7 +10,7 @@ from scorecard.errors import InputError
 from scorecard.export.engines import engine
 from scorecard.export.sql import select
 from scorecard.model.model import Model
-from scorecard.warehouse.sources import Source, SparkFrame, Table
+from scorecard.warehouse.sources import ParquetFile, Source, SparkFrame, Table
 
 BATCH_ROWS = 200_000
 
@@ -20,8 +20,8 @@ def score_source(model: Model, source: Source, into: str | None = None) -> Any:
     query = _query(model, source)
     if into is None:
         return source.query(query) if isinstance(source, SparkFrame) else source.fetch(query)
-    if not isinstance(source, Table):
-        raise InputError("`into` names a new table beside a Table. Save a Spark DataFrame with its own writer.")
+    if not isinstance(source, Table) or isinstance(source, ParquetFile):
+        raise InputError("`into` names a new table beside a Table. For other data, save the DataFrame returned.")
     source.execute(exp.Create(this=engine(source.dialect).table(into), kind="TABLE", expression=query))
     return None
 

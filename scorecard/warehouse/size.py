@@ -9,7 +9,7 @@ MOST_ROWS_IN_MEMORY = 1_500_000
 
 def lies_elsewhere(data: Any) -> bool:
     if not isinstance(data, str | PathLike):
-        return hasattr(type(data), "sparkSession") or hasattr(type(data), "fetch")
+        return hasattr(type(data), "sparkSession") or hasattr(type(data), "failing_clearly")
     if not str(data).lower().endswith((".parquet", ".pq")):
         return False
     from pyarrow import ArrowException, parquet

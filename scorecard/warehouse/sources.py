@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 from sqlglot import exp
-from sqlglot.expressions import Expression
+from sqlglot.expressions import Expr
 
 from scorecard.errors import InputError
 from scorecard.export.engines import call, cast, engine
@@ -30,9 +31,9 @@ class Source:
 
     dialect: str
     name: str
-    relation: Expression
+    relation: Expr
 
-    def fetch(self, query: Expression) -> pd.DataFrame:
+    def fetch(self, query: Expr) -> pd.DataFrame:
         raise NotImplementedError
 
     @cached_property
@@ -42,7 +43,7 @@ class Source:
     def has(self, name: str) -> bool:
         return has_column(self.columns, name)
 
-    def column(self, name: str) -> Expression:
+    def column(self, name: str) -> Expr:
         return exp.column(str(find_column(self.columns, name)), quoted=True)
 
     def applicants(self, model: Model, extra: Iterable[str] = ()) -> exp.Subquery:
@@ -65,7 +66,7 @@ class Table(Source):
         self.connection, self.name, self.dialect = connection, name, engine(dialect).dialect
         self.relation = engine(dialect).table(name)
 
-    def execute(self, statement: Expression) -> Any:
+    def execute(self, statement: Expr) -> Any:
         # A DuckDB cursor is a new connection, which would not see temporary tables.
         cursor = self.connection if self.dialect == "duckdb" else self.connection.cursor()
         text = statement.sql(self.dialect)
@@ -80,11 +81,21 @@ class Table(Source):
         except Exception as error:  # each driver has error classes of its own
             raise InputError(f"The query on {self.name} failed: {str(error).strip().splitlines()[0]}") from error
 
-    def fetch(self, query: Expression) -> pd.DataFrame:
+    def fetch(self, query: Expr) -> pd.DataFrame:
         cursor = self.execute(query)
         if self.dialect == "duckdb":
             return cursor.df()
         return pd.DataFrame(list(map(tuple, cursor.fetchall())), columns=[entry[0] for entry in cursor.description])
+
+
+class ParquetFile(Table):
+    """A file behind a DuckDB connection of our own, which keeps nothing once it is closed."""
+
+    def __init__(self, connection: Any, path: Path) -> None:
+        super().__init__(connection, "parquet")
+        # DuckDB would read these signs in a path as a pattern.
+        literal = str(path.resolve()).translate({ord(sign): f"[{sign}]" for sign in "*?["})
+        self.name, self.relation = path.name, exp.Table(this=call("read_parquet", literal))
 
 
 class SparkFrame(Source):
@@ -94,12 +105,12 @@ class SparkFrame(Source):
     def __init__(self, frame: Any) -> None:
         self.frame = frame
 
-    def query(self, query: Expression) -> Any:
+    def query(self, query: Expr) -> Any:
         """The lazy Spark DataFrame of a query. Spark fills in `{frame}`, so other braces are doubled."""
         text = query.sql("spark").replace("{", "{{").replace("}", "}}")
         return self.frame.sparkSession.sql(text.replace(self.relation.name, "{frame}"), frame=self.frame)
 
-    def fetch(self, query: Expression) -> pd.DataFrame:
+    def fetch(self, query: Expr) -> pd.DataFrame:
         found = self.query(query)
         return pd.DataFrame(list(map(tuple, found.collect())), columns=found.columns)
 
@@ -109,7 +120,7 @@ def opened(data: Any) -> Iterator[Source]:
     """The source for whatever `lies_elsewhere`."""
     if isinstance(data, Source):
         yield data
-    elif isinstance(data, str | Path):
+    elif isinstance(data, str | PathLike):
         import duckdb
 
         with TemporaryDirectory() as spill:
@@ -121,10 +132,6 @@ def opened(data: Any) -> Iterator[Source]:
             }
             with duckdb.connect(config=limits) as connection:  # type: ignore[arg-type]
                 connection.execute("SET enable_progress_bar = false")
-                table = Table(connection, "parquet")
-                # DuckDB would read these signs in a path as a pattern.
-                literal = str(Path(data).resolve()).translate({ord(sign): f"[{sign}]" for sign in "*?["})
-                table.name, table.relation = Path(data).name, exp.Table(this=call("read_parquet", literal))
-                yield table
+                yield ParquetFile(connection, Path(data))
     else:
         yield SparkFrame(data)
