@@ -13,6 +13,7 @@ from scorecard.cli.options import FILE, PATH, reading_options
 @click.argument("new", type=FILE)
 @click.argument("data", type=FILE)
 @click.option("--target", metavar="COL", help="The outcome.  [default: the new model's, if DATA has it]")
+@click.option("--weight", metavar="COL", help="Each row's weight.  [default: the new model's, if DATA has it]")
 @click.option("--protected", metavar="COL", multiple=True, help="[default: the new model's, if DATA has them]")
 @reading_options
 @click.option("--out", type=PATH, metavar="DIR", help="Also write compare.html and compare.json here.")

@@ -78,6 +78,7 @@ def _position(frame: "pd.DataFrame", model: "Model", row: int | None, id_value: 
 def _write_letters(path: Path, model: "Model", chosen: "pd.DataFrame", config: Path | None, inputs: list[Path]) -> None:
     from scorecard.files import write_file
     from scorecard.report.letter import letter, sender
+    from scorecard.words.language import counted
 
     if path.suffix.lower() in (".pdf", ".doc", ".docx"):
         raise click.UsageError(
@@ -88,6 +89,6 @@ def _write_letters(path: Path, model: "Model", chosen: "pd.DataFrame", config: P
         return
     own = sender(model, config)
     write_file(path, letter(model, chosen, config=config), inputs=[*inputs, *filter(None, [config, own.lender.logo])])
-    click.echo(f"Wrote {len(chosen):,} letter{'s' * (len(chosen) > 1)} to {path}.", err=True)
+    click.echo(f"Wrote {counted(len(chosen), 'letter')} to {path}.", err=True)
     if own.missing:
         click.echo(f"Fill in the marked gaps, or set {', '.join(own.missing)} under [lender] in --config.", err=True)

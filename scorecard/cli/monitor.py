@@ -13,6 +13,7 @@ from scorecard.cli.options import FILE, PATH, CommaChoices, progress_bar, readin
 @click.argument("data", type=FILE)
 @click.option("--date", metavar="COL", help="The application date.  [default: the model's, if DATA has it]")
 @click.option("--target", metavar="COL", help="The outcome.  [default: the model's, if DATA has it]")
+@click.option("--weight", metavar="COL", help="Each row's weight.  [default: the model's, if DATA has it]")
 @click.option("--protected", metavar="COL", multiple=True, help="[default: the model's, if DATA has them]")
 @click.option("--period", type=click.Choice(["month", "quarter"]), help="[default: by the number of applicants]")
 @click.option("--fail-on", type=CommaChoices("drift", "performance"), default="", help="Exit with 3 on these findings.")

@@ -14,9 +14,8 @@ from scorecard.export import plan
 from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition, Range
 from scorecard.model.model import CardModel, Model, TreeModel
-from scorecard.policy.values import example
+from scorecard.policy.values import Value, cell_example
 
-Value = float | str | None
 Profile = dict[str, Value]
 Case = tuple[str, Profile]
 UNREADABLE, UNSEEN = "unreadable", "never seen before"
@@ -86,9 +85,8 @@ class _Maker:
 
     def _examples(self, grid: Grid) -> list[Value]:
         """A value for each cell."""
-        values = [example(c.value, grid.input) if isinstance(c.value, Range) else c.value for c in grid.cells[:-1]]
+        values = [cell_example(cell, grid.input) for cell in grid.cells[:-1]]
         levels = [value for value in values if isinstance(value, str)]
-        values = [value if value is None or isinstance(value, str) else float(value) for value in values]
         return [*values, UNREADABLE if grid.input.kind == "number" else plan.free(UNSEEN, levels)]
 
     def _ranked(self, column: str, conditions: Sequence[Condition]) -> list[tuple[bool, Value]]:

@@ -23,9 +23,9 @@ from scorecard.model.data import Data
 from scorecard.model.inputs import Input, Outcome
 from scorecard.model.policy import DECISIONS, MOST_REASONS, Cutoffs, Policy, Ruling, Yardstick
 from scorecard.model.reasons import NONE, CardReason, MeritReason, Ranks, first_four
+from scorecard.model.scored import flags, ids, words
 from scorecard.model.scorer import Scorer
 from scorecard.model.tree import Tree
-from scorecard.values.names import find_column
 
 FORMAT = 1
 APPROVE, REFER, DECLINE = range(3)
@@ -52,6 +52,11 @@ class Decided:
     @property
     def approved(self) -> NDArray[np.bool_]:
         return self.decisions == APPROVE
+
+    @property
+    def barred(self) -> NDArray[np.bool_]:
+        """The rows that no score or rule can approve."""
+        return np.logical_or.reduce([self.flagged, *self.knock_outs])
 
 
 class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
@@ -98,9 +103,12 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
     def input(self, name: str) -> Input:
         return next(input for input in self.inputs if input.name == name)
 
-    def grids(self) -> dict[str, Grid]:
+    def conditions(self) -> tuple[Condition, ...]:
         knock_outs = (condition for knock_out in self.policy.knock_outs for condition in knock_out.when)
-        return grids(self.inputs, (*self.scorer.conditions(), *knock_outs))
+        return (*self.scorer.conditions(), *knock_outs)
+
+    def grids(self) -> dict[str, Grid]:
+        return grids(self.inputs, self.conditions())
 
     def unknown_reason(self, input: Input) -> str:
         return self.policy.unknown_reason.replace("{label}", input.label)
@@ -129,14 +137,14 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
         columns = {
             self.result_name: decided.results,
             "probability_bad": self.scorer.probability_bad(decided.results),
-            "grade": _words([grade.name for grade in self.policy.grades], decided.grades),
-            "decision": _words(list(DECISIONS), decided.decisions),
-            **{f"reason_{place}": _words(texts, row) for place, row in enumerate(ranks, 1)},
-            "flags": _flags(decided),
+            "grade": words([grade.name for grade in self.policy.grades], decided.grades),
+            "decision": words(list(DECISIONS), decided.decisions),
+            **{f"reason_{place}": words(texts, row) for place, row in enumerate(ranks, 1)},
+            "flags": flags(decided.applicants, decided.flagged),
         }
         scored = pd.DataFrame(columns, index=frame.index, copy=False)
         if self.id_column is not None:
-            scored.insert(0, self.id_column, _ids(frame, self.id_column), allow_duplicates=True)
+            scored.insert(0, self.id_column, ids(frame, self.id_column), allow_duplicates=True)
         return scored
 
     def _reasons(self, decided: Decided) -> tuple[list[str], Ranks]:
@@ -144,7 +152,7 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
         reasons = self.merit_reasons()
         by_merit = self._merit_ranks(reasons, decided)
         by_merit = np.where((decided.on_merit == APPROVE) | decided.flagged, NONE, by_merit)
-        rows = np.flatnonzero(np.logical_or.reduce([decided.flagged, *decided.knock_outs]))
+        rows = np.flatnonzero(decided.barred)
         leading = [met[rows] for met in decided.knock_outs]
         referred = decided.decisions[rows] == REFER
         for name, grid in decided.applicants.grids.items():
@@ -300,30 +308,3 @@ class TreeModel(_Model, frozen=True, kw_only=True, tag="tree"):
 
 
 Model = CardModel | TreeModel
-
-
-def _words(texts: list[str], positions: NDArray) -> pd.api.extensions.ExtensionArray:
-    """The text at each position; a position past the end is missing."""
-    return pd.array([*texts, None], dtype="str").take(np.minimum(positions.astype(np.intp), len(texts)))
-
-
-def _flags(decided: Decided) -> pd.api.extensions.ExtensionArray:
-    """For example "income: unreadable; purpose: unseen", in the order of the inputs."""
-    rows = np.flatnonzero(decided.flagged)
-    texts, found = [""], np.zeros(len(rows), np.intp)
-    for name, grid in decided.applicants.grids.items():
-        cells = decided.applicants.cells[name][rows]
-        words = ["", *(f"; {name}: {cell.flag}" for cell in grid.cells)]
-        found, pairs = pd.factorize(found * len(words) + np.where(grid.known[cells], 0, cells + 1))
-        texts = [texts[pair // len(words)] + words[pair % len(words)] for pair in pairs]
-    positions = np.full(len(decided.flagged), len(texts))
-    positions[rows] = found
-    return _words([text.removeprefix("; ") for text in texts], positions)
-
-
-def _ids(frame: pd.DataFrame, name: str) -> Any:
-    """New applicants often have no id yet, which is no reason to refuse them."""
-    try:
-        return frame[find_column(frame.columns, name)].array
-    except InputError:
-        return pd.array([None] * len(frame), dtype="str")

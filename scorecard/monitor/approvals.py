@@ -16,10 +16,11 @@ class GroupApprovals:
     ratio: float | None  # the lowest rate over the highest; None with under two groups or no approvals
 
 
-def group_approvals(groups: pd.Categorical, approved: ArrayLike, rows: ArrayLike) -> GroupApprovals:
-    """Each entry stands for `rows` applicants of one group, all approved or none."""
-    table = pd.DataFrame({"rows": np.asarray(rows), "approved": np.asarray(rows) * np.asarray(approved)})
-    sums = table.groupby(groups, observed=True).sum().loc[lambda sums: sums["rows"] >= FEWEST_ROWS]
-    rates = {str(name): float(rate) for name, rate in (sums["approved"] / sums["rows"]).items()}
+def group_approvals(groups: pd.Categorical, approved: ArrayLike, rows: ArrayLike, weights: ArrayLike) -> GroupApprovals:
+    """Each entry stands for `rows` applicants of one group, all approved or none, who together have that weight."""
+    table = pd.DataFrame({"rows": np.asarray(rows), "weight": np.asarray(weights)})
+    table["approved"] = table["weight"] * np.asarray(approved)
+    sums = table.groupby(pd.Series(groups), observed=True).sum().loc[lambda sums: sums["rows"] >= FEWEST_ROWS]
+    rates = {str(name): float(rate) for name, rate in (sums["approved"] / sums["weight"]).items()}
     highest = max(rates.values(), default=0)
     return GroupApprovals(rates, min(rates.values()) / highest if len(rates) > 1 and highest else None)

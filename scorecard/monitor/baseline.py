@@ -27,7 +27,8 @@ def baseline(model: Model, book: Book, validated: Model, holdout: Book) -> Basel
     cuts = result_cuts(model, decided.results)
     every_bins = [input_bins(model, grid) for grid in decided.applicants.grids.values()]
     ratios = {
-        name: group_approvals(found, decided.approved, weights).ratio for name, found in groups(book.protected).items()
+        name: group_approvals(found, decided.approved, weights > 0, weights).ratio
+        for name, found in groups(book.protected).items()
     }
     merit = validated.scorer.merit(validated.scorer.results(holdout.frame))
     auc = concordance(holdout.levels, merit, holdout.weights)

@@ -16,8 +16,7 @@ BANDS = 10
 def input_bins(model: Model, grid: Grid) -> tuple[Condition, ...]:
     """Each range, special code and blank alone, categories that the model treats alike together, and unknowns last."""
     name = grid.input.name
-    conditions = (*model.scorer.conditions(), *(c for knock_out in model.policy.knock_outs for c in knock_out.when))
-    treatment = np.array([grid.matches(condition) for condition in conditions if condition.column == name])
+    treatment = np.array([grid.matches(condition) for condition in model.conditions() if condition.column == name])
     alike: dict[bytes, list[str]] = defaultdict(list)
     alone = []
     for cell, column in zip(grid.cells, treatment.T, strict=True):

@@ -1,6 +1,5 @@
 """Two models on the same applicants: who is swapped in and out, and how those loans turned out."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,15 +8,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.errors import InputError
-from scorecard.metrics import concordance, wilson
+from scorecard.metrics import concordance, effective_rows, wilson
 from scorecard.model.model import Decided, Model
 from scorecard.model.policy import DECISIONS
 from scorecard.monitor.approvals import GroupApprovals, group_approvals
 from scorecard.monitor.changes import Change, changes
-from scorecard.monitor.performance import FEWEST_ROWS
-from scorecard.monitor.roles import Roles
+from scorecard.monitor.labels import Strangers, strangers
+from scorecard.monitor.performance import FEWEST_ROWS, can_rank
+from scorecard.monitor.roles import read_with_roles
 from scorecard.settings.settings import Settings
-from scorecard.table.applicants import read_applicants
 from scorecard.table.groups import groups
 from scorecard.table.outcome import OPEN, to_levels
 
@@ -53,28 +52,37 @@ class Comparison:
     swapped_out: Swap
     approved_by_neither: Swap
     changes: tuple[Change, ...]
+    weight: str | None  # the column that weights every rate; counts are of rows
+    other_labels: Strangers
 
 
 def compare(old: Model, new: Model, data: Any, settings: Settings) -> Comparison:
     """Outcomes are read by the new model's labels."""
-    named = Roles.named(settings)
-    frame = read_applicants(data, [old, new], settings, named.columns, Roles.recorded(new).columns)
+    frame, roles = read_with_roles(data, [old, new], settings)
+    weights = roles.weights(frame)
+    frame, weights = frame[weights > 0], weights[weights > 0]
     if not len(frame):
         raise InputError("There are no applicants to compare the models on.")
-    roles = named.completed(new, frame.__contains__)
-    levels = to_levels(frame[roles.target], new.outcome) if roles.target else np.full(len(frame), OPEN)
-    grouped, known = groups(frame[list(roles.protected)]), levels != OPEN
+    labels = frame[roles.target] if roles.target else pd.Series([None] * len(frame))
+    levels, grouped = to_levels(labels, new.outcome), groups(frame[list(roles.protected)])
+    known = levels != OPEN
 
     def swap(rows: NDArray[np.bool_]) -> Swap:
-        total, bads = int((rows & known).sum()), int((rows & known & (levels < new.outcome.bad_levels)).sum())
-        rate, interval = (bads / total, wilson(bads, total)) if total >= FEWEST_ROWS else (None, None)
-        return Swap(int(rows.sum()), rate, interval, {name: _members(found[rows]) for name, found in grouped.items()})
+        members, ended = {name: _members(found[rows]) for name, found in grouped.items()}, rows & known
+        if ended.sum() < FEWEST_ROWS:
+            return Swap(int(rows.sum()), None, None, members)
+        rate = float(np.average(levels[ended] < new.outcome.bad_levels, weights=weights[ended]))
+        size = effective_rows(weights[ended])
+        return Swap(int(rows.sum()), rate, wilson(size * rate, size), members)
 
     def side(model: Model, decided: Decided) -> Side:
-        auc = concordance(levels[known], model.scorer.merit(decided.results)[known])
-        approvals = {name: group_approvals(g, decided.approved, np.ones(len(frame))) for name, g in grouped.items()}
-        rate, bad_rate = float(decided.approved.mean()), swap(decided.approved).bad_rate
-        return Side(model.kind, model.version, rate, bad_rate, None if math.isnan(auc) else auc, approvals)
+        merit, approved = model.scorer.merit(decided.results), decided.approved
+        auc = (
+            concordance(levels[known], merit[known], weights[known]) if can_rank(levels[known], known[known]) else None
+        )
+        approvals = {name: group_approvals(found, approved, weights > 0, weights) for name, found in grouped.items()}
+        rate = float(np.average(approved, weights=weights))
+        return Side(model.kind, model.version, rate, swap(approved).bad_rate, auc, approvals)
 
     before, after = old.decide(frame), new.decide(frame)
     crossed = np.bincount(before.decisions * 3 + after.decisions, minlength=9).reshape(3, 3).tolist()
@@ -88,6 +96,8 @@ def compare(old: Model, new: Model, data: Any, settings: Settings) -> Comparison
         swapped_out=swap(before.approved & ~after.approved),
         approved_by_neither=swap(~before.approved & ~after.approved),
         changes=changes(old, new),
+        weight=roles.weight,
+        other_labels=strangers(labels, np.ones(len(frame)), new.outcome),
     )
 
 

@@ -1,7 +1,7 @@
 """The counts that monitoring works from, taken by the evaluator in memory or by the model's SQL in a warehouse.
 
-Both ways give tables of a few keys and `rows`. `date`, `label` and `group` hold raw values, which are few once they
-have been counted, and are read afterwards by the same code.
+Both ways give tables of a few keys, with the `rows`, their `weight` and its sum of `squares`. `label` and `group` hold
+raw values, which are few once they have been counted, and are read afterwards by the same code.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,19 +11,21 @@ from datetime import date
 import numpy as np
 import pandas as pd
 from sqlglot import exp
-from sqlglot.expressions import Expression
+from sqlglot.expressions import Expr
 
-from scorecard.export.engines import call, case, cast, engine
-from scorecard.export.sql import meets, raw, select
+from scorecard.export.engines import call, case, cast, engine, number
+from scorecard.export.sql import SOURCE, meets, raw, select
 from scorecard.model.baseline import Baseline
 from scorecard.model.model import Model
 from scorecard.monitor.bins import bin_of
-from scorecard.monitor.roles import Roles
+from scorecard.monitor.labels import FEWEST_TO_NAME
+from scorecard.monitor.roles import HEAVIEST, Roles
 from scorecard.table.dates import to_dates
 from scorecard.values.categories import to_categories
 from scorecard.warehouse.sources import Source
 
-Tally = Callable[[Sequence[str]], pd.DataFrame]
+Tally = Callable[[Sequence[str], int], pd.DataFrame]
+"""Counts by these keys, leaving out any count under the number given."""
 
 
 @dataclass(frozen=True)
@@ -48,65 +50,80 @@ def count_frame(model: Model, baseline: Baseline, frame: pd.DataFrame, roles: Ro
         keys[f"bin_{place}"] = bins = bin_of(decided.applicants, spread.bins)
         if model.input(spread.column).kind == "category":
             keys[f"value_{place}"] = to_categories(frame[spread.column].where(bins == len(spread.bins) - 1))
-    table = pd.DataFrame(keys, copy=False)
+    weights = roles.weights(frame)
+    sums = {"rows": weights > 0, "weight": weights, "squares": weights**2}
+    table = pd.DataFrame(keys | sums, copy=False)
 
-    def tally(names: Sequence[str]) -> pd.DataFrame:
-        return table.groupby(list(names), dropna=False, observed=True).size().reset_index(name="rows")
+    def tally(names: Sequence[str], fewest: int) -> pd.DataFrame:
+        found = table.groupby(list(names), dropna=False, observed=True)[list(sums)].sum().reset_index()
+        return found[found["rows"] >= fewest]
 
     return _gather(tally, model, baseline, roles)
 
 
 def count_source(model: Model, baseline: Baseline, source: Source, roles: Roles, date_format: str | None) -> Counts:
-    applicants, nothing = source.applicants(model, roles.columns), cast(exp.null(), "TEXT")
-    kept = {"month": _month(source, roles.date) if roles.date else nothing}
-    kept |= {"label": raw(roles.target) if roles.target else nothing}
-    kept |= {f"group_{place}": raw(name) for place, name in enumerate(roles.protected)}
-    for place, spread in enumerate(baseline.spreads):
-        *known, unknown = (meets(condition, model, source.dialect) for condition in spread.bins)
-        kept[f"bin_{place}"] = case(zip(known, range(len(known)), strict=True), len(known))
-        kept[f"value_{place}"] = case([(unknown, cast(raw(spread.column), "TEXT"))])
+    applicants, kept = source.applicants(model, roles.columns), _keys(model, baseline, source, roles)
+    plain = applicants.this.subquery(SOURCE)
     answers = {
         "result": exp.column(model.result_name),
         "approved": case([(exp.column("decision").eq("approve"), 1)], 0),
         "flagged": case([(exp.column("flags").is_(exp.null()), 0)], 1),
     }
+    if roles.weight:
+        faulty = case([(exp.and_(kept["w"] >= 0, kept["w"] < number(HEAVIEST)), exp.null())], 1)
+        roles.check_weights(source.fetch(exp.select(call("COUNT", faulty)).from_(plain)).to_numpy(int).item())
 
-    def tally(names: Sequence[str]) -> pd.DataFrame:
+    def tally(names: Sequence[str], fewest: int) -> pd.DataFrame:
+        keys, rows, wanted = kept, plain, [*names, "w"]
         if answers.keys() & set(names):
-            own = [name for name in names if name in kept]
+            own = [name for name in wanted if name in kept]
             scored = select(model, source.dialect, applicants, [kept[name] for name in own], with_id=False)
             keys = answers | {name: exp.column(f"kept_{place}") for place, name in enumerate(own, 1)}
             rows = scored.subquery("scored_rows")
-        else:
-            keys, rows = kept, applicants.unnest().subquery(raw("").table)
-        keyed = exp.select(*(keys[name].as_(name, quoted=True) for name in names)).from_(rows).subquery("keyed")
+        keyed = exp.select(*(keys[name].as_(name, quoted=True) for name in wanted)).from_(rows).subquery("keyed")
         columns = [exp.column(name, quoted=True) for name in names]
-        found = source.fetch(exp.select(*columns, "COUNT(*) AS n").from_(keyed).group_by(*columns))
+        query = exp.select(*columns, "COUNT(*) AS n", "SUM(w) AS weight", "SUM(w * w) AS squares").from_(keyed)
+        found = source.fetch(query.where("w > 0").group_by(*columns).having(f"COUNT(*) >= {fewest}"))
         if "month" in names:
-            found["month"] = _read_months(found["month"], date_format) if roles.date else None
-        return found.rename(columns={"n": "rows"}).astype(
-            {name: bool for name in ("approved", "flagged") if name in names}
-        )
+            found["month"] = _read_months(found["month"].rename(roles.date), date_format) if roles.date else None
+        kinds = {"approved": bool, "flagged": bool, "weight": float, "squares": float}
+        return found.rename(columns={"n": "rows"}).astype({name: kinds[name] for name in found if name in kinds})
 
     return _gather(tally, model, baseline, roles)
 
 
+def _keys(model: Model, baseline: Baseline, source: Source, roles: Roles) -> dict[str, Expr]:
+    """What can be told of a row without scoring it. `w` is its weight."""
+    nothing = cast(exp.null(), "TEXT")
+    keys = {
+        "month": _month(source, roles.date) if roles.date else nothing,
+        "label": raw(roles.target) if roles.target else nothing,
+        "w": engine(source.dialect).read_number(raw(roles.weight)) if roles.weight else number(1),
+    }
+    keys |= {f"group_{place}": raw(name) for place, name in enumerate(roles.protected)}
+    for place, spread in enumerate(baseline.spreads):
+        *known, unknown = (meets(condition, model, source.dialect) for condition in spread.bins)
+        keys[f"bin_{place}"] = case(zip(known, range(len(known)), strict=True), len(known))
+        keys[f"value_{place}"] = case([(unknown, cast(raw(spread.column), "TEXT"))])
+    return keys
+
+
 def _gather(tally: Tally, model: Model, baseline: Baseline, roles: Roles) -> Counts:
-    def by(place: int, key: str, *others: str) -> pd.DataFrame:
-        return tally([*others, f"{key}_{place}"]).rename(columns={f"{key}_{place}": key})
+    def by(place: int, key: str, *others: str, fewest: int = 1) -> pd.DataFrame:
+        return tally([*others, f"{key}_{place}"], fewest).rename(columns={f"{key}_{place}": key})
 
     spreads = dict(enumerate(baseline.spreads))
     bins = {spread.column: by(place, "bin", "month") for place, spread in spreads.items()}
     unseen = {
-        spread.column: by(place, "value")
+        spread.column: by(place, "value", fewest=FEWEST_TO_NAME)
         for place, spread in spreads.items()
         if model.input(spread.column).kind == "category" and (bins[spread.column]["bin"] == len(spread.bins) - 1).any()
     }
     groups = {name: by(place, "group", "month", "approved") for place, name in enumerate(roles.protected)}
-    return Counts(tally(["month", "result", "approved", "flagged", "label"]), groups, bins, unseen)
+    return Counts(tally(["month", "result", "approved", "flagged", "label"], 1), groups, bins, unseen)
 
 
-def _month(source: Source, name: str) -> Expression:
+def _month(source: Source, name: str) -> Expr:
     """Something coarse enough to count by: months since year 0 for a date type, and text without its time of day."""
     column = source.column(name)
     first = source.fetch(exp.select(column).from_(source.relation).where(column.is_(exp.null()).not_()).limit(1))

@@ -12,21 +12,18 @@ from scorecard.model.model import Model
 from scorecard.monitor.approvals import GroupApprovals, group_approvals
 from scorecard.monitor.bins import band_of
 from scorecard.monitor.counts import Counts, count_frame, count_source
-from scorecard.monitor.performance import Performance, performance
-from scorecard.monitor.roles import Roles
+from scorecard.monitor.labels import Strangers, commonest, strangers
+from scorecard.monitor.performance import Performance, is_ripe, performance
+from scorecard.monitor.roles import Roles, read_with_roles
 from scorecard.monitor.stability import Stability, stability
 from scorecard.settings.settings import Settings
-from scorecard.table.applicants import read_applicants
 from scorecard.table.groups import groups
 from scorecard.table.outcome import to_levels
-from scorecard.values.categories import to_categories
 from scorecard.warehouse.size import lies_elsewhere
 from scorecard.warehouse.sources import opened
 
 MOST_MONTHS, FEWEST_ROWS_A_MONTH = 24, 200
 """Beyond either, periods are quarters unless the user chooses."""
-FEWEST_TO_NAME, MOST_NAMED = 10, 10
-"""An unseen category is named only if so many applicants share it, so that it points to none of them."""
 
 
 @dataclass(frozen=True)
@@ -56,21 +53,30 @@ class Monitoring:
     periods: tuple[Period, ...]
     undated: int
     unseen: dict[str, dict[str, int]]
+    weight: str | None  # the column that weights every share
+    has_outcomes: bool
+    other_labels: Strangers
+    unripe: tuple[str, ...]  # periods left out of the overall test of outcomes, since most of their loans are open
 
 
 def monitor(model: Model, data: Any, settings: Settings, period: str | None = None) -> Monitoring:
-    """`settings` holds the reading options and any of `date`, `target` and `protected`."""
+    """`settings` holds the reading options and any of `date`, `target`, `weight` and `protected`."""
     if (baseline := model.baseline) is None:
         raise InputError("This model holds no monitoring baseline. Use a model that `scorecard build` wrote.")
     if period not in (None, "month", "quarter"):
         raise InputError(f"The period is 'month' or 'quarter', not {period!r}.")
-    counts = _read(_count(model, baseline, data, settings), model)
-    if not counts.results["rows"].sum():
+    counts, roles = _count(model, baseline, data, settings)
+    if counts.results.empty:
         raise InputError("There are no applicants to monitor.")
+    counts = _read(counts, model)
     months = _periods(counts.results, period)
     tests = (len(months) + 1) * (len(baseline.spreads) + 1)
     overall = _period("All", counts, model, baseline, tests)
     periods = tuple(_period(name, _within(counts, own), model, baseline, tests) for name, own in months.items())
+    results, unripe = counts.results, _unripe(counts.results, months)
+    ripe = results[~results["month"].isin([month for name in unripe for month in months[name]])]
+    on_ripe = performance(model, baseline, ripe)
+    overall = replace(overall, performance=on_ripe or overall.performance)
     moved = [found for part in (overall, *periods) for found in part.inputs if found.drift]
     tested = overall.performance
     findings = {
@@ -88,17 +94,21 @@ def monitor(model: Model, data: Any, settings: Settings, period: str | None = No
         overall=overall,
         periods=periods,
         undated=overall.rows - sum(part.rows for part in periods) if periods else 0,
-        unseen={name: _commonest(table) for name, table in counts.unseen.items()},
+        unseen={name: commonest(table["value"], table["rows"].to_numpy()) for name, table in counts.unseen.items()},
+        weight=roles.weight,
+        has_outcomes=bool((results["level"] >= 0).any()),
+        other_labels=strangers(results["label"], results["rows"].to_numpy(), model.outcome),
+        unripe=unripe if on_ripe else (),
     )
 
 
-def _count(model: Model, baseline: Baseline, data: Any, settings: Settings) -> Counts:
-    named = Roles.named(settings)
+def _count(model: Model, baseline: Baseline, data: Any, settings: Settings) -> tuple[Counts, Roles]:
     if lies_elsewhere(data):
         with opened(data) as source:
-            return count_source(model, baseline, source, named.completed(model, source.has), settings.date_format)
-    frame = read_applicants(data, [model], settings, named.columns, Roles.recorded(model).columns)
-    return count_frame(model, baseline, frame, named.completed(model, frame.__contains__), settings.date_format)
+            roles = Roles.named(settings).completed(model, source.has)
+            return count_source(model, baseline, source, roles, settings.date_format), roles
+    frame, roles = read_with_roles(data, [model], settings)
+    return count_frame(model, baseline, frame, roles, settings.date_format), roles
 
 
 def _read(counts: Counts, model: Model) -> Counts:
@@ -118,10 +128,13 @@ def _periods(results: pd.DataFrame, period: str | None) -> dict[str, list[pd.Tim
         period = "month" if len(months) <= MOST_MONTHS and enough else "quarter"
     periods: dict[str, list[pd.Timestamp]] = {}
     for month in months:
-        periods.setdefault(f"{month:%Y-%m}" if period == "month" else f"{month.year} Q{month.quarter}", []).append(
-            month
-        )
+        name = f"{month:%Y-%m}" if period == "month" else f"{month.year} Q{month.quarter}"
+        periods.setdefault(name, []).append(month)
     return periods
+
+
+def _unripe(results: pd.DataFrame, periods: dict[str, list[pd.Timestamp]]) -> tuple[str, ...]:
+    return tuple(name for name, months in periods.items() if not is_ripe(results[results["month"].isin(months)]))
 
 
 def _within(counts: Counts, months: list[pd.Timestamp]) -> Counts:
@@ -133,25 +146,24 @@ def _within(counts: Counts, months: list[pd.Timestamp]) -> Counts:
 
 
 def _period(name: str, counts: Counts, model: Model, baseline: Baseline, tests: int) -> Period:
-    def stable(name: str, before: tuple[float, ...], bins: Any, rows: pd.Series) -> Stability:
-        return stability(name, before, baseline.rows, np.bincount(bins, rows, len(before)), tests)
+    def stable(name: str, before: tuple[float, ...], bins: Any, table: pd.DataFrame) -> Stability:
+        weights = np.bincount(bins, table["weight"], len(before))
+        return stability(name, before, baseline.rows, weights, tests, table["squares"].sum())
 
-    results, rows = counts.results, counts.results["rows"]
+    results = counts.results
     return Period(
         name=name,
-        rows=int(rows.sum()),
-        approval_rate=float(np.average(results["approved"], weights=rows)),
-        flagged_share=float(np.average(results["flagged"], weights=rows)),
-        result=stable(model.result_name, baseline.bands, band_of(results["result"], baseline.cuts), rows),
+        rows=int(results["rows"].sum()),
+        approval_rate=float(np.average(results["approved"], weights=results["weight"])),
+        flagged_share=float(np.average(results["flagged"], weights=results["weight"])),
+        result=stable(model.result_name, baseline.bands, band_of(results["result"], baseline.cuts), results),
         inputs=tuple(
-            stable(spread.column, spread.shares, table["bin"], table["rows"])
+            stable(spread.column, spread.shares, table["bin"], table)
             for spread, table in zip(baseline.spreads, counts.bins.values(), strict=True)
         ),
-        groups={name: group_approvals(t["group"].array, t["approved"], t["rows"]) for name, t in counts.groups.items()},
+        groups={
+            name: group_approvals(table["group"].array, table["approved"], table["rows"], table["weight"])
+            for name, table in counts.groups.items()
+        },
         performance=performance(model, baseline, results),
     )
-
-
-def _commonest(table: pd.DataFrame) -> dict[str, int]:
-    rows = table["rows"].groupby(to_categories(table["value"]), observed=True).sum()
-    return {str(value): int(count) for value, count in rows[rows >= FEWEST_TO_NAME].nlargest(MOST_NAMED).items()}

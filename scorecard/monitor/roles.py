@@ -1,38 +1,76 @@
 """The columns that monitoring and comparison use beside a model's inputs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from scorecard.errors import InputError
 from scorecard.model.model import Model
 from scorecard.settings.settings import Settings
+from scorecard.table.applicants import read_applicants
+from scorecard.values.numbers import to_numbers
+
+HEAVIEST = 1e100
 
 
 @dataclass(frozen=True)
 class Roles:
     date: str | None
     target: str | None
+    weight: str | None
     protected: tuple[str, ...]
 
     @classmethod
     def named(cls, settings: Settings) -> "Roles":
-        return cls(settings.date, settings.target or None, settings.protected)
+        return cls(settings.date, settings.target or None, settings.weight, settings.protected)
 
     @classmethod
     def recorded(cls, model: Model) -> "Roles":
         """The roles that the model was built with."""
         built = model.provenance.settings if model.provenance else {}
-        date, protected = built.get("date"), built.get("protected")
-        names = tuple(map(str, protected)) if isinstance(protected, list) else ()
-        return cls(str(date) if date else None, model.outcome.column, names)
+        date, weight = (str(built[role]) if built.get(role) else None for role in ("date", "weight"))
+        protected = built.get("protected")
+        return cls(
+            date, model.outcome.column, weight, tuple(map(str, protected)) if isinstance(protected, list) else ()
+        )
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(name for name in (self.date, self.target, *self.protected) if name is not None)
+        return tuple(name for name in (self.date, self.target, self.weight, *self.protected) if name is not None)
 
     def completed(self, model: Model, present: Callable[[str], bool]) -> "Roles":
         """A role that the user did not name is the model's own, if the data has that column."""
         usual = Roles.recorded(model)
-        date, target = (name if name is not None and present(name) else None for name in (usual.date, usual.target))
+
+        def role(named: str | None, own: str | None) -> str | None:
+            return named or (own if own is not None and present(own) else None)
+
         return Roles(
-            self.date or date, self.target or target, self.protected or tuple(filter(present, usual.protected))
+            role(self.date, usual.date),
+            role(self.target, usual.target),
+            role(self.weight, usual.weight),
+            self.protected or tuple(filter(present, usual.protected)),
         )
+
+    def weights(self, frame: pd.DataFrame) -> NDArray[np.float64]:
+        found = to_numbers(frame[self.weight]) if self.weight else np.ones(len(frame))
+        self.check_weights(int((~((found >= 0) & (found < HEAVIEST))).sum()))
+        return found
+
+    def check_weights(self, faulty: int) -> None:
+        if faulty:
+            raise InputError(
+                f"The weight {self.weight!r} is not a number of 0 or more in {faulty:,} of the rows. "
+                "Correct them, or remove the column to count every row alike."
+            )
+
+
+def read_with_roles(data: Any, models: Sequence[Model], settings: Settings) -> tuple[pd.DataFrame, Roles]:
+    """Roles that `settings` leaves open are the last model's."""
+    named = Roles.named(settings)
+    frame = read_applicants(data, models, settings, named.columns, Roles.recorded(models[-1]).columns)
+    return frame, named.completed(models[-1], frame.__contains__)

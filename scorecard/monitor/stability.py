@@ -9,6 +9,8 @@ from scipy.special import chdtri
 
 MATERIAL = 0.10
 """The conventional index under which a shift is too small to act on, however many rows show it."""
+LARGE = 0.25
+"""The conventional index of a large shift. Under a higher limit, finding no drift says little."""
 FALSE_ALARMS = 0.01
 """The chance that noise alone passes any limit in one run."""
 
@@ -23,10 +25,12 @@ class Stability:
     empty_bin: bool  # a bin is empty on one side only, so the index is a lower bound
 
 
-def stability(name: str, before: Sequence[float], before_rows: int, counts: NDArray, tests: int) -> Stability:
-    """`tests` is the number of indices in the run, which share the chance of a false alarm."""
-    rows, then = counts.sum(), np.asarray(before)
-    now = counts / rows
+def stability(
+    name: str, before: Sequence[float], before_rows: int, counts: NDArray, tests: int, squares: float | None = None
+) -> Stability:
+    """`tests` indices share the run's chance of a false alarm. Weighted counts come with their sum of `squares`."""
+    then, now = np.asarray(before), counts / counts.sum()
+    rows = counts.sum() ** 2 / (squares or counts.sum())
     # Half a row of the smaller sample keeps the index finite, and adds nothing where both bins are empty.
     old, new = (np.maximum(shares, 0.5 / min(rows, before_rows)) for shares in (then, now))
     index = float((new - old) @ np.log(new / old))

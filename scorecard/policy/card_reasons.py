@@ -7,11 +7,11 @@ mean on some characteristic, and has a reason.
 import numpy as np
 from numpy.typing import NDArray
 
-from scorecard.model.card import Card, Characteristic, Line
+from scorecard.model.card import Card, Characteristic
 from scorecard.model.cells import Applicants
 from scorecard.model.policy import Yardstick
 from scorecard.policy.ladder import Ladder
-from scorecard.policy.wording import Side, only, reason_text
+from scorecard.policy.wording import reason_text, side_of
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 
@@ -47,15 +47,10 @@ def _mean(points: NDArray[np.int64], lines: NDArray[np.intp], weights: NDArray[n
 
 
 def _wording(card: Card, part: Characteristic, settings: Settings) -> tuple[str, ...]:
-    sides = [_side(line, part) for line in part.lines]
+    sides = [
+        side_of(line.when, [other.when for other in part.lines if other.points > line.points]) for line in part.lines
+    ]
     return tuple(
         reason_text(line.when, card.input(part.column), side, sides, settings)
         for line, side in zip(part.lines, sides, strict=True)
     )
-
-
-def _side(line: Line, part: Characteristic) -> Side:
-    better = [other.when.range for other in part.lines if other.points > line.points]
-    if line.when.range is None or not better:
-        return None
-    return only({"low" if other.start > line.when.range.start else "high" for other in better if other} or {"present"})

@@ -39,7 +39,7 @@ class ChangeFinder:
     def __init__(self, model: Model) -> None:
         self.model, self.grids = model, model.grids()
         self.knock_outs = [knock_out.when for knock_out in model.policy.knock_outs]
-        conditions = {*model.scorer.conditions(), *(condition for when in self.knock_outs for condition in when)}
+        conditions = set(model.conditions())
         self.rules = [] if isinstance(model, CardModel) else [rule.conditions for rule in model.tree.rules]
         conditions.update(condition for rule in self.rules for condition in rule)
         self.matches = {condition: self.grids[condition.column].matches(condition) for condition in conditions}

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from scorecard.model.cells import Grid
-from scorecard.model.condition import Condition, Range
+from scorecard.model.condition import Condition
 from scorecard.model.model import CardModel, Model
-from scorecard.policy.values import Value, as_frame, example
+from scorecard.policy.values import Value, as_frame, cell_example
 
 TRIES = 1000
 
@@ -30,13 +29,9 @@ def made_up(model: Model) -> pd.DataFrame:
         oddness += np.array(rarity)[cells]
     frame = as_frame(columns, model, len(oddness))
     decided = model.decide(frame)
-    order = np.lexsort((oddness, decided.decisions != decided.on_merit, _knocked_out(decided.knock_outs, len(frame))))
+    order = np.lexsort((oddness, decided.decisions != decided.on_merit, decided.barred))
     order = order[~decided.flagged[order]] if not decided.flagged.all() else order
     return frame.take(order[np.unique(decided.decisions[order], return_index=True)[1]]).reset_index(drop=True)
-
-
-def _knocked_out(knock_outs: Sequence[NDArray[np.bool_]], rows: int) -> NDArray[np.bool_]:
-    return np.logical_or.reduce([np.zeros(rows, bool), *knock_outs])
 
 
 def _aims(model: Model) -> list[Sequence[Condition]]:
@@ -53,7 +48,7 @@ def _aims(model: Model) -> list[Sequence[Condition]]:
 def _value(grid: Grid, position: int) -> tuple[Value, float]:
     """A value in a cell, and how unlike a usual applicant's it is."""
     cell, typical = grid.cells[position], grid.input.typical
-    if not isinstance(cell.value, Range):
-        return cell.value, np.inf if not cell.known else 0 if cell.state == "level" else 10
-    value = example(cell.value, grid.input)
-    return value, float(bool(typical) and not typical[0] <= value <= typical[-1])
+    value = cell_example(cell, grid.input)
+    if cell.state == "range" and isinstance(value, float):
+        return value, float(bool(typical) and not typical[0] <= value <= typical[-1])
+    return value, np.inf if not cell.known else 0 if cell.state == "level" else 10

@@ -65,13 +65,14 @@ def _described(
 ) -> tuple[Grade, ...]:
     """The probability is the model's mean. The interval is of the observed bad rate, stretched to hold that mean."""
     by_row, bad, step_weights = by_step[ladder.steps], book.bad, ladder.total(book.weights)
-    grades = []
+    grades, rows_per_weight = [], effective_rows(book.weights) / book.weights.sum()
     for position, (name, floor) in enumerate(zip(names, floors, strict=True)):
         rows, own = np.flatnonzero(by_row == position), step_weights * (by_step == position)
         weights, bads = book.weights[rows], bad[rows]
         if own.sum() > 0:
             probability = float(np.average(ladder.probabilities, weights=own))
-            size = effective_rows(weights)
+            # A grade that happens to hold only light rows is no better measured than its share of the book.
+            size = min(effective_rows(weights), rows_per_weight * weights.sum())
             low, high = wilson(size * weights[bads].sum() / weights.sum(), size)
         else:
             probability, low, high = _unreached(ladder, floor, by_step == position), 0.0, 1.0

@@ -40,7 +40,7 @@ class Strategy:
 def strategy(model: Model, book: Book, settings: Settings) -> Strategy:
     decided = model.decide(book.frame)
     scorer = model.card if isinstance(model, CardModel) else model.tree
-    ladder = make_ladder(scorer, decided.results, np.logical_or.reduce([decided.flagged, *decided.knock_outs]), book)
+    ladder = make_ladder(scorer, decided.results, decided.barred, book)
 
     def approved(codes: NDArray[np.integer], kinds: int) -> NDArray[np.float64]:
         """The approved weight of each kind of row: at each cut-off, and last under the model's own decisions."""

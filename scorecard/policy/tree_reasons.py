@@ -1,7 +1,8 @@
 """A tree's reasons: the conditions of a rule that hurt, most harmful first.
 
 An answer's harm is how far it lowers the mean merit of those who were asked the question. It counts only if another
-answer leads to a safer rule. So a rule that took the safer answer throughout has no reason.
+answer leads to a safer rule. A middle answer that is above that mean counts only for a rule with no other reason. So
+a rule that took the safest answer throughout has none.
 """
 
 from collections import defaultdict
@@ -11,10 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from scorecard.model.condition import Condition, Range
+from scorecard.model.condition import Condition
 from scorecard.model.policy import MOST_REASONS, Reason
 from scorecard.model.tree import Leaf, Split, Tree
-from scorecard.policy.wording import Side, only, reason_text
+from scorecard.policy.wording import Side, only, reason_text, side_of
 from scorecard.settings.settings import Settings
 
 NOISE = 1e-9
@@ -24,6 +25,8 @@ NOISE = 1e-9
 class _Answer:
     when: Condition
     harm: float
+    bettered: bool  # those who give some other answer are safer
+    side: Side
     best_elsewhere: float  # the highest merit of a rule behind the question's other answers
 
 
@@ -34,20 +37,24 @@ def tree_reasons(
     rules = tree.rules
     merits, weights = tree.merit(np.arange(1, len(rules) + 1)), weights + NOISE
     paths = _paths(tree.root, iter(range(len(rules))), merits, weights)
-    sides = [(a.when.column, _side(a.when)) for path in paths.values() for a in path if a.harm > 0]
+    sides = [(a.when.column, a.side) for path in paths.values() for a in path if a.bettered]
 
-    def too_old(condition: Condition) -> bool:
+    def too_old(condition: Condition, side: Side) -> bool:
         """Being older cannot hurt there, whatever the mix of applicants behind the question suggests."""
-        return condition.column in ages and _side(condition) == "high"
+        return condition.column in ages and side == "high"
 
     def worded(condition: Condition, side: Side) -> Reason:
         own = [side for column, side in sides if column == condition.column]
         return Reason(reason_text(condition, tree.input(condition.column), side, own, settings), condition.column)
 
     def reasons(position: int) -> tuple[Reason, ...]:
-        allowed = [condition for condition in rules[position].conditions if not too_old(condition)]
-        path = [answer for answer in paths[position] if not too_old(answer.when)]
-        return tuple(worded(*fault) for fault in _harmful(allowed, path, merits[position])[:MOST_REASONS])
+        path = [
+            answer
+            for answer in paths[position]
+            if answer.best_elsewhere > merits[position] + NOISE and not too_old(answer.when, answer.side)
+        ]
+        against = [answer for answer in path if answer.harm > 0] or [answer for answer in path if answer.bettered]
+        return tuple(worded(*fault) for fault in _by_harm(rules[position].conditions, against)[:MOST_REASONS])
 
     return [reasons(position) for position in range(len(rules))]
 
@@ -60,25 +67,22 @@ def _paths(
         return {next(positions): []}
     below = [_paths(branch.then, positions, merits, weights) for branch in node.branches]
     asked = [rule for own in below for rule in own]
+    before, *means = (np.average(merits[list(own)], weights=weights[list(own)]) for own in (asked, *below))
     paths: dict[int, list[_Answer]] = {}
-    for branch, own in zip(node.branches, below, strict=True):
-        before, after = (np.average(merits[rules], weights=weights[rules]) for rules in (asked, list(own)))
-        answer = _Answer(branch.when, float(before - after), max(merits[rule] for rule in asked if rule not in own))
+    for branch, own, mean in zip(node.branches, below, means, strict=True):
+        better = [other.when for other, theirs in zip(node.branches, means, strict=True) if theirs > mean + NOISE]
+        elsewhere = max(merits[rule] for rule in asked if rule not in own)
+        answer = _Answer(branch.when, float(before - mean), bool(better), side_of(branch.when, better), elsewhere)
         paths |= {rule: [answer, *rest] for rule, rest in own.items()}
     return paths
 
 
-def _harmful(conditions: list[Condition], path: list[_Answer], merit: float) -> list[tuple[Condition, Side]]:
+def _by_harm(conditions: Sequence[Condition], answers: list[_Answer]) -> list[tuple[Condition, Side]]:
+    """A rule's conditions merge the answers on one column."""
     harms: dict[str, float] = defaultdict(float)
     sides: dict[str, set[Side]] = defaultdict(set)
-    for answer in path:
-        if answer.harm > 0 and answer.best_elsewhere > merit + NOISE:
-            harms[answer.when.column] += answer.harm
-            sides[answer.when.column].add(_side(answer.when))
+    for answer in answers:
+        harms[answer.when.column] += answer.harm
+        sides[answer.when.column].add(answer.side)
     ranked = sorted((c for c in conditions if c.column in harms), key=lambda c: -round(harms[c.column], 9))
-    return [(c, only(sides[c.column] - {None})) for c in ranked]
-
-
-def _side(condition: Condition) -> Side:
-    range = condition.range or Range()
-    return None if (range.low is None) == (range.high is None) else "low" if range.low is None else "high"
+    return [(c, only(sides[c.column] - {None, "present"} or sides[c.column])) for c in ranked]

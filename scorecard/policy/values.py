@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from scorecard.model.cells import Cell
 from scorecard.model.condition import Range
 from scorecard.model.inputs import Input
 from scorecard.model.model import Model
@@ -34,6 +35,11 @@ def example(span: Range, input: Input) -> float:
     unit = 10.0 ** max(_magnitude(inside, input) - 1, 0 if input.whole else -300)
     rounded = (float(f"{(inside // unit + step) * unit:.12g}") for step in (0, 1))
     return next((value for value in rounded if _holds(span, value, input)), end)
+
+
+def cell_example(cell: Cell, input: Input) -> Value:
+    value = example(cell.value, input) if isinstance(cell.value, Range) else cell.value
+    return value if value is None or isinstance(value, str) else float(value)
 
 
 def nearest(span: Range, start: float, input: Input) -> float:

@@ -25,6 +25,13 @@ def only(sides: set[Side]) -> Side:
     return next(iter(sides)) if len(sides) == 1 else None
 
 
+def side_of(condition: Condition, better: Collection[Condition]) -> Side:
+    """`better` holds the other lines or answers of the column that are rated above this one."""
+    if (own := condition.range) is None or not better:
+        return None
+    return only({"low" if c.range.start > own.start else "high" for c in better if c.range} or {"present"})
+
+
 def reason_text(condition: Condition, input: Input, side: Side, sides: Collection[Side], settings: Settings) -> str:
     """`sides` holds every side from which the model counts this column against anyone."""
     language = settings.language

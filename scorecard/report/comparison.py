@@ -1,12 +1,21 @@
 """A comparison of two models as text, as `compare.html` and as `compare.json`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
 
 from scorecard.files import PathName, write_folder
 from scorecard.monitor.comparison import Comparison, Side, Swap
+from scorecard.monitor.labels import Strangers
 from scorecard.report.figures import to_json
 from scorecard.report.render import Site, framed, render
+from scorecard.words.language import counted, joined
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, repr=False)
@@ -17,10 +26,19 @@ class ComparisonReport:
     @property
     def headline(self) -> str:
         found = self.figures
-        return (
-            f"Of {found.rows:,} applicants, the new model approves {found.swapped_in.rows:,} whom the old one did not, "
-            f"and stops approving {found.swapped_out.rows:,}."
-        )
+        gained, lost = found.swapped_in, found.swapped_out
+        if not (gained.rows or lost.rows):
+            told = [f"Of {counted(found.rows, 'applicant')}, both models approve the same ones."]
+        else:
+            told = [
+                f"Of {counted(found.rows, 'applicant')}, the new model approves {gained.rows:,} whom the old one did "
+                f"not, and stops approving {lost.rows:,}."
+            ]
+        if gained.bad_rate is not None and lost.bad_rate is not None:
+            told.append(
+                f"{gained.bad_rate:.1%} of those swapped in went bad, and {lost.bad_rate:.1%} of those swapped out."
+            )
+        return " ".join([*told, *other_labels(found.other_labels)])
 
     @property
     def swaps(self) -> dict[str, Swap]:
@@ -33,7 +51,8 @@ class ComparisonReport:
         }
 
     def page(self) -> str:
-        return render("compare.html", Site(), found=self.figures, headline=self.headline, swaps=self.swaps)
+        chart = _bad_rate_chart(self.swaps)
+        return render("compare.html", Site(), found=self.figures, headline=self.headline, swaps=self.swaps, chart=chart)
 
     def save(self, folder: PathName = "output") -> Path:
         write_folder(folder, {"compare.html": self.page(), "compare.json": to_json(self.figures)}, inputs=self.inputs)
@@ -51,6 +70,32 @@ class ComparisonReport:
 
     def _repr_html_(self) -> str:
         return framed(self.page())
+
+
+def other_labels(found: Strangers) -> Iterator[str]:
+    if found.rows:
+        own, named = (joined((f"“{label}”" for label in labels), "or") for labels in (found.expected, found.named))
+        examples = f", such as {named}" if named else ""
+        yield f"No outcome is counted for {counted(found.rows, 'loan')} with a label other than {own}{examples}."
+
+
+def _bad_rate_chart(swaps: dict[str, Swap]) -> Markup | None:
+    from scorecard.report.charts import BLUE, chart  # the printed comparison need not wait for plotting
+
+    rates = {
+        name: (swap.bad_rate, swap.interval)
+        for name, swap in swaps.items()
+        if swap.bad_rate is not None and swap.interval
+    }
+
+    def draw(axes: "Axes") -> None:
+        for place, (rate, interval) in enumerate(rates.values()):
+            axes.plot(interval, [place, place], "-", [rate], [place], "o", color=BLUE)
+        axes.set_yticks(range(len(rates)), list(rates))
+        axes.set(xlabel="Bad rate", xlim=(0, None), ylim=(len(rates) - 0.5, -0.5))
+        axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
+
+    return chart(draw, "Bad rate of each set of applicants", (4.6, 2), left=1.4) if rates else None
 
 
 def _side(side: Side) -> str:

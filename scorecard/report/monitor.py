@@ -1,9 +1,11 @@
 """`monitor.html` and `monitor.json`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from math import nan
 from pathlib import Path
+from statistics import median
 
 from markupsafe import Markup
 from matplotlib.axes import Axes
@@ -13,10 +15,13 @@ from scorecard.files import PathName, write_folder
 from scorecard.model.baseline import Baseline
 from scorecard.model.model import Model
 from scorecard.monitor.monitoring import Monitoring, Period
+from scorecard.monitor.stability import LARGE, Stability
 from scorecard.report.charts import FAINT, MUTED, RED, chart
+from scorecard.report.comparison import other_labels
 from scorecard.report.figures import to_json
 from scorecard.report.render import Site, framed, render
 from scorecard.words.conditions import answer
+from scorecard.words.language import counted, joined
 
 MOST_TICKS = 6
 
@@ -34,20 +39,41 @@ class MonitorReport:
     @property
     def headline(self) -> str:
         found, overall = self.figures, self.figures.overall
-        moved = [self.model.input(name).label for name in found.drifted]
-        if any(period.result.drift for period in (overall, *found.periods)):
-            moved.append("the score" if self.model.kind == "card" else "the traffic by rule")
-        drift = f"Drift in {_and(moved)}." if moved else f"No drift is shown among {overall.rows:,} applicants."
         approvals = f"{overall.approval_rate:.1%} are approved, against {found.baseline.approval_rate:.1%} before."
-        return f"{drift} {approvals} {_performance(overall)}"
+        unknown = f"{overall.flagged_share:.1%} have a value that the model does not know."
+        worth_telling = overall.flagged_share >= 0.01
+        return " ".join([self._drift(), approvals, *[unknown] * worth_telling, *_outcomes(found)])
+
+    def _drift(self) -> str:
+        found, overall = self.figures, self.figures.overall
+        result = "the score" if self.model.kind == "card" else "the traffic by rule"
+        moved = {self.model.input(name).label: _by_name(overall)[name].drift for name in found.drifted}
+        if any(period.result.drift for period in (overall, *found.periods)):
+            moved[result] = overall.result.drift
+        always, sometimes = (joined(name for name in moved if moved[name] == wanted) for wanted in (True, False))
+        if always:
+            return f"Drift in {always}" + (f", and in some periods in {sometimes}." if sometimes else ".")
+        if sometimes:
+            return f"No drift overall, but some periods show it in {sometimes}."
+        weak = ", though with so few rows only a large shift could show" * (overall.result.limit > LARGE)
+        return f"No drift is shown among {counted(overall.rows, 'applicant')}{weak}."
 
     def page(self) -> str:
         found, baseline = self.figures, self.figures.baseline
         bins = {s.column: [answer(when, self.model.input(s.column)) for when in s.bins] for s in baseline.spreads}
         bands = _bands(self.model, baseline)
         charts = {"bands": _band_chart(found, bands), **(_period_charts(found) if len(found.periods) > 1 else {})}
-        context = {"model": self.model, "found": found, "headline": self.headline, "bins": bins, "bands": bands}
-        return render("monitor.html", Site(), charts=charts, **context)
+        return render(
+            "monitor.html",
+            Site(),
+            model=self.model,
+            found=found,
+            headline=self.headline,
+            bins=bins,
+            bands=bands,
+            charts=charts,
+            furthest={name: _furthest(found, name) for name in bins},
+        )
 
     def save(self, folder: PathName = "output") -> Path:
         write_folder(folder, {"monitor.html": self.page(), "monitor.json": to_json(self.figures)}, inputs=self.inputs)
@@ -60,16 +86,27 @@ class MonitorReport:
         return framed(self.page())
 
 
-def _and(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+def _by_name(period: Period) -> dict[str, Stability]:
+    return {found.name: found for found in period.inputs}
 
 
-def _performance(overall: Period) -> str:
-    if (tested := overall.performance) is None:
-        return "There are too few outcomes to test its predictions."
-    ranking = f"AUC has fallen to {tested.auc:.3f}" if tested.fallen else f"AUC is {tested.auc:.3f}"
-    understated = [grade.grade for grade in tested.grades if grade.understated]
-    return ranking + (f", and risk is understated in grade {_and(understated)}." if understated else ".")
+def _furthest(found: Monitoring, name: str) -> tuple[str, Stability] | None:
+    """The period in which an input is furthest past its limit."""
+    moved = [(period.name, own) for period in found.periods if (own := _by_name(period)[name]).drift]
+    return max(moved, key=lambda pair: pair[1].index / pair[1].limit, default=None) if found.periods[1:] else None
+
+
+def _outcomes(found: Monitoring) -> Iterator[str]:
+    if (tested := found.overall.performance) is None:
+        yield f"There are {'too few' if found.has_outcomes else 'no'} outcomes to test its predictions."
+    else:
+        before = "" if found.baseline.auc is None else f", against {found.baseline.auc:.3f} before"
+        yield f"AUC {'has fallen to' if tested.fallen else 'is'} {tested.auc:.3f}{before}."
+        if understated := [grade.grade for grade in tested.grades if grade.understated]:
+            yield f"Risk is understated in grade{'s' * (len(understated) > 1)} {joined(understated, most=10)}."
+        if not tested.ripe:
+            yield "Most loans are still open, so their bad rate is not judged."
+    yield from other_labels(found.other_labels)
 
 
 def _bands(model: Model, baseline: Baseline) -> list[str]:
@@ -102,7 +139,7 @@ def _period_charts(found: Monitoring) -> dict[str, Markup]:
     def timeline(axes: Axes, label: str) -> None:
         step = -(-len(periods) // MOST_TICKS)
         axes.set_xticks(places[::step], [period.name for period in periods[::step]])
-        axes.set_ylabel(label)
+        axes.set(ylabel=label, xlim=(-0.06 * len(periods), 1.06 * len(periods) - 1))
         axes.set_ylim(bottom=0)
         axes.legend()
 
@@ -114,19 +151,25 @@ def _period_charts(found: Monitoring) -> dict[str, Markup]:
         timeline(axes, "Approved")
 
     def stability(axes: Axes) -> None:
-        axes.plot([period.result.index for period in periods], marker="o", markersize=3, label="Stability index")
-        axes.step(
-            places,
-            [p.result.limit for p in periods],
-            where="mid",
-            color=RED,
-            linestyle="--",
-            linewidth=1,
-            label="Limit",
-        )
+        indices, limits = [p.result.index for p in periods], [p.result.limit for p in periods]
+        axes.plot(indices, marker="o", markersize=3, label="Stability index")
+        axes.step(places, limits, where="mid", color=RED, linestyle="--", linewidth=1, label="Limit")
+        # The limit of one thin period would flatten all the others.
+        axes.set_ylim(top=1.3 * max(*indices, median(limits)))
         timeline(axes, "Stability index")
 
-    return {
+    def bad_rates(axes: Axes) -> None:
+        tested = [period.performance for period in periods]
+        axes.plot([t.bad_rate if t and t.ripe else nan for t in tested], marker="o", markersize=3, label="Actual")
+        axes.plot([t.expected if t and t.ripe else nan for t in tested], marker=".", color=MUTED, label="Predicted")
+        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
+        axes.set_ylim(top=1.3 * axes.get_ylim()[1])
+        timeline(axes, "Bad rate")
+
+    charts = {
         "approvals": chart(approvals, "Approval rate by period"),
         "stability": chart(stability, "Stability by period"),
     }
+    if sum(bool(period.performance and period.performance.ripe) for period in periods) > 1:
+        charts["bad_rates"] = chart(bad_rates, "Actual and predicted bad rate by period")
+    return charts

@@ -34,7 +34,7 @@ def officer_page(site: Site, model: Model) -> str:
     """scorecard.html for a card, rulebook.html for a tree."""
     choices = {name: [c.value for c in grid.cells if c.state == "level"] for name, grid in model.grids().items()}
     context = _printed(model) | {"example": _example(model), "data": calculator_data(model), "choices": choices}
-    context["stand_ins"] = paper.stand_ins(model)
+    context |= {"stand_ins": paper.stand_ins(model), "weighted": paper.is_weighted(model)}
     if isinstance(model, CardModel):
         return render("scorecard.html", site, model.language, **context)
     return render("rulebook.html", site, model.language, diagram=_inline_diagram(model), **context)
@@ -63,7 +63,7 @@ def _example(model: Model) -> Example | None:
     """The made-up applicant who shows most of the method: the worst decision that the score or rule itself gives."""
     applicants = made_up(model)
     decided = model.decide(applicants)
-    on_merit = np.flatnonzero(~np.logical_or.reduce([decided.flagged, *decided.knock_outs]))
+    on_merit = np.flatnonzero(~decided.barred)
     if not (model.inputs and len(on_merit)):
         return None
     row = on_merit[decided.decisions[on_merit].argmax()]

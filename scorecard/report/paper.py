@@ -124,6 +124,11 @@ def rules(model: TreeModel) -> list[PrintedRule]:
     return printed
 
 
+def is_weighted(model: Model) -> bool:
+    """Unequal weights make the training rows worth fewer than they are."""
+    return model.baseline is not None and model.baseline.rows < sum(grade.count for grade in model.policy.grades)
+
+
 def decision_bands(model: CardModel) -> dict[Decision, str]:
     """The scores that earn each decision."""
     approve_from, refer_from = model.cutoffs.approve_from, model.cutoffs.refer_from

@@ -6,6 +6,10 @@ from msgspec.structs import replace
 import scorecard
 from data.generate import loan_book
 from scorecard.model.policy import Cutoffs
+from scorecard.monitor.changes import changes
+from scorecard.policy.overrule import overrule
+from scorecard.settings.load import load_settings
+from tests.policy.cases import CARD, TREE, small_book, small_model
 
 
 def test_swap_sets_agree_with_the_scored_rows(demo):
@@ -30,3 +34,24 @@ def test_the_command_names_what_changed(run, demo, demo_folder, tmp_path):
     saved = json.loads((tmp_path / "compare.json").read_text())
     assert saved["swapped_in"]["rows"] == 0 < saved["swapped_out"]["rows"]
     assert "same policy" in run("compare", *[demo_folder / "tree.json"] * 2, tmp_path / "new.csv").stdout
+
+
+def test_a_reworded_reason_is_a_change(demo):
+    was = demo.card.ranked_reasons()[0].text
+    yardsticks = tuple(
+        replace(y, wording=tuple("New words" if text == was else text for text in y.wording))
+        for y in demo.card.yardsticks
+    )
+    (change,) = changes(demo.card, replace(demo.card, yardsticks=yardsticks))
+    assert change.new == "“New words”"
+
+
+def test_a_moved_threshold_is_shown_as_old_and_new_of_the_same_line_or_rule():
+    def moved(scorer, kind):
+        edit = {"model": kind, "threshold": "income < 40000", "move_to": 45_000, "by": "Committee", "reason": "Bands"}
+        old = small_model(scorer)
+        new = overrule(old, small_book(), load_settings(overrules=[edit]))
+        return {change.subject: (change.old, change.new) for change in changes(old, new)}
+
+    assert moved(CARD, "card")["income, line 3"] == ("40,000 or more: 60 points", "45,000 or more: 60 points")
+    assert moved(TREE, "tree")["Rule 4, income"] == ("40,000 or more", "45,000 or more")

@@ -3,11 +3,14 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 from scipy.stats import beta
 from sklearn.metrics import roc_auc_score
 
 import scorecard
 from data.generate import loan_book
+from scorecard.model.policy import Cutoffs
+from scorecard.monitor.performance import can_rank
 from scorecard.monitor.stability import stability
 
 
@@ -81,3 +84,61 @@ def test_the_command_writes_a_page_and_stops_on_what_it_is_told_to(run, demo_fol
     assert json.loads((tmp_path / "monitor.json").read_text())["findings"] == ["performance"]
     assert "AUC has fallen" in (tmp_path / "monitor.html").read_text()
     assert run(*arguments, "drift", "--date", "absent").exit_code == 2
+
+
+def test_weights_undo_a_sample_that_keeps_few_good_loans(demo, fresh):
+    bad = fresh["outcome"] == "defaulted"
+    sample = fresh.assign(w=np.where(bad, 1, 8))[bad | (fresh.index % 8 == 0)].drop(columns="application_date")
+    assert set(scorecard.monitor_model(demo.card, sample).findings) == {"drift", "performance"}
+    settings = demo.card.provenance.settings | {"weight": "w"}
+    model = replace(demo.card, provenance=replace(demo.card.provenance, settings=settings))
+    found, scored = scorecard.monitor_model(model, sample).figures, model.score(sample)
+    assert found.findings == ()
+    assert found.overall.approval_rate == pytest.approx(
+        np.average(scored["decision"] == "approve", weights=sample["w"])
+    )
+    expected = roc_auc_score(bad[sample.index], scored["probability_bad"], sample_weight=sample["w"])
+    assert found.overall.performance.auc == pytest.approx(expected)
+    assert scorecard.compare_models(model, model, sample).figures.new.auc == pytest.approx(expected)
+    heavier = scorecard.monitor_model(model, sample.assign(w=sample["w"] * 1000)).figures.overall
+    assert heavier.result.limit == pytest.approx(found.overall.result.limit)
+    assert heavier.performance.interval == pytest.approx(found.overall.performance.interval)
+    with pytest.raises(scorecard.InputError, match="'w' is not a number of 0 or more"):
+        scorecard.monitor_model(model, sample.assign(w=-1))
+
+
+def test_loans_that_went_bad_early_among_open_ones_are_no_finding(demo, fresh):
+    late = fresh["application_date"] >= "2024-07"
+    still_open = (fresh["outcome"] == "repaid") & (fresh.index % 10 > 0)
+    young = fresh.assign(outcome=fresh["outcome"].mask(late & still_open))
+    found = scorecard.monitor_model(demo.card, young).figures
+    assert (found.findings, found.unripe) == ((), ("2024 Q3", "2024 Q4"))
+    assert found.overall.performance.rows == (~late).sum()
+    only_young = scorecard.monitor_model(demo.card, young[late])
+    assert only_young.findings == ()
+    assert "Most loans are still open" in only_young.headline
+
+
+def test_refused_applicants_without_an_outcome_are_not_open_loans(demo, fresh):
+    strict = replace(demo.card, cutoffs=Cutoffs(*[int(demo.card.score(fresh)["score"].quantile(0.6))] * 2))
+    booked = fresh.assign(outcome=fresh["outcome"].where(strict.decide(fresh).approved))
+    assert scorecard.monitor_model(strict, booked).figures.overall.performance.ripe
+
+
+def test_an_outcome_label_that_the_model_does_not_know_is_told_first(demo, fresh):
+    renamed = fresh.replace({"outcome": {"defaulted": "Written off"}})
+    rows = (fresh["outcome"] == "defaulted").sum()
+    told = f"{rows:,} loans with a label other than “defaulted” or “repaid”, such as “Written off”"
+    assert told in scorecard.monitor_model(demo.card, renamed).headline
+    assert told in scorecard.compare_models(demo.tree, demo.card, renamed).headline
+
+
+def test_grades_are_ranked_although_the_worst_is_rare():
+    assert can_rank(np.arange(3), np.array([1, 50, 50]))
+    assert not can_rank(np.arange(2), np.array([9, 500]))
+
+
+def test_a_handful_of_rows_is_no_reassurance(demo, fresh):
+    report = scorecard.monitor_model(demo.card, fresh[:1])
+    assert "among 1 applicant, though with so few rows only a large shift could show" in report.page()
+    assert scorecard.compare_models(demo.tree, demo.card, fresh[:15]).figures.new.auc is None

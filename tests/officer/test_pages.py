@@ -14,6 +14,7 @@ from scorecard.report.officer import notebook_html, officer_page
 from scorecard.report.render import Site
 from tests.officer.models import FILES, bare, varied
 from tests.officer.reader import Paper, text
+from tests.support.loans import quick_build
 
 SITE = Site(today=date(2027, 3, 4))
 pytestmark = pytest.mark.parametrize("kind", FILES)
@@ -82,3 +83,9 @@ def test_a_notebook_gets_every_line_and_no_style_sheet_script_or_id(kind):
     assert len(cell.xpath("//tr")) == (model.card.n_lines + 2 if kind == "card" else len(model.rulings) + 1)
     assert all(input.label in text(cell) for input in model.scorer.inputs)
     assert "Approve" in notebook_html(bare(kind))
+
+
+def test_weighted_risks_beside_plain_counts_are_explained(demo, kind):
+    note = "only the risk is weighted"
+    assert note not in officer_page(Site(), demo.models[kind])
+    assert note in officer_page(Site(), quick_build(true_bad_rate=0.03).models[kind])

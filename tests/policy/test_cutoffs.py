@@ -157,3 +157,10 @@ def test_a_graded_tree_approves_by_expected_grade_and_not_by_a_stray_worst_loan(
     root = by_income(20_000.0, leaves[0], by_income(40_000.0, *leaves[1:]))
     tree = Tree((INCOME,), Outcome("outcome", order[:1], order[1:], True), root)
     assert decisions(small_model(tree, book, approval_rate=0.33)) == ["decline", "decline", "approve"]
+
+
+def test_a_grade_of_light_rows_has_the_interval_of_its_share_of_the_evidence():
+    weights = np.where(np.arange(1000) < 900, 50.0, 1.0)
+    worst = small_model(CARD, small_book(weights=weights)).policy.grades[-1]
+    assert (worst.count, worst.bads) == (100, 60)
+    assert worst.interval[0] < 0.2 < 0.9 < worst.interval[1]

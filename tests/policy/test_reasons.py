@@ -8,6 +8,7 @@ from tests.policy.cases import (
     CARD,
     HOME,
     INCOME,
+    INCOME_LINES,
     OUTCOME,
     TREE,
     ask,
@@ -130,3 +131,12 @@ def test_reasons_are_frozen_in_the_chosen_language():
     assert reasons(model, income=50_000, home="boat") == [
         "Die Angabe zu „Home“ fehlt oder konnte nicht bewertet werden"
     ]
+
+
+@pytest.mark.parametrize("risk", [0.1, 0.4])
+def test_the_middle_answer_of_three_is_too_low_whichever_side_of_the_mean_it_is(risk):
+    answers = [TREE.root.branches[0].when, *(when for when, _ in INCOME_LINES[1:3])]
+    tree = Tree((INCOME,), OUTCOME, ask(*zip(answers, map(leaf, (0.6, risk, 0.05)), strict=True)))
+    model = small_model(tree, approval_rate=0.4)
+    assert [ruling.decision for ruling in model.rulings] == ["decline", "decline", "approve"]
+    assert reasons(model, income=30_000) == ["Income too low: 20,000 to under 40,000"]

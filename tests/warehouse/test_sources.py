@@ -3,8 +3,10 @@ from contextlib import closing
 
 import duckdb
 import msgspec
+import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import chisquare
 
 import scorecard
 from data.generate import loan_book
@@ -20,7 +22,7 @@ from tests.support.loans import ROLES
 def loans():
     frame = loan_book(3000, seed=5)
     frame.loc[:40, "purpose"], frame.loc[50:60, "application_date"], frame.loc[70:90, "outcome"] = "{Boat}", None, None
-    numbers = {name: float for name in ("annual_income", "years_employed")}
+    numbers = dict.fromkeys(("annual_income", "years_employed"), float)
     return (
         frame.astype(numbers)
         .assign(application_date=pd.to_datetime(frame["application_date"]))
@@ -103,7 +105,7 @@ def test_a_sample_keeps_rare_outcomes_and_its_weights_stand_for_the_book(loans, 
 def test_a_build_on_a_sample_gives_the_books_bad_rate(loans):
     with duckdb.connect() as connection:
         result = scorecard.build(
-            Table(connection.register("loans", loans), "loans"), sample_rows=1200, baselines="none", **ROLES
+            Table(connection.register("loans", loans), "loans"), sample_rows=2000, baselines="none", **ROLES
         )
     assert "of the 3,000 rows" in result.notices[0]
     assert result.card.score(loans)["probability_bad"].mean() == pytest.approx(
@@ -122,3 +124,48 @@ def test_scores_can_stay_in_the_database_and_never_replace_a_table(demo, loans):
             scorecard.score(demo.tree, table, into="scored")
         with pytest.raises(InputError, match="absent"):
             scorecard.score(demo.tree, Table(connection, "absent"))
+
+
+def test_weighted_monitoring_equals_that_in_memory(demo, loans, source):
+    there, here = (
+        scorecard.monitor_model(demo.tree, data, weight="loan_amount").figures.overall for data in (source, loans)
+    )
+    assert there.approval_rate == pytest.approx(here.approval_rate)
+    assert there.inputs[0].index == pytest.approx(here.inputs[0].index)
+    assert there.performance.interval == pytest.approx(here.performance.interval)
+    with pytest.raises(InputError, match="in 3,000 of the rows"):
+        scorecard.monitor_model(demo.tree, source, weight="purpose")
+
+
+def test_a_value_that_few_applicants_hold_stays_in_the_database(demo, loans):
+    class Watched(Table):
+        def fetch(self, query):
+            fetched.append(super().fetch(query))
+            return fetched[-1]
+
+    fetched, noted = [], loans.assign(PURPOSE=loans["PURPOSE"].mask(loans.index == 99, "A private note"))
+    with duckdb.connect() as connection:
+        scorecard.monitor_model(demo.card, Watched(connection.register("loans", noted), "loans"))
+    values = {value for frame in fetched for value in frame.to_numpy(object).ravel() if isinstance(value, str)}
+    assert "{Boat}" in values
+    assert not values & {"A private note", *loans["LOAN_ID"]}
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_draw_follows_neither_the_order_of_the_rows_nor_any_period(seed):
+    with duckdb.connect() as connection:
+        connection.execute("CREATE TABLE t AS SELECT range AS place, range % 2 AS y FROM range(100000)")
+        drawn, other = (
+            draw_sample(Table(connection, "t"), load_settings(target="y", sample_rows=10_000, seed=own))[0]["place"]
+            for own in (seed, seed + 1)
+        )
+    for parts in (drawn // 1000, *(drawn % period for period in (7, 12, 100, 377, 610, 987, 1024))):
+        assert chisquare(np.bincount(parts)).pvalue > 1e-4
+    assert [drawn.isin(other + shift).mean() for shift in (-1, 0, 1)] == pytest.approx([0.1] * 3, abs=0.015)
+
+
+def test_scores_are_not_put_into_a_database_that_is_thrown_away(demo, loans, tmp_path, monkeypatch):
+    loans.to_parquet(tmp_path / "loans.parquet")
+    monkeypatch.setattr(size, "MOST_ROWS_IN_MEMORY", 100)
+    with pytest.raises(InputError, match="save the DataFrame returned"):
+        scorecard.score(demo.card, tmp_path / "loans.parquet", into="scored")
