@@ -1,10 +1,11 @@
 """A review's answer in a few sentences. It states findings, and never that a model is fair."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from scorecard.audit.findings import GRAVITY, verdicts, who
 from scorecard.audit.record import ModelAudit
 from scorecard.audit.removal import Proxy
+from scorecard.words.language import joined
 
 Audit = Mapping[str, Mapping[str, ModelAudit]]
 
@@ -19,9 +20,9 @@ def _removed(evidence: Sequence[Proxy]) -> str:
     removed = [proxy for proxy in evidence if proxy.removed]
     if not removed:
         return ""
-    protected = _joined(dict.fromkeys(proxy.finding.sides.protected for proxy in removed), "or")
+    protected = joined(dict.fromkeys(proxy.finding.sides.protected for proxy in removed), "or")
     columns, judged = ("column", "was judged a proxy") if len(removed) == 1 else ("columns", "were judged proxies")
-    return f"The {columns} {_joined(proxy.column for proxy in removed)} {judged} for {protected} and removed."
+    return f"The {columns} {joined(proxy.column for proxy in removed)} {judged} for {protected} and removed."
 
 
 def _verdicts(audit: Audit) -> str:
@@ -31,21 +32,21 @@ def _verdicts(audit: Audit) -> str:
     if not inputs:
         return "No input is in use, so none was tested."
     proxies, review, unsure, clear = ([name for name in inputs if inputs[name] == verdict] for verdict in GRAVITY)
-    protected = _joined(audit, "or")
+    protected = joined(audit, "or")
     if len(unsure) == len(inputs):
         return f"There is too little data to say whether any input stands in for {protected}."
     parts = [
         (
             proxies,
-            f"is a proxy for {protected} ({_joined(proxies)})",
-            f"are proxies for {protected} ({_joined(proxies)})",
+            f"is a proxy for {protected} ({joined(proxies)})",
+            f"are proxies for {protected} ({joined(proxies)})",
         ),
-        (review, f"needs review ({_joined(review)})", f"need review ({_joined(review)})"),
+        (review, f"needs review ({joined(review)})", f"need review ({joined(review)})"),
         (unsure, "is inconclusive", "are inconclusive"),
         (clear, "is clear", "are clear"),
     ]
     counted = [f"{len(names)} {one if len(names) == 1 else many}" for names, one, many in parts if names]
-    return f"Of the {len(inputs)} input{'s' * (len(inputs) > 1)} in use, {_joined(counted)}."
+    return f"Of the {len(inputs)} input{'s' * (len(inputs) > 1)} in use, {joined(counted)}."
 
 
 def _untested(audit: Audit) -> str:
@@ -57,7 +58,7 @@ def _untested(audit: Audit) -> str:
         if found.examination.findings
         for group in found.examination.untested
     }
-    named = _joined(groups) if len(groups) < 3 else f"{len(groups)} small groups"
+    named = joined(groups) if len(groups) < 3 else f"{len(groups)} small groups"
     return f"There were too few rows to test {named}." if groups else ""
 
 
@@ -75,10 +76,3 @@ def _ratio(audit: Audit) -> str:
         f"{'At worst, the' if len(ratios) > 1 else 'The'} {model} approves {group} {ratio.value:.2f} times as often as "
         f"{reference} (95% interval {ratio.low:.2f} to {ratio.high:.2f})."
     )
-
-
-def _joined(names: Iterable[str], word: str = "and", most: int = 4) -> str:
-    parts = list(names)
-    if len(parts) > most:
-        parts[most - 1 :] = [f"{len(parts) - most + 1} more"]
-    return f" {word} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
