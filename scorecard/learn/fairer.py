@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scorecard.learn.arrays import Floats, Ints
+from scorecard.learn.arrays import Floats, Ints, add_up
 from scorecard.learn.learner import Learner
 from scorecard.learn.nodes import Nodes
 from scorecard.learn.tree_search import GapLimit, TreeSearch
@@ -26,8 +26,9 @@ def fairer_cards(learner: Learner, groups: Ints, strengths: Sequence[float]) -> 
     scores = plain.results(book.frame).astype(np.float64)
     resistance = np.mean(learner.guide.fit.above * (1 - learner.guide.fit.above)) * len(learner.guide.fit.offsets)
 
-    def gaps(weights: Floats, rows: Ints | slice, kept: float) -> Floats:
+    def gaps(fitted: Floats, rows: Ints | slice, kept: float) -> Floats:
         """For each group, row weights under which scores sum to their gap less its kept share, priced by its size."""
+        weights = _in_population(learner, fitted, rows)
         contrasts, sizes = _contrasts(groups[rows], weights)
         centred = scores[rows] - np.average(scores[rows], weights=weights)
         slope = weights * centred / (weights @ centred**2 + 1e-12)
@@ -46,13 +47,14 @@ def fairer_trees(learner: Learner, groups: Ints, strengths: Sequence[float]) -> 
     """A tree has one limit, on the groups' gaps summed, each counting the more the larger its group and its gap."""
     book, sample, settings = learner.book, learner.sample, learner.settings
     plain = learner.tree(settings.max_rules)
-    merits = plain.merit(plain.results(book.frame))[sample.rows]
-    contrasts, sizes = _contrasts(groups[sample.rows], sample.target.weights)
+    rules, fitted = plain.results(book.frame)[sample.rows], sample.target.weights
+    merits = (add_up(rules, fitted * sample.target.levels) / (add_up(rules, fitted) + 1e-12))[rules]  # as searched
+    contrasts, sizes = _contrasts(groups[sample.rows], _in_population(learner, fitted, sample.rows))
     pushes = sizes * (contrasts @ merits)
     if len(plain.rules) == 1 or not pushes.any():
         return [plain] * len(strengths)
     lean = pushes @ contrasts / abs(pushes).sum()
-    gap = lean @ merits / np.sqrt(np.cov(merits, aweights=sample.target.weights, ddof=0) + 1e-12)
+    gap = lean @ merits / np.sqrt(np.cov(merits, aweights=fitted, ddof=0) + 1e-12)
     nodes = Nodes(sample, learner.guide, settings, lean)
 
     def tree(kept: float) -> Tree:
@@ -62,6 +64,12 @@ def fairer_trees(learner: Learner, groups: Ints, strengths: Sequence[float]) -> 
         return learner.filled(search.tree(search.sketch(settings.max_rules)))
 
     return [tree(1 / (1 + strength)) if strength else plain for strength in strengths]
+
+
+def _in_population(learner: Learner, fitted: Floats, rows: Ints | slice) -> Floats:
+    """The weights of a fit with the outcomes back in their true proportions, in which gaps are to be measured."""
+    weights = fitted * learner.weighing.between[learner.book.levels[rows]]
+    return weights * fitted.sum() / weights.sum()
 
 
 def _contrasts(groups: Ints, weights: Floats) -> tuple[Floats, Floats]:

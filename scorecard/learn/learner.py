@@ -10,6 +10,7 @@ from scorecard.learn.nodes import Nodes
 from scorecard.learn.points import Pointing, tidied
 from scorecard.learn.sample import draw
 from scorecard.learn.tree_search import TreeSearch, bare_leaf
+from scorecard.learn.weights import weigh
 from scorecard.model.card import Card
 from scorecard.model.tree import Tree
 from scorecard.settings.settings import Settings
@@ -19,7 +20,8 @@ from scorecard.table.book import Book
 class Learner:
     def __init__(self, book: Book, settings: Settings) -> None:
         self.book, self.settings = book, settings
-        self.sample = draw(book, settings)
+        self.weighing = weigh(book)
+        self.sample = draw(book, self.weighing, settings)
         self.guide = fit_guide(self.sample)
 
     @cached_property
@@ -28,7 +30,7 @@ class Learner:
 
     @cached_property
     def pointing(self) -> Pointing:
-        return Pointing(self.book, self.sample, self.guide, self.settings)
+        return Pointing(self.book, self.weighing, self.sample, self.guide, self.settings)
 
     @cached_property
     def tree_search(self) -> TreeSearch:

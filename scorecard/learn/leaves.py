@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from scorecard.learn.arrays import Floats, count_levels
 from scorecard.learn.logit import newton_step
 from scorecard.learn.orderings import DIRECTIONS, as_limits, no_worse, twins
-from scorecard.learn.weights import believed_weights
+from scorecard.learn.weights import Weighing, weigh
 from scorecard.model.cells import Applicants
 from scorecard.model.tree import PLACES, Branch, Leaf, Split, Tree
 from scorecard.settings.settings import Settings
@@ -17,23 +17,24 @@ from scorecard.table.book import Book
 
 def finished(tree: Tree, book: Book, settings: Settings) -> Tree:
     """The tree with its leaves filled, and with unknown values taking the riskier branch of each question."""
-    applicants, weights = tree.locate(book.frame), believed_weights(book)
-    tree = _filled(tree, applicants, weights, book, settings)
+    applicants, weighing = tree.locate(book.frame), weigh(book)
+    tree = _filled(tree, applicants, weighing, book, settings)
     tree = replace(tree, root=_routed(tree.root)[0])
     all_known = all(grid.known[applicants.cells[name]].all() for name, grid in applicants.grids.items())
-    return tree if all_known else _filled(tree, applicants, weights, book, settings)
+    return tree if all_known else _filled(tree, applicants, weighing, book, settings)
 
 
 def fill_leaves(tree: Tree, book: Book, settings: Settings) -> Tree:
     """The tree with new counts and rates, and the same routes."""
-    return _filled(tree, tree.locate(book.frame), believed_weights(book), book, settings)
+    return _filled(tree, tree.locate(book.frame), weigh(book), book, settings)
 
 
-def _filled(tree: Tree, applicants: Applicants, row_weights: Floats, book: Book, settings: Settings) -> Tree:
+def _filled(tree: Tree, applicants: Applicants, weighing: Weighing, book: Book, settings: Settings) -> Tree:
     shape = (len(tree.rules), len(book.outcome.names))
     rules = tree.evaluate(applicants) - 1
-    counts, totals = (count_levels(rules, book.levels, shape, by) for by in (None, row_weights))
+    counts, totals = (count_levels(rules, book.levels, shape, by) for by in (None, weighing.believed(book.levels)))
     totals += totals.sum(axis=0) / totals.sum()  # one loan more, at the book's own rates, so that no rule is certain
+    totals *= weighing.between
     weights = totals.sum(axis=1)
     or_worse = _in_order(totals.cumsum(axis=1)[:, :-1] / weights[:, None], weights, tree, book, settings)
     or_worse = np.clip(np.maximum.accumulate(or_worse.round(10), axis=1).round(PLACES), 10**-PLACES, 1 - 10**-PLACES)

@@ -14,10 +14,10 @@ from scorecard.learn.bins import either
 from scorecard.learn.card_search import Layout
 from scorecard.learn.counts import Codes, distinct
 from scorecard.learn.guide import Guide
-from scorecard.learn.logit import Logit, Target, make_target
+from scorecard.learn.logit import Logit, Target, chances, make_target
 from scorecard.learn.orderings import as_limits, no_worse, position
 from scorecard.learn.sample import Sample
-from scorecard.learn.weights import believed_weights
+from scorecard.learn.weights import Weighing
 from scorecard.model.card import Card, Characteristic, Line, Scale
 from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition
@@ -33,10 +33,10 @@ _RIDGE_ON_EXPECTED, _RIDGE_ON_REAL = 0.01, 0.5
 class Pointing:
     """Gives points to lines, from every row of a book: by the guide if that saw them all, else by their outcomes."""
 
-    def __init__(self, book: Book, sample: Sample, guide: Guide, settings: Settings) -> None:
-        self.book, self.settings = book, settings
+    def __init__(self, book: Book, weighing: Weighing, sample: Sample, guide: Guide, settings: Settings) -> None:
+        self.book, self.weighing, self.settings = book, weighing, settings
         self.scale = Scale(settings.base_score, settings.base_odds, settings.points_to_double)
-        self.target = make_target(book.levels, believed_weights(book), len(book.outcome.names))
+        self.target = make_target(book.levels, weighing.believed(book.levels), len(book.outcome.names))
         self.ridge = _RIDGE_ON_REAL
         if sample.complete and sample.columns:
             weights, levels = self.target.weights, self.target.levels.copy()
@@ -57,7 +57,7 @@ class Pointing:
             exact = (fit.effects[span][:-1] * self.scale.factor).round(6)  # so that tied effects round alike
             points[span.start : span.stop - 1] = np.rint(exact - exact.min())
             parts.append(_characteristic(input, lines, points[span], counts[span], int(exact.argmin())))
-        base, shifts = self._base_and_shifts(fit, points)
+        base, shifts = self._base_and_shifts(fit, points, self._to_true_rate(fit, which))
         return Card(tuple(layout), self.book.outcome, base, tuple(parts), self.scale, shifts)
 
     def _fit(self, layout: Layout, codes: Codes, which: Ints, gaps: Floats | None) -> Logit:
@@ -78,12 +78,20 @@ class Pointing:
                 if no_worse(line, other, own, age):
                     yield first, second
 
-    def _base_and_shifts(self, fit: Logit, points: Floats) -> tuple[int, tuple[int, ...]]:
+    def _to_true_rate(self, fit: Logit, which: Ints) -> float:
+        """The log odds to add for the weighted bad rate to be met, if the outcomes are weighted differently."""
+        if (self.weighing.between == 1).all():
+            return 0.0
+        weights, good = add_up(which, self.book.weights), self.book.weights @ self.book.levels
+        lifts = np.diff(np.log(self.weighing.between))[0] + np.linspace(-3, 3, 61)
+        return float(np.interp(good, chances(fit.scores, fit.offsets + lifts) @ weights, lifts))
+
+    def _base_and_shifts(self, fit: Logit, points: Floats, lift: float) -> tuple[int, tuple[int, ...]]:
         """The base also takes up what rounding has added or lost, on average, where every value is known."""
         codes, factor = fit.codes, self.scale.factor
         known = (codes.codes < np.array(codes.sizes)[:, None] - 1).all(axis=0)
         rest = np.average(fit.scores * factor - codes.scores(points), weights=fit.target.weights * known + 1e-12)
-        offsets = np.minimum.accumulate(fit.offsets) * factor
+        offsets = (np.minimum.accumulate(fit.offsets) + lift) * factor
         at_bad = offsets[self.book.outcome.bad_levels - 1]
         return round(self.scale.even + at_bad + rest), tuple(round(at_bad - offset) for offset in offsets)
 

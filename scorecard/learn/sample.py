@@ -16,7 +16,7 @@ from scorecard.learn.counts import Codes
 from scorecard.learn.inputs import describe
 from scorecard.learn.logit import Target, make_target
 from scorecard.learn.shortlist import shortlist
-from scorecard.learn.weights import believed, repeats
+from scorecard.learn.weights import Weighing, believed
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 
@@ -56,10 +56,10 @@ class Sample:
         return loans - 1e-6  # running totals carry rounding errors
 
 
-def draw(book: Book, settings: Settings) -> Sample:
+def draw(book: Book, weighing: Weighing, settings: Settings) -> Sample:
     rows, stands_for = _rows(book, settings.seed)
-    loans, levels = repeats(book)[rows], book.levels[rows]
-    target = make_target(levels, believed(book.weights[rows] * stands_for, levels, loans), len(book.outcome.names))
+    loans, levels = weighing.loans[rows], book.levels[rows]
+    target = make_target(levels, believed(weighing.within[rows] * stands_for, levels, loans), len(book.outcome.names))
     cuts = int(np.clip(min(2.5 * loans.sum() ** (1 / 3), _ALL_CUTS / max(len(book.inputs), 1)), 20, 80))
     columns, codes = [], []
     for name in (name for name in book.inputs if settings.column(name).use != "never"):

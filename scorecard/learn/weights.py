@@ -4,16 +4,18 @@ Weights say how rows count against each other, so multiplying them all by one nu
 rescaled so that a log-likelihood summed with them carries the evidence that the rows really hold.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from scorecard.learn.arrays import Floats, Ints
+from scorecard.learn.arrays import Floats, Ints, add_up
 from scorecard.table.book import Book
 
 _MOST_REPEATS = 5
 _LONGEST_TALLY = 50_000
 
 
-def repeats(book: Book) -> Floats:
+def _repeats(book: Book) -> Floats:
     """How many loans each row stands for. It is one, unless the weights plainly count repeated rows."""
     weights, held = book.weights, book.weights > 0
     multiples = weights / (weights if held.all() else weights[held]).min()
@@ -41,5 +43,25 @@ def believed(weights: Floats, levels: Ints, loans: Floats) -> Floats:
     return weights * (totals.sum() * (above @ (1 - above)) / spread if spread > 1e-12 else loans.sum() / totals.sum())
 
 
-def believed_weights(book: Book) -> Floats:
-    return believed(book.weights, book.levels, repeats(book))
+@dataclass(frozen=True)
+class Weighing:
+    """A book's weights as what tells rows of one outcome apart, times what tells the outcomes apart.
+
+    Weighting all bad loans alike, as an oversampled book does, moves only the level of risk. So models are fitted
+    without that factor, where heavy rows would pass their noise off as evidence, and are then brought to the level.
+    """
+
+    loans: Floats  # that each row stands for
+    within: Floats  # for each row
+    between: Floats  # for each outcome level; all 1 for grades, whose boundaries do not move together
+
+    def believed(self, levels: Ints) -> Floats:
+        return believed(self.within, levels, self.loans)
+
+
+def weigh(book: Book) -> Weighing:
+    loans, between = _repeats(book), np.ones(len(book.outcome.names))
+    if len(between) == 2 and (counts := add_up(book.levels, loans, 2)).all():
+        means = add_up(book.levels, book.weights) / counts
+        between = between if np.isclose(*means, rtol=1e-9, atol=0) else means / means.max()
+    return Weighing(loans, book.weights / between[book.levels], between)

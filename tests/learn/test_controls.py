@@ -113,6 +113,16 @@ def test_heavy_weights_do_not_turn_noise_into_lines():
         assert (card.n_lines, len(tree.rules)) == (0, 1)
 
 
+def test_weights_by_outcome_move_only_the_level_of_risk():
+    weighted = replace(BOOK, weights=np.where(BOOK.bad, 11.0, 389.0))
+    (card, tree), (plain_card, plain_tree) = fit_both(weighted, Settings()), fit_both(BOOK, Settings())
+    assert card.characteristics == plain_card.characteristics
+    assert list(tree.conditions()) == list(plain_tree.conditions())
+    for scorer in (card, tree):
+        predicted = np.average(scorer.probability_bad(scorer.results(BOOK.frame)), weights=weighted.weights)
+        assert predicted == pytest.approx(np.average(BOOK.bad, weights=weighted.weights), rel=0.02)
+
+
 @pytest.mark.parametrize("oldest", [58, 85])
 def test_the_elderly_get_the_best_points_while_age_still_ranks_the_younger(oldest):
     book = loans(6000, truth=lambda frame: merit(frame) - (frame["age"] - 40) / 20, ages=("age",))
