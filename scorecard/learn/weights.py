@@ -63,5 +63,5 @@ def weigh(book: Book) -> Weighing:
     loans, between = _repeats(book), np.ones(len(book.outcome.names))
     if len(between) == 2 and (counts := add_up(book.levels, loans, 2)).all():
         means = add_up(book.levels, book.weights) / counts
-        between = between if np.isclose(*means, rtol=1e-9, atol=0) else means / means.max()
+        between = between if means.min() > means.max() * (1 - 1e-9) else means / means.max()
     return Weighing(loans, book.weights / between[book.levels], between)
