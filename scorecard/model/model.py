@@ -23,7 +23,7 @@ from scorecard.model.data import Data
 from scorecard.model.inputs import Input, Outcome
 from scorecard.model.policy import DECISIONS, MOST_REASONS, Cutoffs, Policy, Ruling, Yardstick
 from scorecard.model.reasons import NONE, CardReason, MeritReason, Ranks, first_four
-from scorecard.model.scored import flags, ids, words
+from scorecard.model.scored import check_scales, flags, ids, words
 from scorecard.model.scorer import Scorer
 from scorecard.model.tree import Tree
 
@@ -132,6 +132,7 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
             raise InputError(
                 "This takes a pandas DataFrame. For a file or a warehouse, use scorecard.score(model, data)."
             )
+        check_scales(frame, self.inputs)
         decided = self.decide(frame)
         texts, ranks = self._reasons(decided)
         columns = {

@@ -1,14 +1,25 @@
-"""The text columns of scored rows, made without a Python loop over the rows."""
+"""Between a user's frame and scored rows: a check on the way in, and the text columns on the way out."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from scorecard.errors import InputError
 from scorecard.model.cells import Applicants
-from scorecard.values.names import find_column
+from scorecard.model.inputs import Input
+from scorecard.values.names import find_column, has_column
+from scorecard.values.numbers import to_numbers
+from scorecard.values.percents import check_model_scale
+
+
+def check_scales(frame: pd.DataFrame, inputs: Iterable[Input]) -> None:
+    """A frame with the reader's notes was checked as it was read, while its percent signs could still be seen."""
+    for input in inputs:
+        if input.kind == "number" and "notes" not in frame.attrs:
+            cells = frame[find_column(frame.columns, input.name)]
+            check_model_scale(cells, to_numbers(cells), input.unit, input.typical)
 
 
 def words(texts: list[str], positions: NDArray) -> pd.api.extensions.ExtensionArray:
@@ -32,7 +43,9 @@ def flags(applicants: Applicants, flagged: NDArray[np.bool_]) -> pd.api.extensio
 
 def ids(frame: pd.DataFrame, name: str) -> Any:
     """New applicants often have no id yet, which is no reason to refuse them."""
-    try:
+    if has_column(frame.columns, name):
         return frame[find_column(frame.columns, name)].array
-    except InputError:
-        return pd.array([None] * len(frame), dtype="str")
+    levels = [level for level in frame.index.names if level is not None]
+    if has_column(levels, name):
+        return frame.index.get_level_values(str(find_column(levels, name))).array
+    return pd.array([None] * len(frame), dtype="str")

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from scorecard.errors import InputError, listed
 from scorecard.learn.inputs import describe
+from scorecard.learn.orderings import reaches_elderly
 from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input
 from scorecard.model.policy import KnockOut
 from scorecard.model.scorer import Scorer
-from scorecard.policy.ages import reaches_elderly
 from scorecard.policy.changeable import is_changeable
 from scorecard.policy.syntax import resolve
 from scorecard.settings.settings import Settings

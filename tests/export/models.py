@@ -73,6 +73,7 @@ PLAIN = {
     "card": with_stand_ins(random_model(1, "card")),
     "graded card": random_model(2, "card", graded=True),
     "tree": with_stand_ins(random_model(5, "tree")),
+    "three answers": with_stand_ins(random_model(7, "tree")),
     "graded tree": random_model(4, "tree", graded=True),
     "empty card": card_of(id_column="id"),
     "one rule": _one_rule(),

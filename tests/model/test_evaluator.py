@@ -9,6 +9,7 @@ from scorecard import InputError
 from scorecard.model.card import Scale
 from scorecard.model.model import CardModel
 from scorecard.model.policy import KnockOut
+from tests.policy.cases import CARD, HOME, INCOME, small_model
 from tests.support.random_models import random_applicants, random_model
 
 MODELS = [(seed, kind) for seed in range(12) for kind in ("card", "tree")]
@@ -124,3 +125,16 @@ def test_a_line_that_a_knock_out_covers_is_not_given_as_a_second_reason():
     reasons = barred.score(applicants[rows]).filter(like="reason_")
     assert rows.any() and (reasons["reason_1"] == "Knocked out").all()
     assert not (reasons == worst.text).any(axis=None)
+
+
+def test_an_id_in_the_index_is_passed_through():
+    model = replace(small_model(CARD), id_column="id")
+    frame = pd.DataFrame({"id": ["a", "b"], "income": 30_000, "home": "own"})
+    assert model.score(frame.set_index("id"))["id"].tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize(("unit", "typical", "given"), [("", 0.8, "83.7%"), ("%", 80.0, 0.837)])
+def test_percentages_and_fractions_are_not_mixed_up_in_a_frame(unit, typical, given):
+    model = small_model(replace(CARD, inputs=(replace(INCOME, unit=unit, typical=(typical,)), HOME)))
+    with pytest.raises(InputError, match="fraction"):
+        model.score(pd.DataFrame({"income": [given] * 20, "home": "own"}))

@@ -28,7 +28,7 @@ def random_model(seed, kind, graded=False, awkward=False):
     *inputs, extra = _inputs(rng, awkward)
     outcome = Outcome("outcome", ("Low",), ("Average", "High"), True) if graded else Outcome("outcome", ("1",), ("0",))
     names = outcome.names[::-1] if graded else ("A", "B", "C")
-    scorer = _card(rng, inputs, outcome) if kind == "card" else _tree(rng, inputs, outcome)
+    scorer = _card(rng, inputs, outcome) if kind == "card" else _tree(rng, inputs, outcome, 2 + (seed % 4 == 3))
     knock_outs = [KnockOut((Condition(extra.name, Range(1.0)),), f"Knock-out on {extra.label}")]
     for input in scorer.inputs:
         if input.kind == "category":
@@ -118,11 +118,11 @@ def _card(rng, inputs, outcome):
     return Card(tuple(inputs), outcome, 460, tuple(parts), shifts=(0, 40) if outcome.graded else (0,))
 
 
-def _tree(rng, inputs, outcome):
+def _tree(rng, inputs, outcome, first_answers):
     def grow(path, depth):
         position = rng.randrange(len(inputs))
         input = inputs[position]
-        sides = _partition(rng, input, position, 2)
+        sides = _partition(rng, input, position, 2 if depth else first_answers)
         merged = [path[input.name] & side if input.name in path else side for side in sides]
         grid = Grid(input, merged)
         if depth == 4 or rng.random() < 0.12 * depth or not all((grid.matches(c) & grid.known).any() for c in merged):
