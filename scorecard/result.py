@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from scorecard.audit.review import Review
+from scorecard.audit.record import Review
 from scorecard.errors import InputError, listed
 from scorecard.files import PathName, write_folder
 from scorecard.model.model import CardModel, Model, TreeModel

@@ -32,7 +32,8 @@ _SHARED = """
         The bad outcome or, with grades, the best grade that counts as bad. It sets which way the printed model reads
         and changes no probability. By default it is the greater of two numbers; of two words, "bad" or else the rarer.
     order : list of labels
-        Grades from worst to best. More than two classes need it, unless ``y`` is an ordered categorical.
+        Grades from worst to best. By default an ordered categorical keeps its order, a greater number is worse, and
+        words are put in the order that the data shows, the rarer end being worst. Give it before printing a model.
     true_bad_rate : float
         The bad rate of the population, if bad loans were oversampled.
     random_state : int
@@ -45,7 +46,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         """Fit to raw columns: numbers, text and blanks as they come."""
         frame = self._frame(X, reset=True)
         given = self.get_params()
-        labels = read_labels(y, given.pop("bad"), given.pop("order"))
+        labels = read_labels(y, frame, given.pop("bad"), given.pop("order"))
         seed, special = given.pop("random_state"), given.pop("special")
         settings = load_settings(
             **given | {"columns": column_settings(frame, given["columns"], special)},
@@ -91,7 +92,6 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
-        tags.classifier_tags.multi_class = self.order is not None
         return tags
 
 

@@ -30,7 +30,7 @@ class Labels:
     levels: Ints  # that of each row
 
 
-def read_labels(y: Any, bad: Hashable, order: Sequence[Hashable] | None) -> Labels:
+def read_labels(y: Any, frame: pd.DataFrame, bad: Hashable, order: Sequence[Hashable] | None) -> Labels:
     if y is None:
         raise InputError("Fitting requires y to be passed, but the target y is None.")
     if order is None and getattr(getattr(y, "dtype", None), "ordered", False) and len(y.dtype.categories) > 2:
@@ -44,14 +44,15 @@ def read_labels(y: Any, bad: Hashable, order: Sequence[Hashable] | None) -> Labe
     names = [spell(label) for label in classes.tolist()]
     if len(names) < 2:
         raise InputError(f"y holds one class only, {listed(names)}, so there is nothing to tell apart.")
+    check_consistent_length(frame, codes)
+    if order is None and len(names) > 2:
+        order = classes[_order_shown(frame, codes)].tolist() if isinstance(classes[0], str) else classes[::-1].tolist()
     if order is not None:
         ranked = [spell(label) for label in order]
         last_bad = 0 if bad is None else _position(bad, ranked[:-1], "The grades that can be bad")
-    elif len(names) == 2:
+    else:
         worst = _usual_bad(classes, codes) if bad is None else _position(bad, names, "The labels of y")
         ranked, last_bad = [names[worst], names[1 - worst]], 0
-    else:
-        raise InputError(f"Only binary classification is supported without `order`. Give {listed(names)} worst first.")
     if len(set(ranked)) < len(ranked):
         raise InputError(f"Each label must stand once among {listed(ranked)}.")
     class_levels = np.array([_position(name, ranked, "The grades in `order`") for name in names])
@@ -64,6 +65,20 @@ def _usual_bad(classes: np.ndarray, codes: Ints) -> int:
         return 1
     (called_bad,) = match(["bad"], classes)
     return int(called_bad if called_bad >= 0 else np.bincount(codes).argmin())
+
+
+def _order_shown(frame: pd.DataFrame, codes: Ints) -> Ints:
+    """The classes along the axis on which their applicants differ most (correspondence analysis), rarer end first."""
+    rows, tables = np.bincount(codes), []
+    for _, cells in frame.infer_objects().items():
+        values = np.ceil(cells.rank(pct=True) * 5) if pd.api.types.is_numeric_dtype(cells) else cells.astype("str")
+        bins, found = pd.factorize(values, use_na_sentinel=False)
+        counts = np.bincount(codes * len(found) + bins, minlength=len(rows) * len(found)).reshape(len(rows), -1)
+        expected = np.outer(rows, counts.sum(axis=0)) / len(codes)
+        tables.append((counts - expected) / np.sqrt(expected))
+    surplus = np.hstack(tables)
+    order = np.argsort(np.linalg.eigh(surplus @ surplus.T)[1][:, -1] / np.sqrt(rows), kind="stable")
+    return min(order, order[::-1], key=lambda ends: (rows[ends[0]], ends[0]))
 
 
 def _position(label: Hashable, names: list[str], what: str) -> int:

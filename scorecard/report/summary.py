@@ -1,6 +1,8 @@
 """`index.html`: what was built, how good it is, what the audit found, and which model to use."""
 
-from scorecard.audit.review import Review
+from typing import Any
+
+from scorecard.audit.record import Review
 from scorecard.model.model import Model
 from scorecard.report.render import Site, render
 from scorecard.settings.settings import Settings
@@ -22,5 +24,5 @@ def summary_page(
     by_cause: dict[str, list[str]] = {}
     for column, cause in excluded.items():
         by_cause.setdefault(cause, []).append(column)
-    stages = {"models": models, "intake": intake, "validation": validation, "review": review}
+    stages: dict[str, Any] = {"models": models, "intake": intake, "validation": validation, "review": review}
     return render("index.html", site, notices=notices, excluded=by_cause, settings=settings, **stages)

@@ -17,7 +17,8 @@ both = pytest.mark.parametrize("make", [ScorecardClassifier, RuleTreeClassifier]
 
 
 @parametrize_with_checks([ScorecardClassifier(), RuleTreeClassifier()])
-def test_scikit_learns_checks(estimator, check):
+def test_scikit_learns_checks(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or the check on array namespaces skips itself
     check(estimator)
 
 
@@ -70,6 +71,14 @@ def test_grades_are_mapped_by_value(make):
 
 
 @both
+def test_grades_without_an_order_get_the_probabilities_of_the_true_order(make):
+    expected = make(order=["low", "mid", "high"]).fit(X, GRADES).predict_proba(X)
+    numbers = pd.Series(GRADES).map({"high": 1, "mid": 2, "low": 3})
+    np.testing.assert_allclose(make().fit(X, numbers).predict_proba(X)[:, [0, 2, 1]], expected)
+    assert (make().fit(X, GRADES).predict_proba(X).argmax(axis=1) == expected.argmax(axis=1)).mean() > 0.97
+
+
+@both
 def test_frames_arrays_lists_and_text_give_one_model(make):
     frame = X.assign(income=X["income"].mask(X.index % 9 == 0), purpose=X["purpose"].mask(X.index % 7 == 0))
     expected = make().fit(frame, BAD).predict_proba(frame)
@@ -102,7 +111,6 @@ def test_probabilities_are_corrected_to_the_true_bad_rate(make):
 @pytest.mark.parametrize(
     ("given", "y", "message"),
     [
-        ({}, GRADES, "worst first"),
         ({"order": ["low", "mid"]}, GRADES, "lack 'high'"),
         ({"bad": "yes"}, BAD, "lack 'yes'"),
         ({"columns": {"salary": {}}}, BAD, "no column 'salary'"),
