@@ -49,9 +49,11 @@ def score(model: Model | PathName, data: Any, *, into: str | None = None, **opti
 def audit_model(model: Any, data: Any, **options: Any) -> "AuditReport":
     """Disparity and proxy verdicts on new data, for a model or any fitted classifier. Name `protected`."""
     from scorecard.audit.standalone import audit
+    from scorecard.learn.threads import one_thread
     from scorecard.report.review import AuditReport
 
-    return AuditReport(audit(model, data, **options), _paths(model, data, options.get("config")))
+    with one_thread():
+        return AuditReport(audit(model, data, **options), _paths(model, data, options.get("config")))
 
 
 def export_model(model: Model | PathName, to: str, **options: str) -> bytes:

@@ -13,6 +13,7 @@ from scorecard.audit.review import review
 from scorecard.files import PathName
 from scorecard.learn.fit import fit_both
 from scorecard.learn.refit import reestimate
+from scorecard.learn.threads import one_thread
 from scorecard.model.model import CardModel, Model, Provenance, TreeModel
 from scorecard.monitor.baseline import baseline
 from scorecard.policy.decide import make_model
@@ -35,6 +36,7 @@ from scorecard.validate.validation import refit_predictors, validate
 from scorecard.warehouse.size import lies_elsewhere
 
 
+@one_thread()
 def build(
     data: Any,
     *,

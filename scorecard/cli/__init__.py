@@ -1,5 +1,6 @@
 """The command line: each command parses, calls and prints. Heavy imports wait inside the command that needs them."""
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -35,3 +36,5 @@ class _Commands(click.Group):
 @click.version_option(VERSION, prog_name="scorecard")
 def main() -> None:
     """Turn past loans into an audited rulebook that a credit officer can apply by hand."""
+    # The libraries make a few hundred thousand objects as they load, which the collector would visit over and over.
+    gc.set_threshold(100_000)

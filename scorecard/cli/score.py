@@ -34,7 +34,8 @@ def command(model_file: Path, data: Path, out: Path | None, **reading: Any) -> N
         check_target(out, (model_file, data))
         check_suffix(out)
     notes: list[str] = []
-    parts = _counting_flags(_scored(load(model_file), data, reading, notes), notes)
+    as_csv = out is None or out.suffix.lower() == ".csv"
+    parts = _counting_flags(_scored(load(model_file), data, reading, notes, categorical=as_csv), notes)
     if out is not None:
         with replacing(out, inputs=(model_file, data)) as scratch:
             write_table(parts, scratch)
@@ -49,7 +50,9 @@ def command(model_file: Path, data: Path, out: Path | None, **reading: Any) -> N
         click.echo(note, err=True)
 
 
-def _scored(model: "Model", data: Path, reading: dict[str, Any], notes: list[str]) -> Iterator["pd.DataFrame"]:
+def _scored(
+    model: "Model", data: Path, reading: dict[str, Any], notes: list[str], categorical: bool
+) -> Iterator["pd.DataFrame"]:
     from concurrent.futures import ThreadPoolExecutor
 
     import pandas as pd
@@ -70,7 +73,7 @@ def _scored(model: "Model", data: Path, reading: dict[str, Any], notes: list[str
     notes += applicants.attrs["notes"]
     parts = (applicants.iloc[start : start + _PART] for start in range(0, max(len(applicants), 1), _PART))
     with ThreadPoolExecutor(1) as beside:  # the next part is scored while this one is written
-        yield from beside.map(model.score, parts)
+        yield from beside.map(lambda part: model.score(part, categorical=categorical), parts)
 
 
 def _counting_flags(parts: Iterable["pd.DataFrame"], notes: list[str]) -> Iterator["pd.DataFrame"]:

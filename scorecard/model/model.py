@@ -23,7 +23,7 @@ from scorecard.model.data import Data
 from scorecard.model.inputs import Input, Outcome
 from scorecard.model.policy import DECISIONS, MOST_REASONS, Cutoffs, Policy, Ruling, Yardstick
 from scorecard.model.reasons import NONE, CardReason, MeritReason, Ranks, first_four
-from scorecard.model.scored import check_scales, flags, ids, words
+from scorecard.model.scored import check_scales, flags, ids, spelt_out, words
 from scorecard.model.scorer import Scorer
 from scorecard.model.tree import Tree
 
@@ -126,8 +126,11 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
             decisions[met] = DECLINE
         return Decided(applicants, results, grades, decisions, on_merit, knock_outs, flagged)
 
-    def score(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """One scored row for each applicant, under the frame's own index. An absent reason or flag is missing."""
+    def score(self, frame: pd.DataFrame, *, categorical: bool = False) -> pd.DataFrame:
+        """One scored row for each applicant, under the frame's own index. An absent reason or flag is missing.
+
+        With `categorical` the text columns are pandas categoricals, which is smaller and quicker.
+        """
         if not isinstance(frame, pd.DataFrame):
             raise InputError(
                 "This takes a pandas DataFrame. For a file or a warehouse, use scorecard.score(model, data)."
@@ -143,6 +146,7 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
             **{f"reason_{place}": words(texts, row) for place, row in enumerate(ranks, 1)},
             "flags": flags(decided.applicants, decided.flagged),
         }
+        columns = columns if categorical else {name: spelt_out(column) for name, column in columns.items()}
         scored = pd.DataFrame(columns, index=frame.index, copy=False)
         if self.id_column is not None:
             scored.insert(0, self.id_column, ids(frame, self.id_column), allow_duplicates=True)

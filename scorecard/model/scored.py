@@ -22,12 +22,17 @@ def check_scales(frame: pd.DataFrame, inputs: Iterable[Input]) -> None:
             check_model_scale(cells, to_numbers(cells), input.unit, input.typical)
 
 
-def words(texts: list[str], positions: NDArray) -> pd.api.extensions.ExtensionArray:
+def words(texts: list[str], positions: NDArray) -> pd.Categorical:
     """The text at each position; a position past the end is missing."""
-    return pd.array([*texts, None], dtype="str").take(np.minimum(positions.astype(np.intp), len(texts)))
+    codes, distinct = pd.factorize(pd.array([*texts, None], dtype="str"))
+    return pd.Categorical.from_codes(codes.astype(np.int32).take(positions, mode="clip"), distinct, validate=False)
 
 
-def flags(applicants: Applicants, flagged: NDArray[np.bool_]) -> pd.api.extensions.ExtensionArray:
+def spelt_out(column: Any) -> Any:
+    return column.categories.array.take(column.codes, allow_fill=True) if isinstance(column, pd.Categorical) else column
+
+
+def flags(applicants: Applicants, flagged: NDArray[np.bool_]) -> pd.Categorical:
     """For example "income: unreadable; purpose: unseen", in the order of the inputs."""
     rows = np.flatnonzero(flagged)
     texts, found = [""], np.zeros(len(rows), np.intp)

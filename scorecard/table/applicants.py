@@ -36,7 +36,8 @@ def read_applicants(
     inputs = [input for model in models for input in model.inputs]
     ids = [model.id_column for model in models if model.id_column]
     required, wanted = [*(input.name for input in inputs), *extra], [*ids, *optional]
-    sheet = read(source, settings, required + wanted, [input.name for input in inputs if input.unit == "%"])
+    percents = [input.name for input in inputs if input.unit == "%"]
+    sheet = read(source, settings, required + wanted, percents, hashed=False)
     headers = list(sheet.frame.columns)
     absent = list(dict.fromkeys(name for name in required if not has_column(headers, name)))
     if len(absent) > 1:

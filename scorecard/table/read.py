@@ -25,21 +25,27 @@ _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read(
-    source: PathName | pd.DataFrame, settings: Settings, expected: Collection[str] = (), percents: Collection[str] = ()
+    source: PathName | pd.DataFrame,
+    settings: Settings,
+    expected: Collection[str] = (),
+    percents: Collection[str] = (),
+    *,
+    hashed: bool = True,
 ) -> Sheet:
     """The header is the row that names the `expected` columns and those in the settings.
 
     In the columns `percents`, and those whose unit is %, a workbook's cell that is displayed as 83.7% is 83.7.
+    Only a build records the data's hash, so other readers turn `hashed` off.
     """
     percents = [*percents, *(name for name, own in settings.columns.items() if own.unit == "%")]
     roles = (settings.target, settings.id, settings.date, settings.weight, *settings.protected)
     expected = [*expected, *filter(None, roles), *settings.ignore, *settings.allow, *settings.columns]
     if isinstance(source, pd.DataFrame):
-        return _from_frame(source, settings, expected)
+        return _from_frame(source, settings, expected, hashed)
     if not isinstance(source, str | PathLike):
         raise InputError(f"The data must be a path or a pandas DataFrame, not {type(source).__name__}.")
     name, content, separator = Path(source).name, _load(Path(source)), None
-    sha256 = hashlib.sha256(content).hexdigest()
+    sha256 = hashlib.sha256(content).hexdigest() if hashed else ""
     if content.startswith(b"\x1f\x8b"):
         content = _unzip(content, name)
     if content.startswith(b"PAR1"):
@@ -89,7 +95,7 @@ def _parquet(content: bytes, name: str) -> pd.DataFrame:
     return _named(table.to_pandas(ignore_metadata=True, types_mapper=exact))
 
 
-def _from_frame(source: pd.DataFrame, settings: Settings, expected: Collection[str]) -> Sheet:
+def _from_frame(source: pd.DataFrame, settings: Settings, expected: Collection[str], hashed: bool) -> Sheet:
     check_width(source.shape[1], "The DataFrame")
     levels = [name for name in source.index.names if name and has_column(expected, str(name))]
     if levels := [name for name in levels if not has_column(source.columns, str(name))]:
@@ -98,11 +104,15 @@ def _from_frame(source: pd.DataFrame, settings: Settings, expected: Collection[s
     for position in np.flatnonzero(frame.dtypes == pd.ArrowDtype(pa.string_view())).tolist():  # pandas cannot use it
         frame.isetitem(position, as_arrow(frame.iloc[:, position]).cast(pa.large_string()).to_pandas().array)
     _check_size(frame, "The DataFrame")
+    return Sheet(frame, _hash(frame) if hashed else "", "DataFrame", decimal=settings.decimal)
+
+
+def _hash(frame: pd.DataFrame) -> str:
     digest = hashlib.sha256(repr(list(frame.columns)).encode())
     for _, cells in frame.items():
         plain = cells if is_typed(cells) and cells.dtype != np.longdouble else to_text(cells).to_pandas()
         digest.update(pd.util.hash_pandas_object(plain, index=False).to_numpy().tobytes())
-    return Sheet(frame, digest.hexdigest(), "DataFrame", decimal=settings.decimal)
+    return digest.hexdigest()
 
 
 def _named(frame: pd.DataFrame) -> pd.DataFrame:

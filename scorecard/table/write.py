@@ -42,8 +42,11 @@ def csv_parts(parts: Iterable[pd.DataFrame], guard: str = "'") -> Iterator[bytes
 
 
 def _fields(cells: pd.Series, guard: str) -> pa.Array:
-    if cells.dtype == object or cells.dtype == "category":
-        cells = cells.astype(object).map(str, na_action="ignore").astype("str")
+    if cells.dtype == "category":
+        texts = _fields(pd.Series([None, *cells.cat.categories], dtype=object), guard)
+        return texts.take(cells.cat.codes.to_numpy(np.int32) + 1)
+    if cells.dtype == object:
+        cells = cells.map(str, na_action="ignore").astype("str")
     values = as_arrow(cells).combine_chunks()
     if pa.types.is_integer(values.type):
         return values.cast(pa.large_string()).fill_null("")

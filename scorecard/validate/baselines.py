@@ -166,7 +166,7 @@ def chosen_baselines(names: Iterable[str]) -> tuple[dict[str, Learner], tuple[st
     chosen = {name: BASELINES[name] for name in names}
     if "deep" not in chosen or find_spec("torch"):
         return chosen, ()
-    cause = "it needs PyTorch. Install it with: pip install 'lending-scorecard[deep]'"
+    cause = "it needs PyTorch. Install it with: pip install torch"
     if len(chosen) < len(BASELINES):
         raise InputError(f"The baseline 'deep' cannot run: {cause}")
     del chosen["deep"]
