@@ -48,6 +48,8 @@ def type_column(sheet: Sheet, name: str, own: ColumnSettings) -> tuple[Kind, Typ
         if asked == "number" or _are_numbers(cells, reading.by_point):
             numbers = sheet.settle(name, reading)
             named_date = asked is None and _is_named_date(name) and _are_packed_dates(numbers)
+            if asked is None and words(name).split()[-1:] == ["code"] and len(pd.unique(numbers)) <= PRINTABLE:
+                return "category", as_categories(cells)
             return "date" if named_date else "number", numbers
     levels = as_categories(cells)
     return "date" if are_dates(_spread(pd.Series(levels.categories))) else "category", levels

@@ -22,7 +22,7 @@ ONE_SIDED = 100
 CERTAIN_AUC, SUSPECT_AUC = 0.98, 0.90
 FEW, ENOUGH = 20, 50  # rows of the rarer outcome: to judge strength at all, and to judge anything short of perfect
 
-_CHANCE = 1e-6
+_CHANCE, _CHANCE_BESIDE_A_LEAK = 1e-6, 1e-3
 _LOOK, _PAIR_LOOK = 10_000, 300  # rows of each outcome
 _AFTERWARDS = re.compile(
     r"\b(recover(y|ies|ed)|settlement|hardship|(charged?|written|write) ?off|repossess\w*|purchaser|action taken"
@@ -53,6 +53,7 @@ class _Evidence:
     linked: bool  # to the outcome, beyond chance
     leak: str | None = None
     doubt: str | None = None
+    lesser: str | None = None  # a leak only in a file that is known to hold others
 
 
 def find_leaks(book: Book) -> tuple[dict[str, str], dict[str, str]]:
@@ -71,6 +72,8 @@ def find_leaks(book: Book) -> tuple[dict[str, str], dict[str, str]]:
     # A name is no proof by itself, but it settles a doubt, and so does a plain leak elsewhere in the same file.
     proven = bool(leaks)
     for name, each in found.items():
+        if name not in leaks and proven and each.lesser:
+            leaks[name] = f"gives the outcome away: {each.lesser}"
         if name not in leaks and _AFTERWARDS.search(words(name)) and not _BEFOREHAND.search(words(name)):
             if proven or name in doubts:
                 leaks[name] = "gives the outcome away: its name says that it was recorded after the decision"
@@ -91,8 +94,12 @@ def _weigh(cells: pd.Series, levels: NDArray[np.intp], worse: Mask, graded: bool
     bins = to_bins(cells)
     table = bins.table(worse, 2)
     rarer, auc = table.sum(axis=0).min(), _auc(cells, bins, worse)
-    found = _Evidence(auc, linked=(auc - 0.5) * np.sqrt(12 * table.sum(axis=0).prod() / len(worse)) > 4)
-    breaks = sorted(_breaks(table, bins.is_measure), reverse=True)
+    linked = (auc - 0.5) * np.sqrt(12 * table.sum(axis=0).prod() / len(worse)) > 4
+    lesser = (
+        each.told(graded) for each in _breaks(table, bins.is_measure, _CHANCE_BESIDE_A_LEAK) if each.what == _FILLED
+    )
+    found = _Evidence(auc, linked, lesser=next(lesser, None))
+    breaks = sorted(_breaks(table, bins.is_measure, _CHANCE), reverse=True)
     strength = f"alone it ranks the loans with an AUC of {auc:.3f}"
     if _restates(bins, levels, worse):
         return replace(found, leak="each of its values goes with one outcome")
@@ -112,7 +119,7 @@ def _weigh(cells: pd.Series, levels: NDArray[np.intp], worse: Mask, graded: bool
     return replace(found, doubt=next(doubts, None))
 
 
-def _breaks(table: NDArray[np.intp], is_measure: bool) -> list[_Break]:
+def _breaks(table: NDArray[np.intp], is_measure: bool, chance: float) -> list[_Break]:
     """The one-sided parts of a column that chance does not explain."""
     totals, found = table.sum(axis=0), []
     filled = totals - table[BLANK]
@@ -127,7 +134,7 @@ def _breaks(table: NDArray[np.intp], is_measure: bool) -> list[_Break]:
             shares = counts / totals
             expected = counts.sum(axis=1) * totals[1 - side] / totals.sum()  # rows of the other outcome, by chance
             rows = counts[(shares[:, side] >= ONE_SIDED * shares[:, 1 - side]) & (expected >= 3), side].sum()
-            if (totals[side] / totals.sum()) ** rows < _CHANCE:
+            if (totals[side] / totals.sum()) ** rows < chance:
                 found.append(_Break(float(rows / totals[side]), side, what))
     return found
 

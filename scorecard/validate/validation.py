@@ -31,7 +31,7 @@ from scorecard.validate.own import own_learners
 from scorecard.validate.plan import Effort, Plan, make_plan
 from scorecard.validate.search import SEARCH_ROWS, Search
 from scorecard.validate.trials import Trials, quiet_threads, run_trials
-from scorecard.validate.verdict import after_overrules, headline, recommend
+from scorecard.validate.verdict import after_overrules, headline, holdout_notices, recommend
 
 LABELS = {"card": "Points card", "tree": "Rulebook"}
 Predictor = Callable[[pd.DataFrame], NDArray[np.float64]]
@@ -130,7 +130,7 @@ def validate(
     return Validation(
         headline(figures["card"].cv, figures["tree"].cv, rivals, lines, rules) + after_overrules(edited),
         *recommend(figures["tree"].cv, lines, rules),
-        notices=notices,
+        notices=notices + holdout_notices(figures["card"].cv, figures["card"].holdout, split.out_of_time),
         method=_method(split, plan, settings),
         models=figures,
         balance=balance,

@@ -42,6 +42,17 @@ def headline(card: Figures, tree: Figures, rivals: dict[str, Figures], lines: in
     )
 
 
+def holdout_notices(cv: Figures, holdout: Figures, out_of_time: bool) -> tuple[str, ...]:
+    """The headline rests on the folds, so a holdout that contradicts them must be heard too."""
+    if not cv.auc - holdout.auc > math.hypot(cv.auc - cv.auc_interval[0], holdout.auc_interval[1] - holdout.auc):
+        return ()
+    cause = "The latest loans may behave differently" if out_of_time else "Plan on the lower figure"
+    return (
+        f"The card's AUC on the holdout, {holdout.auc:.3f}, is further under its cross-validated {cv.auc:.3f} "
+        f"than chance usually gives. {cause}.",
+    )
+
+
 def after_overrules(edited: dict[str, Figures]) -> str:
     """What to add to the headline, given the holdout figures of each overruled model by its label."""
     scores = [

@@ -27,6 +27,11 @@ def test_categories(cells, levels):
     assert list(typed(cells).cat.categories) == levels
 
 
+def test_a_few_numbers_named_as_a_code_are_categories():
+    assert list(typed([6013, 6001] * 200, "county_code").cat.categories) == ["6001", "6013"]
+    assert typed([6013, 6001] * 200, "code_violations").dtype == float
+
+
 @pytest.mark.parametrize(
     ("name", "cells", "first"),
     [

@@ -56,6 +56,12 @@ def test_merely_strong_inputs_stay_without_a_word():
     assert not (screening.excluded or screening.suspects or screening.notices)
 
 
+def test_a_seldom_filled_column_of_one_outcome_is_a_leak_only_beside_another():
+    frame = BOOK.assign(rebate=np.where(~BAD & (np.cumsum(~BAD) <= 35), NOISE, np.nan))
+    assert not screened(frame)[1].excluded
+    assert set(screened(frame.assign(price=np.where(BAD, np.nan, CHANCE)))[1].excluded) == {"rebate", "price"}
+
+
 def test_a_doubtful_input_stays_but_is_named():
     frame = BOOK.assign(x=BAD * 2.2 + NOISE)
     kept, screening = screened(frame)
