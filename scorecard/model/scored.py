@@ -24,7 +24,7 @@ def check_scales(frame: pd.DataFrame, inputs: Iterable[Input]) -> None:
 
 def words(texts: list[str], positions: NDArray) -> pd.Categorical:
     """The text at each position; a position past the end is missing."""
-    codes, distinct = pd.factorize(pd.array([*texts, None], dtype="str"))
+    codes, distinct = pd.Index([*texts, None], dtype="str").factorize()
     return pd.Categorical.from_codes(codes.astype(np.int32).take(positions, mode="clip"), distinct, validate=False)
 
 
