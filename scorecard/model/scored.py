@@ -24,8 +24,8 @@ def check_scales(frame: pd.DataFrame, inputs: Iterable[Input]) -> None:
 
 def words(texts: list[str], positions: NDArray) -> pd.Categorical:
     """The text at each position; a position past the end is missing."""
-    codes, distinct = pd.Index([*texts, None], dtype="str").factorize()
-    return pd.Categorical.from_codes(codes.astype(np.int32).take(positions, mode="clip"), distinct, validate=False)
+    each = pd.Categorical(pd.array([*texts, None], dtype="str"))
+    return pd.Categorical.from_codes(each.codes.take(positions, mode="clip"), dtype=each.dtype, validate=False)
 
 
 def spelt_out(column: Any) -> Any:
