@@ -87,7 +87,8 @@ def _counting_flags(parts: Iterable["pd.DataFrame"], notes: list[str]) -> Iterat
         rows += len(part)
         yield part
     if flagged:
-        commonest = ", ".join(f"{flag} ({count:,})" for flag, count in flags.most_common(3))
+        ranked = sorted(flags, key=lambda flag: (-flags[flag], flag))
+        commonest = ", ".join(f"{flag} ({flags[flag]:,})" for flag in ranked[:3])
         notes.append(
             f"{flagged:,} of {rows:,} rows flagged, and so not approved, for a value that is unreadable or that "
             f"training never saw. Commonest in the flags column: {commonest}."
