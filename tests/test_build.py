@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import subprocess
 import sys
@@ -76,6 +77,14 @@ def test_two_processes_with_one_seed_write_the_same_bytes(run, loans, tmp_path):
     first, second = contents(tmp_path / "first"), contents(tmp_path / "second")
     assert [first[name] == second[name] for name in ("card.json", "tree.json", "tree.dot")] == [True] * 3
     assert first.keys() == second.keys()
+
+
+def test_a_build_needs_no_program_on_the_path_and_prints_no_complaint(loans, tmp_path):
+    command = [sys.executable, "-m", "scorecard", "build", loans, *FLAGS[:-1], "boosting", "--out", tmp_path / "out"]
+    bare = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")} | {"PATH": ""}
+    done = subprocess.run(command, env=bare, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert b"<svg" in (tmp_path / "out" / "tree.svg").read_bytes()
 
 
 def test_held_out_rows_shape_nothing_unless_a_refit_is_asked_for():

@@ -4,16 +4,18 @@ Threads start at once and are safe in any script or notebook. Each job keeps its
 a result does not depend on the number of cores.
 """
 
+import io
 import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from dataclasses import dataclass
 from dataclasses import replace as changed
 from functools import partial
 from typing import Any
 
+import joblib
 from msgspec.structs import replace
 from threadpoolctl import ThreadpoolController
 
@@ -46,6 +48,9 @@ def quiet_threads() -> Iterator[ThreadPoolExecutor]:
     pool = ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1), initializer=one_each)
     # A candidate that does not converge simply scores worse, which is all that a user needs to know of it.
     with libraries.limit(limits=1), warnings.catch_warnings(record=True, action="ignore"):
+        # scikit-learn has joblib count the cores once, which prints a traceback where lscpu or wmic is absent.
+        with redirect_stderr(io.StringIO()):
+            joblib.cpu_count(only_physical_cores=True)
         try:
             yield pool
         finally:
