@@ -53,7 +53,7 @@ def loan_book(rows: int = 8000, seed: int = 1) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "loan_id": [f"SYN-{number:05}" for number in range(1, rows + 1)],
-            "application_date": (np.datetime64("2022-01-01") + days).astype(str),
+            "application_date": (np.datetime64("2022-01-01") + days.astype("timedelta64[D]")).astype(str),
             "sex": np.where(woman, "female", "male"),
             "age": age,
             "annual_income": pd.Series(income.round(-2), dtype="Int64").mask(random.random(rows) < 0.03),
