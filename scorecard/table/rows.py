@@ -43,7 +43,7 @@ class Selection:
         if undated := self.leave_out(np.isnat(dates), "no date"):
             self.notices.append(f"{_rows(undated)} left out for having no date.")
         if count:
-            dated = np.where(self.kept | is_open, dates, np.datetime64("NaT"))
+            dated = np.where(self.kept | is_open, dates, np.datetime64("NaT", "D"))
             self._leave_out_periods(levels, *open_periods(dated, is_open, weights))
 
     def _leave_out_periods(self, levels: NDArray[np.intp], rows: Mask, periods: list[str]) -> None:
