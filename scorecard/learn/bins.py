@@ -5,7 +5,6 @@ levels, special codes and blank. A loose bin may join any line.
 """
 
 import difflib
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
@@ -24,8 +23,8 @@ from scorecard.model.inputs import Input
 from scorecard.settings.columns import ColumnSettings
 from scorecard.values.categories import match
 
-_OWN_BINS = 60  # the rarer levels of a column share one bin
-_EASY_LIST, _LONGEST_LIST = 15, 200  # levels that an officer can look through
+OWN_BINS = 60  # the rarer levels of a column share one bin
+_EASY_LIST, LONGEST_LIST = 15, 200  # levels that an officer can look through
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,7 @@ class Bins:
     @property
     def burden(self) -> float:
         """The log-likelihood that the column must gain to be worth its list of levels."""
-        levels = len(self.input.levels)
-        return max(levels - _EASY_LIST, 0) / 5 if levels <= _LONGEST_LIST else math.inf
+        return max(len(self.input.levels) - _EASY_LIST, 0) / 5
 
     def condition(self, bins: Iterable[int]) -> Condition:
         return either([self.parts[position] for position in bins], self.input)
@@ -116,7 +114,7 @@ def _groups(cells: pd.Categorical, loans: Floats, input: Input, own: ColumnSetti
     for texts in (own.order, tuple(level for group in own.groups for level in group)):
         _check_spelling(texts, cells.categories.tolist(), input.name)
     totals = np.bincount(cells.codes.astype(np.intp) + 1, loans, len(cells.categories) + 1)[1:]
-    common = set(cells.categories[np.argsort(-totals, kind="stable")[:_OWN_BINS]].tolist())
+    common = set(cells.categories[np.argsort(-totals, kind="stable")[:OWN_BINS]].tolist())
     in_order = named(own.order, input)
     group_of = {level: number for number, group in enumerate(own.groups) for level in named(group, input)}
     groups: dict[int | str | None, list[str]] = {}

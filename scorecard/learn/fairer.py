@@ -10,7 +10,6 @@ import numpy as np
 
 from scorecard.learn.arrays import Floats, Ints, add_up
 from scorecard.learn.learner import Learner
-from scorecard.learn.nodes import Nodes
 from scorecard.learn.tree_search import GapLimit, TreeSearch
 from scorecard.model.card import Card
 from scorecard.model.tree import Tree
@@ -55,7 +54,7 @@ def fairer_trees(learner: Learner, groups: Ints, strengths: Sequence[float]) -> 
         return [plain] * len(strengths)
     lean = pushes @ contrasts / abs(pushes).sum()
     gap = lean @ merits / np.sqrt(np.cov(merits, aweights=fitted, ddof=0) + 1e-12)
-    nodes = Nodes(sample, learner.guide, settings, lean)
+    nodes = learner.nodes(lean)
 
     def tree(kept: float) -> Tree:
         search = TreeSearch(

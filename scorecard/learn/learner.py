@@ -4,6 +4,7 @@ from functools import cached_property
 
 from scorecard.learn.arrays import Floats
 from scorecard.learn.card_search import CardSearch, Layout
+from scorecard.learn.crossing import crossed
 from scorecard.learn.guide import fit_guide
 from scorecard.learn.leaves import finished
 from scorecard.learn.nodes import Nodes
@@ -34,7 +35,10 @@ class Learner:
 
     @cached_property
     def tree_search(self) -> TreeSearch:
-        return TreeSearch(Nodes(self.sample, self.guide, self.settings), self.book.outcome, self.settings.max_depth)
+        return TreeSearch(self.nodes(), self.book.outcome, self.settings.max_depth)
+
+    def nodes(self, lean: Floats | None = None) -> Nodes:
+        return crossed(Nodes(self.sample, self.guide, self.settings, lean))
 
     def card(self, budget: int) -> Card:
         return self.pointed(self.card_search.layout(budget) if self.sample.columns else {})

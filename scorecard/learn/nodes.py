@@ -41,7 +41,7 @@ class Nodes:
     """Counts each node once, however many trees hold it."""
 
     def __init__(self, sample: Sample, guide: Guide, settings: Settings, lean: Floats | None = None) -> None:
-        trust = _trust(sample, guide)
+        self.guide, trust = guide, _trust(sample, guide)
         self.stats = _stats(sample, guide, trust, lean)
         self.root = root = self.stats.sum(axis=0)
         merits = (sample.codes.totals(self.stats[:, EXPECTED]) + root[EXPECTED] / root[WEIGHT]) / (sample.weights + 1)
@@ -50,11 +50,26 @@ class Nodes:
         # Real outcomes bring their noise into the expected levels, so the bar rises with their share.
         self._expected_bar = 0.3 + 20 * min(trust, _LEAST_TRUST + _trust_by_size(sample)) ** 2
         self._real_bar = self._bars(sample, max(1, 2 * math.log(sample.size / 400)))
-        self._places = self.rows.places()
-        self._ones = np.ones(self._places.size)
-        self._pointers = np.arange(0, self._places.size + 1, len(sample.columns), dtype=np.int32)
+        self.places = self.rows.places()
+        self._ones = np.ones(self.places.size)
+        self._pointers = np.arange(0, self.places.size + 1, len(sample.columns), dtype=np.int32)
+        self.crossing: dict[Path, Floats] = {}  # the totals of its four parts
+        self._start()
+
+    def _start(self) -> None:
         self._nodes: dict[Path, Node] = {(): self._node(np.arange(len(self.stats)))}
         self._promising: dict[tuple[Path, bool], Ints] = {}
+
+    def believe(self, crossing: list[Path]) -> None:
+        """Expect of each part of a crossing what its real outcomes show, which the guide could not."""
+        for path in crossing:
+            own = self.stats[rows := self[path].rows]
+            self.stats[rows, EXPECTED] += (
+                own[:, WEIGHT] * (own[:, REAL] - own[:, EXPECTED]).sum() / own[:, WEIGHT].sum()
+            )
+            self.crossing[path] = self.stats[rows].sum(axis=0)
+        self.root = self.stats.sum(axis=0)
+        self._start()
 
     def _bars(self, sample: Sample, usual: float) -> Floats:
         """The chi-square that real outcomes must show at each place, if side 0 is the riskier and if side 1 is."""
@@ -68,17 +83,17 @@ class Nodes:
 
     def _node(self, rows: Ints) -> Node:
         """A sparse product adds up every total for every place in one pass over the rows."""
-        places = self._places.take(rows, axis=0).ravel()
+        places = self.places.take(rows, axis=0).ravel()
         shape = (len(self.rows.column), len(rows))
         members = csc_array((self._ones[: len(places)], places, self._pointers[: len(rows) + 1]), shape)
         running = (members @ self.stats.take(rows, axis=0)).T.cumsum(axis=1)
-        return Node(rows, running - running[:, -1:] / self._places.shape[1] * self.rows.column)
+        return Node(rows, running - running[:, -1:] / self.places.shape[1] * self.rows.column)
 
     def __getitem__(self, path: Path) -> Node:
         """Only the smaller side of a cut is counted; the larger is what is left."""
         if path not in self._nodes:
             parent, (place, _) = self[path[:-1]], path[-1]
-            after = self._places[:, self.rows.column[place]][parent.rows] > place
+            after = self.places[:, self.rows.column[place]][parent.rows] > place
             side = int(2 * np.count_nonzero(after) < len(after))
             smaller = self._nodes[(*path[:-1], (place, side))] = self._node(parent.rows[after == side])
             self._nodes[(*path[:-1], (place, 1 - side))] = Node(

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from scorecard.learn.arrays import Floats, Ints
-from scorecard.learn.bins import Bins, bin_column
+from scorecard.learn.bins import LONGEST_LIST, Bins, bin_column
 from scorecard.learn.counts import Codes
 from scorecard.learn.inputs import describe
 from scorecard.learn.logit import Target, make_target
@@ -19,6 +19,7 @@ from scorecard.learn.shortlist import shortlist
 from scorecard.learn.weights import Weighing, believed
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
+from scorecard.values.names import has_column
 
 MOST_ROWS = 50_000
 _ALL_CUTS = 600  # shared among the columns
@@ -65,7 +66,8 @@ def draw(book: Book, weighing: Weighing, settings: Settings) -> Sample:
     for name in (name for name in book.inputs if settings.column(name).use != "never"):
         cells = book.frame[name] if len(rows) == len(book) else book.frame[name].take(rows)
         bins = bin_column(cells, loans, describe(book, name, settings), settings.column(name), name in book.ages, cuts)
-        if len(bins) > 1 and (bins.wanted or math.isfinite(bins.burden)):
+        listable = len(bins.input.levels) <= LONGEST_LIST or bins.wanted or has_column(settings.allow, name)
+        if len(bins) > 1 and listable:
             columns.append(bins)
             codes.append(bins.locate(cells, loans))
     kept = shortlist(columns, codes, target)

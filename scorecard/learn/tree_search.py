@@ -41,21 +41,23 @@ class TreeSearch:
         self.nodes, self.outcome, self.max_depth, self.limit = nodes, outcome, max_depth, limit
         self.root = root = nodes.root
         self._pairs = 2 * root[EXPECTED] * (root[WEIGHT] - root[EXPECTED] / (len(outcome.names) - 1)) + 1e-12
-        self._beams: dict[int, list[list[Sketch]]] = {}  # by width, then by number of cuts, best first
+        self._beams: dict[tuple, list[list[Sketch]]] = {}  # by start and width, then by number of cuts, best first
 
     def sketch(self, budget: int) -> Sketch:
         """The best tree found with at most this many rules."""
         budget = min(budget, 2**self.max_depth)
-        greedy, wide = (self._grown(width, budget) for width in (1, _WIDTH))
+        greedy, wide = (self._grown({(): self.root}, width, budget) for width in (1, _WIDTH))
         # A wider search also fits more of the chance in these rows, so it has to win by a margin.
         margin = _MARGIN * max(0.5 - float(self._value(totals(greedy))), 0) / self.root[LOANS] ** 0.5
+        if budget >= 4 and self.nodes.crossing:
+            wide = max(wide, self._grown(self.nodes.crossing, 1, budget), key=self._standing)
         return wide if self._standing(wide) > self._standing(greedy, margin) else greedy
 
-    def _grown(self, width: int, budget: int) -> Sketch:
-        beams = self._beams.setdefault(width, [[{(): self.root}]])
-        while len(beams) < budget and (wider := self._widened(beams[-1], width)):
+    def _grown(self, start: Sketch, width: int, budget: int) -> Sketch:
+        beams, sizes = self._beams.setdefault((*start, width), [[start]]), budget - len(start) + 1
+        while len(beams) < sizes and (wider := self._widened(beams[-1], width)):
             beams.append(wider)
-        return self._refined(max((self._completed(beam[0], budget) for beam in beams[:budget]), key=self._standing))
+        return self._refined(max((self._completed(beam[0], budget) for beam in beams[:sizes]), key=self._standing))
 
     def tree(self, sketch: Sketch) -> Tree:
         """The sketch as a tree whose leaves are yet to be filled. Unknown values take each first branch for now."""

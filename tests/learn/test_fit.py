@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from scorecard.learn import sample
 from scorecard.learn.fit import fit_both, fit_card, fit_sizes, fit_tree
 from scorecard.learn.refit import reestimate
+from scorecard.settings.load import load_settings
 from scorecard.settings.settings import Settings
 from tests.learn.cases import applicants, lines, loans, merit, outcomes
 from tests.support.books import make_book
@@ -181,3 +182,29 @@ def test_fits_in_threads_agree_and_leave_the_thread_limit_as_it_was():
 def test_a_book_with_next_to_no_outcomes_gives_bare_models(levels):
     card, tree = fit_both(make_book(applicants(len(levels)), levels), DEFAULT)
     assert (card.n_lines, len(tree.rules)) == (0, 1)
+
+
+def crossed(frame):
+    return 2.5 * ((frame["income"] >= 35_000) ^ (frame["noise"] >= 0)) - 0.5 * frame["arrears"].to_numpy()
+
+
+def test_a_tree_finds_two_columns_that_tell_nothing_alone():
+    new = loans(10_000, seed=1, truth=crossed)
+    tree = fit_tree(loans(3000, truth=crossed), DEFAULT)
+    assert auc(tree, new) > roc_auc_score(new.levels, crossed(new.frame)) - 0.025
+
+
+def test_a_crossing_gives_way_to_a_direction_of_risk():
+    tree = fit_tree(loans(3000, truth=crossed), load_settings(columns={"income": {"risk": "falls"}}))
+    frame = applicants(500)
+    poorer, richer = (tree.merit(tree.results(frame.assign(income=income))) for income in (20_000.0, 60_000.0))
+    assert (richer >= poorer).all()
+
+
+@pytest.mark.parametrize("kept", [{"allow": "dealer"}, {"columns": {"dealer": {"use": "always"}}}])
+def test_a_column_of_very_many_categories_is_used_at_the_lenders_word(kept):
+    dealers = np.random.default_rng(0).geometric(0.025, 15_000)
+    book = make_book(pd.DataFrame({"dealer": np.char.add("d", dealers.astype(str))}), outcomes(dealers % 2 * 3.0 - 1))
+    assert book.frame["dealer"].nunique() > 200
+    assert [names(scorer) for scorer in fit_both(book, DEFAULT)] == [set(), set()]
+    assert min(auc(scorer, book) for scorer in fit_both(book, load_settings(**kept))) > 0.75
