@@ -29,7 +29,9 @@ from scorecard.table.split import folds
 
 Kind = Literal["card", "tree"]
 KINDS: tuple[Kind, ...] = ("card", "tree")
-STRENGTHS = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 9.0)
+STRENGTHS = (0.0, 0.2, 0.4, 0.8, 1.5, 3.0, 9.0)
+"""They aim to close the gap in about even steps of 15%."""
+
 Recipe = tuple[Kind, float, tuple[str, ...]]
 
 

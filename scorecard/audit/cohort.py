@@ -55,11 +55,12 @@ class Cohort:
     outcome: Outcome
     groups: dict[str, pd.Categorical]  # by protected column
     specials: Mapping[str, tuple[float, ...]]  # the special codes of every number column; others are categories
+    inputs: tuple[str, ...] = ()  # in a build, the columns that a model might have used
 
     @classmethod
     def of(cls, book: Book, settings: Settings) -> "Cohort":
         numbers = {str(name): tuple(settings.specials(str(name))) for name in book.frame.select_dtypes("number")}
-        whole = cls(book.frame, book.weights, book.levels, book.outcome, groups(book.protected), numbers)
+        whole = cls(book.frame, book.weights, book.levels, book.outcome, groups(book.protected), numbers, book.inputs)
         return whole if book.weights.all() else whole.take(np.flatnonzero(book.weights))
 
     def __len__(self) -> int:

@@ -41,6 +41,11 @@ class Group:
     downgraded: Rate | None
     confusion: tuple[tuple[int | None, ...], ...]  # rows by true level, then predicted level; worst first
 
+    @property
+    def standing(self) -> float:
+        """Its approval rate. A handful of people are the worst treated only if their whole interval says so."""
+        return self.approved.value if self.rows >= FEWEST else self.approved.high
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -65,6 +70,12 @@ class Disparity:
     @property
     def worst(self) -> Comparison | None:
         return self.comparisons[0] if self.comparisons else None
+
+    @property
+    def lowest_standing(self) -> float:
+        """That of the worst compared group, over the reference's approval rate. It ranks one disparity among others."""
+        groups = {group.name: group for group in self.groups}
+        return groups[self.comparisons[0].group].standing / groups[str(self.reference)].approved.value
 
 
 class Queue:
@@ -91,7 +102,7 @@ def disparity(cohort: Cohort, reading: Reading, protected: str, settings: Settin
         by_cutoff = [queue.approved(share) for share in APPROVAL_RATES]
         curves = {name: [rate(hit, members[name], cohort.weights) for hit in by_cutoff] for name in groups}
         values = np.column_stack([reading.merit, reading.shap])
-        for name in sorted(set(groups) - {reference}, key=lambda name: (groups[name].approved.value, name)):
+        for name in sorted(set(groups) - {reference}, key=lambda name: (groups[name].standing, name)):
             gaps, errors = mean_gaps(values, cohort.weights, members[name], members[reference])
             score_gap, *shap_gaps = map(Estimate.around, gaps, errors)
             rates = groups[name].approved, groups[reference].approved

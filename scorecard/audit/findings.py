@@ -25,6 +25,12 @@ GRAVITY: tuple[Verdict, ...] = ("proxy", "review", "inconclusive", "clear")
 FEWEST_TO_CLEAR = 100
 """A smaller group may hold nobody on a rare line, and an interval cannot allow for what it never saw."""
 
+SPARE = 1.0
+"""Standard errors by which a proxy's share must fall short, since an honest input's often lies not far above.
+
+What clearly predicts within each group must fall short with its whole interval.
+"""
+
 
 @dataclass(frozen=True)
 class Term:
@@ -110,10 +116,11 @@ def _finding(answers: Answers, moves: bool, proven: bool, limits: AuditSettings)
     left = effect.left if effect else None
     moves = moves and abs(gap.value) >= limits.material_gap
     reveals = answers.reveals.value >= limits.reveals_auc
-    borrowed = left is not None and left.value < limits.own_share
+    shortfall = effect.shortfall(limits.own_share) if effect and left else 0.0
+    borrowed = shortfall > 0
     verdict: Verdict
     if moves and reveals and borrowed and answers.blamed:
-        verdict = "proxy" if proven else "inconclusive"
+        verdict = "proxy" if proven and shortfall > (Z if effect and effect.stands else SPARE) else "inconclusive"
     elif moves and reveals and left and effect and not (effect.stands or borrowed):
         verdict = "inconclusive"
     elif moves:

@@ -1,6 +1,6 @@
 """A review's answer in a few sentences. It states findings, and never that a model is fair."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from scorecard.audit.findings import GRAVITY, verdicts, who
 from scorecard.audit.record import ModelAudit
@@ -10,10 +10,19 @@ from scorecard.words.language import joined
 Audit = Mapping[str, Mapping[str, ModelAudit]]
 
 
-def headline(audit: Audit, evidence: Sequence[Proxy] = ()) -> str:
+def headline(audit: Audit, evidence: Sequence[Proxy] = (), guarded: Collection[str] = ()) -> str:
     if not audit:
         return "Proxies and disparity were not tested, because no protected column was named."
-    return " ".join(filter(None, [_removed(evidence), _verdicts(audit), _untested(audit), _ratio(audit)]))
+    parts = _guarded(guarded), _removed(evidence), _verdicts(audit), _untested(audit), _ratio(audit)
+    return " ".join(filter(None, parts))
+
+
+def _guarded(columns: Collection[str]) -> str:
+    """The plainest proxies never reach a model, so no verdict names them."""
+    if not columns:
+        return ""
+    named = joined(columns) if len(columns) < 4 else f"{len(columns)} columns"
+    return f"The guard kept out {named} before fitting, as a prohibited basis or as all but stating a protected column."
 
 
 def _removed(evidence: Sequence[Proxy]) -> str:
@@ -64,15 +73,16 @@ def _untested(audit: Audit) -> str:
 
 def _ratio(audit: Audit) -> str:
     ratios = [
-        (worst.approval_ratio, model, who(protected, worst.group), who(protected, str(found.disparity.reference)))
+        (found.disparity, worst.approval_ratio, model, protected, worst.group)
         for protected, by_model in audit.items()
         for model, found in by_model.items()
         if (worst := found.disparity.worst) and worst.approval_ratio
     ]
     if not ratios:
         return "Approval rates could not be compared."
-    ratio, model, group, reference = min(ratios, key=lambda found: found[0].value)
+    disparity, ratio, model, protected, group = min(ratios, key=lambda found: found[0].lowest_standing)
     return (
-        f"{'At worst, the' if len(ratios) > 1 else 'The'} {model} approves {group} {ratio.value:.2f} times as often as "
-        f"{reference} (95% interval {ratio.low:.2f} to {ratio.high:.2f})."
+        f"{'At worst, the' if len(ratios) > 1 else 'The'} {model} approves {who(protected, group)} {ratio.value:.2f} "
+        f"times as often as {who(protected, str(disparity.reference))} "
+        f"(95% interval {ratio.low:.2f} to {ratio.high:.2f})."
     )

@@ -16,12 +16,14 @@ from scorecard.audit.estimates import Estimate, Floats, Mask, deviation, mean_ga
 from scorecard.audit.findings import FEWEST_TO_CLEAR, Answers, Finding, Sides, Term, by_gravity, judge, verdicts
 from scorecard.audit.questions import Effect, Predicting, Revealing
 from scorecard.audit.reading import Clause, Reading
-from scorecard.metrics import effective_rows
+from scorecard.metrics import Z, effective_rows
 from scorecard.settings.audit import AuditSettings
 from scorecard.settings.settings import Settings, Verdict
 
 PAIRED_INPUTS = 16
 """Pairs are formed among this many inputs, those with the most say in the score."""
+
+IDLE_INPUTS = 8
 
 PAIRS = 4
 PAIR_GAIN = 0.05
@@ -117,7 +119,25 @@ class _Trial:
         self.predicting = Predicting(cohort, reading.merit, contrast.group, contrast.other) if answerable else None
         self.cuts = [reading.cuts.get(name, 0) for name in reading.scored]
         self.unread = list(self._unread())
-        self.effects = self._effects(np.column_stack([self.shap, *self.unread]), self.cuts)
+        terms = np.column_stack([self._as_if_asked_of_all(), *self.unread])
+        if self.predicting and (idle := self._idle()):
+            self.predicting.allow_for([self.revealing.leaning(name) for name in idle], terms)
+        self.effects = self._effects(terms, self.cuts)
+
+    def _as_if_asked_of_all(self) -> Floats:
+        """Each input's values. A tree may ask about one on a single branch, but all rows show whether it predicts."""
+        values = self.shap.copy()
+        if any(clause.kind == "rule" for clause in self.reading.clauses):
+            for at, name in enumerate(self.reading.scored):
+                codes = self.cohort.bins(name).codes
+                values[:, at] = (np.bincount(codes, values[:, at]) / np.maximum(np.bincount(codes), 1))[codes]
+        return values
+
+    def _idle(self) -> list[str]:
+        """The inputs that go with the group most, among those that the model does not use."""
+        aucs = {name: self.revealing.columns(name) for name in self.cohort.inputs if name not in self.reading.scored}
+        telling = (name for name, auc in aucs.items() if auc >= 0.5 + Z * self.revealing.error)
+        return sorted(telling, key=lambda name: -aucs[name])[:IDLE_INPUTS]
 
     def _unread(self) -> Iterator[Floats]:
         """What the model's few cuts leave out of each number that reveals the group.

@@ -51,8 +51,7 @@ class Revealing:
 
     def together(self, names: Sequence[str]) -> float:
         """For many columns: their guesses, weighed by least squares on the other folds."""
-        singles = [self._guesses(self.cohort.bins(name).codes) for name in names]
-        design = np.column_stack([np.ones(len(self.rows)), *(guess.ravel()[cells] for _, guess, cells in singles)])
+        design = np.column_stack([np.ones(len(self.rows)), *map(self.leaning, names)])
         target = self.inside - np.average(self.inside, weights=self.weights)
         combined = np.empty(len(self.rows))
         for half in (self.folds % 2 == 0, self.folds % 2 == 1):
@@ -60,6 +59,11 @@ class Revealing:
             slopes = np.linalg.lstsq(weighted @ design[~half], weighted @ target[~half])[0]
             combined[half] = design[half, 1:] @ slopes[1:]
         return self._auc(self.inside, combined, self.weights)
+
+    def leaning(self, name: str) -> Floats:
+        """For each row of the two groups, how far its value in a column points to the first."""
+        _, guesses, cells = self._guesses(self.cohort.bins(name).codes)
+        return guesses.ravel()[cells]
 
     def estimate(self, auc: float) -> Estimate:
         return Estimate.around(auc, self.error, 0, 1)
@@ -96,21 +100,35 @@ class Effect:
 
     @property
     def left(self) -> Estimate | None:
-        """The share of the effect that is left. There is none to share if the term points the wrong way.
+        """The share of the effect that is left. There is none to share if the term points the wrong way."""
+        plain, held = self._net
+        if plain <= 0:
+            return None
+        share = min(max(held / plain, -1), 2)  # of a faint effect it could be anything
+        return Estimate.around(share, self.error(share) / plain, -1, 2)
+
+    def shortfall(self, share: float) -> float:
+        """By how many standard errors less than this share is left."""
+        plain, held = self._net
+        return (share * plain - held) / self.error(share)
+
+    @property
+    def stands(self) -> bool:
+        """Whether it clearly predicts with the group held fixed."""
+        return self._net[1] > Z * self.error(0)
+
+    @property
+    def _net(self) -> tuple[float, float]:
+        """Both slopes, less what was fitted to chance.
 
         A fitted term holds noise, which survives holding the group fixed and would make a proxy look honest. Each cut
         after the first adds one to its chi-square on average, so that much is taken off. The test below takes nothing
         off, and so errs on the side of an honest input.
         """
         if self.plain <= 0:
-            return None
+            return 0.0, 0.0
         plain, held = [self.plain, self.held] - max(self.cuts - 1, 0) * np.diag(self.covariance) / self.plain
-        return Estimate.around(held / plain, self.error(held / plain) / plain) if plain > 0 else None
-
-    @property
-    def stands(self) -> bool:
-        """Whether it clearly predicts with the group held fixed."""
-        return self.held > Z * self.error(0)
+        return float(plain), float(held)
 
     def error(self, share: float) -> float:
         """The standard error of `held - share * plain`."""
@@ -143,13 +161,28 @@ class Predicting:
             self.weights, self.response = weights * spread, odds + (good - expit(odds)) / spread
             slopes = np.linalg.lstsq(design.T * self.weights @ design, design.T * self.weights @ self.response)[0]
 
+    def allow_for(self, idle: Sequence[Floats], terms: Floats) -> None:
+        """Take out of the outcome what these unused columns predict within each group.
+
+        The group would otherwise stand in for them, and make the model's honest inputs look borrowed. As mere terms of
+        both regressions they would do harm instead: an unused proxy would hide a used one.
+        """
+        design = self._centred(*idle, terms[self.rows])
+        slopes, pulls = (found[: len(idle)] for found in self._regress(design))
+        believed = np.maximum(1 - (pulls**2).sum(axis=1) / (slopes**2 + 1e-24), 0)  # the share that is not noise
+        self.response = self.response - design[:, : len(idle)] @ (slopes * believed)
+
     def effects(self, terms: Floats, cuts: Sequence[int]) -> list[Effect]:
         """For as many of the first columns of `terms` as there are `cuts`, each given all the others."""
-        design = np.column_stack([terms[self.rows], self.inside])
-        design -= self.weights @ design / self.weights.sum()
+        design = self._centred(terms[self.rows])
         (plain, plain_pull), (held, held_pull) = self._regress(design[:, :-1]), self._regress(design)
         pulls = (np.array([plain_pull[at], held_pull[at]]) for at in range(len(cuts)))
         return [Effect(float(plain[at]), float(held[at]), pull @ pull.T, cuts[at]) for at, pull in enumerate(pulls)]
+
+    def _centred(self, *terms: Floats) -> Floats:
+        """The terms, and last the group."""
+        design = np.column_stack([*terms, self.inside])
+        return design - self.weights @ design / self.weights.sum()
 
     def _regress(self, design: Floats) -> tuple[Floats, Floats]:
         """The slopes, and each row's pull on each of them, for a sandwich covariance.

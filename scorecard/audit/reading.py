@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from scorecard.audit.attribution import shap_values
 from scorecard.audit.estimates import Floats, Mask
+from scorecard.learn.bins import OWN_BINS
 from scorecard.model.condition import Condition
 from scorecard.model.model import DECLINE, Model, TreeModel
 from scorecard.words.conditions import statement
@@ -36,7 +37,7 @@ class Reading:
     probability_bad: Floats | None
     predicted: NDArray[np.intp]  # an outcome level: the predicted grade or, with two outcomes, good if approved
     clauses: tuple[Clause, ...] = ()
-    cuts: dict[str, int] = field(default_factory=dict)  # by input: the card's lines but one, or the tree's questions
+    cuts: dict[str, int] = field(default_factory=dict)  # by input: how many choices were fitted to the outcomes
 
     @property
     def scored(self) -> list[str]:
@@ -71,6 +72,9 @@ def read(model: Model, frame: pd.DataFrame, background: pd.DataFrame) -> Reading
 
 
 def _cuts(model: Model) -> dict[str, int]:
+    """Every category was free to join any line, however few lines are printed."""
     if isinstance(model, TreeModel):
-        return Counter(split.column for split in model.tree.splits)
-    return {part.column: len(part.lines) - 1 for part in model.card.characteristics}
+        printed: dict[str, int] = Counter(split.column for split in model.tree.splits)
+    else:
+        printed = {part.column: len(part.lines) - 1 for part in model.card.characteristics}
+    return {name: max(cuts, min(len(model.input(name).levels), OWN_BINS) - 1) for name, cuts in printed.items()}

@@ -66,7 +66,7 @@ def review(
     fewest = settings.audit.smallest_cell
     found = replace(
         found,
-        headline=headline(found.audit, removal.proxies),
+        headline=headline(found.audit, removal.proxies, screening.guarded),
         proxies=proxies,
         evidence=removal.proxies,
         first_fit=assess(first, holdout, bench, settings) if first else None,

@@ -28,6 +28,9 @@ PARITY = 0.99
 WORTH_CLOSING = 0.15
 """A candidate is kept only if it closes this share of the gap that the last one left."""
 
+ASSURANCE = 1.28
+"""Standard errors to spare, so that a loss is met nine times in ten."""
+
 MOST_KEPT = 2
 RATE_TOLERANCE = 0.05
 
@@ -66,6 +69,8 @@ def search(
 
     used = {name for reading in readings for name in reading.scored}
     idle = [name for name in train.inputs if name not in used]
+    findings = (f for kind in KINDS for found in bench.examine(models[kind]).values() for f in found.findings)
+    barred = {*barred, *(name for f in findings if f.suspect and f.speaks for name in f.blamed)}
     # A penalised fit would gladly take up an idle column that reveals the group, and use it in reverse.
     barred = tuple(name for name in train.inputs if name in barred or (name in idle and bench.reveals(name)))
     train = train.without(idle if len(train.inputs) > MOST_INPUTS else set(idle) & set(barred))
@@ -97,22 +102,36 @@ def blamed_inputs(cohort: Cohort, readings: list[Reading], protected: str) -> li
     return sorted((name for name in blame if blame[name] > 0), key=lambda name: -blame[name])
 
 
+def expected_losses(candidates: list[Candidate], barred: tuple[str, ...]) -> dict[Candidate, float]:
+    """The AUC that each candidate of a kind loses to the first.
+
+    Any one fit is lucky or unlucky by about as much as a mild penalty costs. A card's loss grows with the square of the
+    share of the gap that it closes, so the penalised cards are read off one such curve. Trees move in jumps.
+    """
+    losses = {c: candidates[0].auc - c.auc for c in candidates}
+    if path := [c for c in candidates if c.kind == "card" and c.dropped == barred]:
+        squares = np.array([c.strength / (1 + c.strength) for c in path]) ** 2
+        slope, start = np.polyfit(squares, [losses[c] for c in path], 1)
+        losses |= dict(zip(path, (slope * squares + start * bool(barred)).tolist(), strict=True))
+    return losses
+
+
 def _choose(
     candidates: list[Candidate], plan: Plan, train: Book, main: Model, bench: Bench
 ) -> tuple[list[Candidate], dict[str, Model]]:
     """For each loss of AUC, keep the candidate with the best ratio that passes its own audit.
 
-    The best of several noisy candidates looks cheaper than it is, so a loss must be met with a standard error to spare.
+    The best of several noisy candidates looks cheaper than it is, so a loss must be met with a margin.
     """
     plain, *others = candidates
     kept: dict[str, Model] = {}
     judged = {plain: replace(plain, fate="the main model's method")}
-    reached = plain.approval_ratio
+    reached, losses = plain.approval_ratio, expected_losses(candidates, plan.barred)
     for loss in sorted(plan.settings.audit.auc_losses) if main.policy.approval_rate else ():
         if len(kept) == MOST_KEPT:
             break
         wanted = reached + max(WORTH_CLOSING * (1 - reached), 1 - PARITY)
-        affordable = [c for c in others if plain.auc - c.auc + min(c.loss_error, loss / 2) <= loss]
+        affordable = [c for c in others if losses[c] + min(ASSURANCE * c.loss_error, loss / 2) <= loss]
         eligible = [c for c in affordable if c not in judged and c.approval_ratio >= wanted]
         for candidate in sorted(eligible, key=lambda c: -c.approval_ratio):
             model = plan.model(candidate, train, main)

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from scorecard.audit.candidates import STRENGTHS, Candidate
 from scorecard.audit.review import review
+from scorecard.audit.search import expected_losses
 from scorecard.table.screen import Screening
 from scorecard.table.split import Split
 from tests.audit.books import book_of, loans, numeric, reviewed
@@ -65,3 +67,12 @@ def test_the_holdout_has_no_say_in_verdicts_or_alternatives(searched):
 
 def test_a_small_book_says_why_there_was_no_search():
     assert "no two groups have 100" in reviewed(book_of(loans(200)), search=True)[0].search.skipped
+
+
+def test_one_lucky_or_unlucky_fit_barely_moves_what_a_penalty_is_expected_to_cost():
+    true = [0.01 * (strength / (1 + strength)) ** 2 for strength in STRENGTHS]
+    luck = [0.001, 0, 0, 0, 0.002, 0, 0]
+    cards = [
+        Candidate("card", s, (), 0.8 - loss + by, 0.001, 0.9) for s, loss, by in zip(STRENGTHS, true, luck, strict=True)
+    ]
+    assert list(expected_losses(cards, ()).values()) == pytest.approx(true, abs=0.0003)

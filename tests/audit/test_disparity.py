@@ -168,3 +168,15 @@ def test_a_protected_column_of_names_gives_none_away():
     found, removal, _, settings = reviewed(book_of(loans(600).assign(sex=[f"person-{n}" for n in range(600)])))
     assert found.verdicts == ("inconclusive",)
     assert "person-" not in page_of(found, removal, settings) + to_json(found).decode()
+
+
+@pytest.mark.parametrize(("handicap", "worst"), [(0, "female"), (9, "other")])
+def test_a_handful_of_people_are_the_worst_treated_only_beyond_doubt(handicap, worst):
+    for seed in range(4):
+        frame = loans(3000, seed, sex_effect=0)
+        frame.loc[:59, "sex"] = "other"
+        frame.loc[:59, "debt"] += handicap
+        frame.loc[frame.debt > 5, "bad"] = 1
+        found, *_ = reviewed(book_of(frame))
+        assert found.audit["sex"]["card"].disparity.worst.group == worst
+        assert f"approves “{worst}”" in found.headline

@@ -2,12 +2,14 @@ import json
 import re
 from urllib.parse import urldefrag
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
 import scorecard
 from scorecard.report.render import Site
 from scorecard.report.review import review_pages
+from tests.audit.books import loans
 
 
 @pytest.fixture(scope="module")
@@ -59,3 +61,10 @@ def test_the_rules_are_those_of_the_jurisdiction(demo, page):
     european = review_pages(Site(), demo.review, demo.models, replace(demo.settings, jurisdiction="eu"))["review.html"]
     assert ("12 CFR" in page, "AI Act" in page) == (True, False)
     assert ("12 CFR" in european, "AI Act" in european) == (False, True)
+
+
+def test_the_headline_names_a_column_that_never_reached_a_model_because_it_states_sex():
+    frame = loans(1500, plant=lambda random, woman: {"shop": np.where(woman, "north", "south")})
+    result = scorecard.build(frame, target="bad", bad="1", protected="sex", baselines="none")
+    assert result.review.headline.startswith("The guard kept out shop before fitting")
+    assert result.excluded["shop"].startswith("all but states sex")

@@ -155,3 +155,30 @@ def test_what_may_be_a_proxy_is_not_hidden_by_another_models_review():
     suspect = replace(unsure, suspect=True)
     assert deciding(["income", "debt"], [unsure, honest]) == {"income": honest, "debt": None}
     assert deciding(["income"], [honest, suspect]) == {"income": suspect}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_honest_input_is_not_blamed_for_those_that_a_short_tree_leaves_out(seed):
+    """Sex has no effect. Within a tree that asks about one input, it would stand in for all the others."""
+    random = np.random.default_rng(seed)
+    woman = random.random(12_000) < 0.5
+    frame = pd.DataFrame(random.normal(-1.2 * woman[:, None], size=(len(woman), 6)).round(2)).add_prefix("means_")
+    bad = random.random(len(woman)) < expit(-2.5 - 0.4 * frame.sum(axis=1))
+    removal, _ = removal_of(book_of(frame.assign(sex=np.where(woman, "female", "male"), bad=1 * bad)), max_rules=2)
+    assert removal.proxies == ()
+    found = removal.bench.examine(removal.models["tree"])["sex"].findings
+    assert [f.left.value for f in found if f.term.kind == "input"] == [pytest.approx(1, abs=0.3)]
+
+
+def test_the_chance_in_many_categories_does_not_pass_for_an_effect_of_their_own():
+    def shops(random, woman):
+        lean = expit(np.linspace(-2, 2, 14))
+        picks = [random.choice(14, len(woman), p=p / p.sum()) for p in (lean, 1 - lean)]
+        return {"planted": np.char.add("shop ", np.where(woman, *picks).astype(str))}
+
+    shares = []
+    for seed in range(12):
+        removal, _ = removal_of(book_of(loans(4000, seed, shops)))
+        found = removal.bench.examine(removal.first["card"])["sex"].findings
+        shares += [f.left.value for f in found if f.term.columns == ("planted",) and f.left]
+    assert np.median(shares) == pytest.approx(0, abs=0.15)
