@@ -16,7 +16,7 @@ SIZEABLE = 0.05
 """Values state a protected column when they cover this share of the rows, or half of one group."""
 
 _LOOK = 50_000
-_FEWEST = 30  # under this many rows, a run of one group shows little about the next applicant
+_FEWEST = 30  # in a value with under this many rows, a run of one group shows little about the next applicant
 _CHANCE = 1e-5
 
 
@@ -70,7 +70,7 @@ def _stated(bins: Bins, protected: dict[str, pd.Categorical], share: float) -> s
         if bins.is_measure and rows[BLANK + 1 :].sum() < table.sum() / 2:
             # The far tail of any measure that differs between groups is one group. That is for the review to judge.
             telling[BLANK + 1 :] = 0
-        sizeable = telling.sum() >= max(SIZEABLE * table.sum(), _FEWEST)
+        sizeable = telling[table.sum(axis=1) >= _FEWEST].sum() >= SIZEABLE * table.sum()
         if sizeable or (telling.sum(axis=0) > table.sum(axis=0) / 2).any():
             return (
                 f"all but states {name}: {telling.sum() / table.sum():.0%} of applicants have a value "

@@ -115,3 +115,9 @@ def test_an_age_comes_under_the_rule_or_is_left_out():
     assert kept.ages == ("age",) and list(screening.guarded) == ["age_band", "birth_year", "age_days"]
     kept, screening = screened(frame, jurisdiction="eu")
     assert kept.ages == () and not screening.excluded
+
+
+def test_a_few_small_categories_that_happen_to_be_one_group_state_nothing():
+    trades = RNG.choice(list("abcdef"), 2000).astype(object)
+    trades[np.flatnonzero(WOMAN)[:120]] = np.repeat(list("uvwxyz"), 20)
+    assert screened(book(trade=trades), protected="group")[1].guarded == {}
