@@ -120,7 +120,8 @@ def _finding(answers: Answers, moves: bool, proven: bool, limits: AuditSettings)
     borrowed = shortfall > 0
     verdict: Verdict
     if moves and reveals and borrowed and answers.blamed:
-        verdict = "proxy" if proven and shortfall > (Z if effect and effect.stands else SPARE) else "inconclusive"
+        stands = effect and effect.stands and answers.term.kind != "pair"  # a half that does is never blamed
+        verdict = "proxy" if proven and shortfall > (Z if stands else SPARE) else "inconclusive"
     elif moves and reveals and left and effect and not (effect.stands or borrowed):
         verdict = "inconclusive"
     elif moves:
@@ -140,7 +141,8 @@ def _finding(answers: Answers, moves: bool, proven: bool, limits: AuditSettings)
 def _rows_needed(answers: Answers, moves: bool, limits: AuditSettings) -> int:
     """Rows in the same mix of groups at which the open question's interval is narrow enough, rounded up."""
     if moves and answers.effect and (left := answers.effect.left):
-        width, wanted = (left.high - left.low) / 2, (1 - limits.own_share) / 2
+        width = Z * answers.effect.share_error(left.value)
+        wanted = min(max(limits.own_share - left.value, 0.05), (1 - limits.own_share) / 2)
         if left.value >= limits.own_share:  # the doubt is whether it has an effect at all
             width, wanted = Z * answers.effect.error(0), max(answers.effect.held, 1e-9) / 1.4
     else:

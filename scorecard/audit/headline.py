@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from scorecard.audit.findings import GRAVITY, verdicts, who
+from scorecard.audit.findings import GRAVITY, deciding, verdicts, who
 from scorecard.audit.record import ModelAudit
 from scorecard.audit.removal import Proxy
 from scorecard.words.language import joined
@@ -13,7 +13,7 @@ Audit = Mapping[str, Mapping[str, ModelAudit]]
 def headline(audit: Audit, evidence: Sequence[Proxy] = (), guarded: Collection[str] = ()) -> str:
     if not audit:
         return "Proxies and disparity were not tested, because no protected column was named."
-    parts = _guarded(guarded), _removed(evidence), _verdicts(audit), _untested(audit), _ratio(audit)
+    parts = _guarded(guarded), _removed(evidence), _verdicts(audit), _suspects(audit), _untested(audit), _ratio(audit)
     return " ".join(filter(None, parts))
 
 
@@ -56,6 +56,14 @@ def _verdicts(audit: Audit) -> str:
     ]
     counted = [f"{len(names)} {one if len(names) == 1 else many}" for names, one, many in parts if names]
     return f"Of the {len(inputs)} input{'s' * (len(inputs) > 1)} in use, {joined(counted)}."
+
+
+def _suspects(audit: Audit) -> str:
+    """Named, since among the inconclusive inputs they would pass unseen."""
+    findings = (f for by_model in audit.values() for found in by_model.values() for f in found.examination.findings)
+    named = [name for name, finding in deciding((), findings).items() if finding and finding.suspect]
+    proxies = "is a proxy" if len(named) == 1 else "are proxies"
+    return f"The data suggests, but does not show, that {joined(named)} {proxies}." if named else ""
 
 
 def _untested(audit: Audit) -> str:

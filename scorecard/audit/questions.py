@@ -105,7 +105,11 @@ class Effect:
         if plain <= 0:
             return None
         share = min(max(held / plain, -1), 2)  # of a faint effect it could be anything
-        return Estimate.around(share, self.error(share) / plain, -1, 2)
+        return Estimate.around(share, self.share_error(share), -1, 2)
+
+    def share_error(self, share: float) -> float:
+        """The standard error of the share left, were it this."""
+        return self.error(share) / self._net[0]
 
     def shortfall(self, share: float) -> float:
         """By how many standard errors less than this share is left."""

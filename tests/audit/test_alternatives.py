@@ -76,3 +76,11 @@ def test_one_lucky_or_unlucky_fit_barely_moves_what_a_penalty_is_expected_to_cos
         Candidate("card", s, (), 0.8 - loss + by, 0.001, 0.9) for s, loss, by in zip(STRENGTHS, true, luck, strict=True)
     ]
     assert list(expected_losses(cards, ()).values()) == pytest.approx(true, abs=0.0003)
+
+
+def test_what_may_be_a_proxy_is_named_in_the_headline_and_held_by_no_alternative():
+    reviews = (reviewed(book_of(loans(900, seed, numeric)), search=True)[0] for seed in range(20))
+    found = next(r for r in reviews if any(f.suspect for f in r.audit["sex"]["card"].examination.findings[:1]))
+    assert "suggests, but does not show, that planted is a proxy" in found.headline
+    assert "planted" in found.search.barred and "planted" not in found.proxies
+    assert all("planted" not in {i.name for i in model.inputs} for model in found.alternative_models.values())
