@@ -11,8 +11,8 @@ MATERIAL = 0.10
 """The conventional index under which a shift is too small to act on, however many rows show it."""
 LARGE = 0.25
 """The conventional index of a large shift. Under a higher limit, finding no drift says little."""
-FALSE_ALARMS = 0.01
-"""The chance that noise alone passes any limit in one run."""
+FALSE_ALARMS = 0.002
+"""The nominal chance that noise alone passes any limit in one run. Thin bins raise the real one."""
 
 
 @dataclass(frozen=True)

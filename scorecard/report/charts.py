@@ -12,8 +12,7 @@ from markupsafe import Markup, escape
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-INK, MUTED, FAINT = "#1c2430", "#5a6574", "#d9dee5"
-BLUE, ORANGE, GREEN, RED, PURPLE = "#1f4e8c", "#b45f06", "#1e6b45", "#a32a2a", "#6b4c9a"
+from scorecard.report.palette import BLUE, FAINT, GREEN, INK, MUTED, ORANGE, PURPLE, RED
 
 _STYLE: Any = {
     "svg.fonttype": "none",

@@ -11,6 +11,7 @@ from scorecard.files import PathName, write_folder
 from scorecard.monitor.comparison import Comparison, Side, Swap
 from scorecard.monitor.labels import Strangers
 from scorecard.report.figures import to_json
+from scorecard.report.palette import BLUE
 from scorecard.report.render import Site, framed, render
 from scorecard.words.language import counted, joined
 
@@ -80,7 +81,7 @@ def other_labels(found: Strangers) -> Iterator[str]:
 
 
 def _bad_rate_chart(swaps: dict[str, Swap]) -> Markup | None:
-    from scorecard.report.charts import BLUE, chart  # the printed comparison need not wait for plotting
+    from scorecard.report.charts import chart  # the printed comparison need not wait for plotting
 
     rates = {
         name: (swap.bad_rate, swap.interval)

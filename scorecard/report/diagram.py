@@ -14,20 +14,20 @@ from scorecard.model.inputs import Input
 from scorecard.model.model import TreeModel
 from scorecard.model.tree import PLACES, Leaf, Split
 from scorecard.report.fonts import FAMILY, own_fonts
+from scorecard.report.palette import DARK_ORANGE, GREEN, INK, MUTED, RED, WASH
 from scorecard.report.paper import PrintedRule, decision_words, known_part, rules
 from scorecard.words.conditions import in_full
 from scorecard.words.language import percent, translations
 
 Format = Literal["dot", "svg", "png", "pdf"]
 
-INK, MUTED = "#1c2430", "#5a6574"
 TYPE = {"fontname": FAMILY, "fontsize": "11", "fontcolor": INK}
 LAYOUT = {"rankdir": "LR", "ordering": "out", "nodesep": ".1", "ranksep": ".12", "splines": "polyline", "pad": ".04"}
 # As on the pages, the border and the fill tell decisions apart without colour.
 LOOKS = {
-    "approve": {"color": "#1e6b45", "fontcolor": "#1e6b45", "fillcolor": "white", "style": "filled"},
-    "refer": {"color": "#8f4b04", "fontcolor": "#8f4b04", "fillcolor": "white", "style": "filled,dashed"},
-    "decline": {"color": "#a32a2a", "fontcolor": "white", "fillcolor": "#a32a2a", "style": "filled"},
+    "approve": {"color": GREEN, "fontcolor": GREEN, "fillcolor": "white", "style": "filled"},
+    "refer": {"color": DARK_ORANGE, "fontcolor": DARK_ORANGE, "fillcolor": "white", "style": "filled,dashed"},
+    "decline": {"color": RED, "fontcolor": "white", "fillcolor": RED, "style": "filled"},
 }
 QUESTION_WIDTH, ANSWER_WIDTH, LONG_ANSWER, LONGEST_ANSWER = 14, 16, 45, 160  # characters
 # A line may end at a space that is not before a negative number, or within a name such as NumBank/NatlTrades.
@@ -67,7 +67,7 @@ def _graph(model: TreeModel, alone: bool) -> graphviz.Digraph:
         if isinstance(node, Leaf):
             return _add_rule(graph, model, next(leaves), alone)
         name, input = f"question_{next(questions)}", model.input(node.column)
-        look = {"style": "filled,rounded", "fillcolor": "#f4f6f9", "color": MUTED}
+        look = {"style": "filled,rounded", "fillcolor": WASH, "color": MUTED}
         graph.node(name, _text(input.label, QUESTION_WIDTH), **look)
         whens = [path[input.name] & branch.when if input.name in path else branch.when for branch in node.branches]
         for position, label in enumerate(_answers(whens, input, model.language)):

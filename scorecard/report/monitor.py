@@ -16,9 +16,10 @@ from scorecard.model.baseline import Baseline
 from scorecard.model.model import Model
 from scorecard.monitor.monitoring import Monitoring, Period
 from scorecard.monitor.stability import LARGE, Stability
-from scorecard.report.charts import FAINT, MUTED, RED, chart
+from scorecard.report.charts import chart
 from scorecard.report.comparison import other_labels
 from scorecard.report.figures import to_json
+from scorecard.report.palette import FAINT, MUTED, RED
 from scorecard.report.render import Site, framed, render
 from scorecard.words.conditions import answer
 from scorecard.words.language import counted, joined

@@ -9,7 +9,8 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from scorecard.report.charts import BLUE, FAINT, GREEN, INK, MUTED, ORANGE, RED, chart
+from scorecard.report.charts import chart
+from scorecard.report.palette import BLUE, FAINT, GREEN, INK, MUTED, ORANGE, RED
 from scorecard.validate.curves import Distribution
 from scorecard.validate.figures import ClassFigures
 from scorecard.validate.learner import Losses

@@ -23,7 +23,7 @@ class Effort:
     @classmethod
     def suiting(cls, rows: int) -> "Effort":
         if rows < SMALL:
-            return cls(repeats=3, searches=2, inner=1)
+            return cls(repeats=3 if rows < SMALL / 2 else 2, searches=2, inner=1)
         return cls(repeats=1, searches=2, inner=2 if rows < 3 * SMALL else 1)
 
 
