@@ -103,14 +103,18 @@ def sizes() -> None:
 def targets() -> None:
     built, memory = command(fill(JOBS["build"][0], 1_000_000))
     peer = min(measure("-c", "import optbinning")[0] for _ in range(3))
-    pandas = min(inside("import pandas", "pandas.read_csv('1000000.csv')") for _ in range(3))
-    one, many = (command(f"score built-1000000/card.json {rows}.csv --out scored.csv", 3)[0] for rows in (1, 1_000_000))
+    reading, scoring = "pandas.read_csv('1000000.csv')", "scorecard.score('built-1000000/card.json', '1000000.csv')"
+    pandas_call = min(inside("import pandas", reading) for _ in range(5))
+    pandas_process = min(measure("-c", f"import pandas; {reading}")[0] for _ in range(5))
+    call = min(inside("import scorecard.api", scoring) for _ in range(5))
+    one, many = (command(f"score built-1000000/card.json {rows}.csv --out scored.csv", 5)[0] for rows in (1, 1_000_000))
     print("| Job | Measured | Target |\n|---|--:|--:|")
     print(f"| `--help` | {command('--help', 5)[0]:.2f} s | 0.2 s |")
     print(f"| `score`, one row | {one:.2f} s | half of {peer:.2f} s, the time to import optbinning |")
     print(f"| `demo` | {command('demo', 3)[0]:.1f} s | 10 s |")
     print(f"| `build`, the large input | {built:.1f} s, {memory:.2f} GB | 60 s, 2 GB |")
-    print(f"| `score`, a million-row CSV | {many:.2f} s | three times {pandas:.2f} s, the time of `pandas.read_csv` |")
+    print(f"| `score`, a million-row CSV | {many:.2f} s | 3 × {pandas_process:.2f} s, a process that runs `read_csv` |")
+    print(f"| The same in Python | {call:.2f} s | 3 × {pandas_call:.2f} s, the call of `pandas.read_csv` |")
 
 
 def ten_million() -> None:

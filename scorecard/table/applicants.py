@@ -37,7 +37,9 @@ def read_applicants(
     ids = [model.id_column for model in models if model.id_column]
     required, wanted = [*(input.name for input in inputs), *extra], [*ids, *optional]
     percents = [input.name for input in inputs if input.unit == "%"]
-    sheet = read(source, settings, required + wanted, percents, hashed=False)
+    as_text = [*(input.name for input in inputs if input.kind == "category"), *extra, *wanted]
+    amounts = [input.name for input in inputs if not has_column(as_text, input.name)]
+    sheet = read(source, settings, required + wanted, percents, amounts=amounts, hashed=False)
     headers = list(sheet.frame.columns)
     absent = list(dict.fromkeys(name for name in required if not has_column(headers, name)))
     if len(absent) > 1:

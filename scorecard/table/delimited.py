@@ -1,4 +1,4 @@
-"""A text file to cells. Every cell stays text, so nothing is lost before its column's type is known."""
+"""A text file to cells. A cell stays text until its column's type is known, so that nothing is lost."""
 
 import csv
 import io
@@ -29,9 +29,9 @@ _NO_SEPARATOR = "\x1f"
 
 
 def read_delimited(
-    content: bytes, name: str, expected: Collection[str], encoding: str | None
+    content: bytes, name: str, expected: Collection[str], encoding: str | None, amounts: Collection[str] = ()
 ) -> tuple[pd.DataFrame, str, list[str]]:
-    """The cells under the header, the separator, and notes on what was skipped."""
+    """The cells under the header, the separator, and notes on what was skipped. `amounts` are known number columns."""
     content, notes = _to_utf8(content, name, encoding)
     content = content.removesuffix(b"\x1a")  # the end-of-file mark of DOS and mainframe exports
     separator = _separator(content, name, expected)
@@ -40,12 +40,17 @@ def read_delimited(
     at, names = find_header([row for _, row in head], expected)
     if above := sum(any(map(str.strip, row)) for _, row in head[:at]):
         notes.append(f"The header is on line {head[at][0]}. Lines above it were skipped: {above}.")
-    table = _regular(content, separator, head[at][0], len(names))
+    quoted = b'"' in content
+    # Between bare commas there can be no decimal comma, so a number that Arrow can read means only one thing.
+    plain = [has_column(amounts, header) and separator == "," and not quoted for header in names]
+    table = _regular(content, separator, head[at][0], plain) if any(plain) else None
+    if table is None:
+        table = _regular(content, separator, head[at][0], [False] * len(names))
     if table is None:
         content = content.rstrip(b"\r\n")
         table = _irregular(islice(_records(content, separator, name), at + 1, None), names, name, notes)
-    _check_alignment(table, names, separator, name, quoted=b'"' in content)
-    if b'="' in content:  # ="007" is how an export keeps a spreadsheet from dropping the zeros
+    _check_alignment(table, names, separator, name, quoted)
+    if quoted and b'="' in content:  # ="007" is how an export keeps a spreadsheet from dropping the zeros
         table = pa.table(
             [pc.replace_substring_regex(cells, '^="([^"]*)"$', r"\1") for cells in table], table.schema.names
         )
@@ -108,17 +113,17 @@ def _records(content: bytes, separator: str, name: str) -> Iterator[tuple[int, l
         raise long_cell(f"Line {reader.line_num} of {name}") from error
 
 
-def _regular(content: bytes, separator: str, skipped: int, width: int) -> pa.Table | None:
+def _regular(content: bytes, separator: str, skipped: int, numeric: list[bool]) -> pa.Table | None:
     """The quick way, where every row has the header's width and no space comes before a quotation mark."""
-    if width == 1 or separator == " " or (b'"' in content and f'{separator} "'.encode() in content):
+    if len(numeric) == 1 or separator == " " or (b'"' in content and f'{separator} "'.encode() in content):
         return None
-    columns = list(map(str, range(width)))
+    types = {str(at): pa.float64() if is_number else pa.string() for at, is_number in enumerate(numeric)}
     with suppress(pa.ArrowInvalid):
         return pyarrow.csv.read_csv(
             pa.BufferReader(content),
-            pyarrow.csv.ReadOptions(skip_rows=skipped, column_names=columns, block_size=1 << 21),
+            pyarrow.csv.ReadOptions(skip_rows=skipped, column_names=list(types), block_size=1 << 21),
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=b'"' in content),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(columns, pa.string()), check_utf8=False),
+            pyarrow.csv.ConvertOptions(column_types=types, null_values=[""], check_utf8=False),
         )
     return None
 

@@ -30,11 +30,13 @@ def read(
     expected: Collection[str] = (),
     percents: Collection[str] = (),
     *,
+    amounts: Collection[str] = (),
     hashed: bool = True,
 ) -> Sheet:
     """The header is the row that names the `expected` columns and those in the settings.
 
     In the columns `percents`, and those whose unit is %, a workbook's cell that is displayed as 83.7% is 83.7.
+    `amounts` are columns known to hold numbers, which can then be read sooner.
     Only a build records the data's hash, so other readers turn `hashed` off.
     """
     percents = [*percents, *(name for name, own in settings.columns.items() if own.unit == "%")]
@@ -58,7 +60,8 @@ def read(
         else:
             from scorecard.table.delimited import read_delimited
 
-            frame, separator, notes = read_delimited(content, name, expected, settings.encoding)
+            amounts = () if settings.decimal == "," else amounts
+            frame, separator, notes = read_delimited(content, name, expected, settings.encoding, amounts)
         frame, margins = without_margins(frame)
         frame, notes = _named(frame).infer_objects(), notes + margins
     _check_size(frame, name)

@@ -149,3 +149,12 @@ def test_a_closed_pipe_is_no_error_and_scoring_imports_nothing_heavy(tmp_path):
     lines = (tmp_path / "log").read_text().splitlines()
     assert process.returncode == 0 and all(line.startswith("import time:") for line in lines)
     assert not {line.split()[-1] for line in lines} & {"sklearn", "scipy", "shap", "matplotlib", "duckdb"}
+
+
+@pytest.mark.parametrize(
+    "cell", ["1.200", "+1200", " 1200 ", "1.2e3", "01200", "1200.", "", "nan", "NA", "-inf", "1e999", "0x10", "3+"]
+)
+def test_a_number_reads_the_same_in_a_file_with_quotes_and_without(score, cell):
+    frame = APPLICANTS[:5].assign(income=["0.1", "1199.9999999999998", "25000", "", cell])
+    bare, quoted = (frame.to_csv(index=False, quoting=quoting) for quoting in (csv.QUOTE_NONE, csv.QUOTE_ALL))
+    assert score(bare).stdout == score(quoted).stdout != ""
