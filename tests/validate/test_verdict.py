@@ -14,4 +14,5 @@ def test_a_holdout_is_named_only_when_it_falls_short_of_the_folds_beyond_chance(
     )
     assert holdout_notices(figures(0.7, 0.03), figures(0.66, 0.04), True) == ()
     assert holdout_notices(figures(0.7, 0.03), figures(0.8, 0.04), True) == ()
-    assert holdout_notices(figures(0.7, 0.03), figures(float("nan"), 0), False) == ()
+    assert holdout_notices(figures(0.7, 0.03), figures(float("nan"), 0), True) == ()
+    assert holdout_notices(figures(0.7, 0.03), figures(0.64, 0.04), False) == ()
