@@ -101,6 +101,13 @@ def test_held_out_rows_shape_nothing_unless_a_refit_is_asked_for():
     assert refitted.figures["models"] == plain.figures["models"]
 
 
+def test_every_baseline_reaches_the_pages_under_rebalancing(tmp_path):
+    result = scorecard.build(loan_book(1400), baselines="all", balance="under", folds=2, **ROLES)
+    page = (result.save(tmp_path) / "validation.html").read_text()
+    assert {"knn", "nn", "cart", "logistic", "boosting", "forest"} <= set(result.figures["models"])
+    assert all(model["label"] in page for model in result.figures["models"].values())
+
+
 def test_a_graded_book_builds_and_scores(tmp_path):
     frame = loan_book(900)
     frame["outcome"] = pd.qcut(-frame["debt_to_income"] - frame["card_utilisation"] / 3, 3, ["Low", "Average", "High"])

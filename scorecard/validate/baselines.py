@@ -140,14 +140,14 @@ def _forest(lesson: Lesson, choice: Choice) -> Fitted:
     model = RandomForestClassifier(
         100,
         min_samples_leaf=choice["leaf size"],
-        max_features=choice["inputs a split"],
+        max_features={"square root": "sqrt", "half": 0.5}[choice["inputs a split"]],
         random_state=lesson.settings.seed,
     )
     return _fitted(model, lesson, "order")
 
 
 def _forest_options(rows: int) -> dict[str, tuple]:
-    return {"leaf size": _from(np.sqrt(rows) / 8, (1, 5, 20)), "inputs a split": ("sqrt", 0.5)}
+    return {"leaf size": _from(np.sqrt(rows) / 8, (1, 5, 20)), "inputs a split": ("square root", "half")}
 
 
 BASELINES = {
