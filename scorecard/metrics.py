@@ -1,4 +1,4 @@
-"""The few statistics that validation, the audit and monitoring share.
+"""The few statistics that several stages share.
 
 Outcome levels count from 0 for the worst, and higher merit is better. Intervals are two-sided at 95%.
 """
@@ -70,3 +70,10 @@ def effective_rows(weights: ArrayLike) -> float:
     """How many equally weighted rows would be as informative as these (Kish's effective sample size)."""
     values = np.asarray(weights, float)
     return float(values.sum() ** 2 / (values @ values)) if values.any() else 0.0
+
+
+def even_rates(sizes: NDArray[np.integer], rows: int) -> NDArray[np.float64]:
+    """The share to draw from each stratum for equal parts of `rows`. What small strata leave over goes to the rest."""
+    rising = np.sort(sizes)
+    quota = ((rows - rising.cumsum() + rising) / np.arange(len(sizes), 0, -1)).max()
+    return np.minimum(quota / np.maximum(sizes, 1), 1)

@@ -78,10 +78,10 @@ def build(
         }
 
     validation = validate(parts, validated, settings, progress, dict(classifiers or {}))
-    refitted = {"refitted": (book, models)} if settings.refit else {}
+    refitted = (book, models) if settings.refit else None
     # The review asks whether the black boxes would lean on the same proxies, so they must have been offered them.
     predictors = refit_predictors(validation, screened, settings) if removal.excluded else validation.predictors
-    audit = review(parts, validated, removal, screening, predictors, settings, progress, **refitted)
+    audit = review(parts, validated, removal, screening, predictors, settings, progress, refitted)
     alternatives = {file: finish(model, train, model) for file, model in audit.alternative_models.items()}
     return Result(
         settings=settings,

@@ -22,11 +22,10 @@ from scorecard.cli.options import FILE, PATH, CommaChoices, progress_bar, readin
 def command(model: Path, data: Path, protected: tuple[str, ...], out: Path, **options: Any) -> None:
     """Test MODEL on the applicants in DATA, with or without outcomes. Writes audit.html and audit.json."""
     with progress_bar() as progress:
-        from scorecard.audit.standalone import audit
-        from scorecard.report.review import AuditReport
+        from scorecard.api import audit_model
 
         progress("Auditing")
-        audited = audit(model, data, protected=protected or None, **options)
-        AuditReport(audited, tuple(filter(None, (model, data, options["config"])))).save(out)
-    click.echo(f"{audited.review.headline}\nOpen {out / 'audit.html'}")
-    stop_on(audited.review.verdicts, audited.settings.fail_on)
+        report = audit_model(model, data, protected=protected or None, **options)
+        report.save(out)
+    click.echo(f"{report.headline}\nOpen {out / 'audit.html'}")
+    stop_on(report.verdicts, report.audited.settings.fail_on)

@@ -17,6 +17,7 @@ from scorecard.learn.inputs import describe
 from scorecard.learn.logit import Target, make_target
 from scorecard.learn.shortlist import shortlist
 from scorecard.learn.weights import Weighing, believed
+from scorecard.metrics import even_rates
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 from scorecard.values.names import has_column
@@ -88,9 +89,6 @@ def _rows(book: Book, seed: int) -> tuple[Ints, Floats]:
     if len(rows) <= MOST_ROWS:
         return rows, np.ones(len(rows))
     levels = book.levels[rows]
-    counts = np.bincount(levels)
-    rising = np.sort(counts)
-    quota = ((MOST_ROWS - rising.cumsum() + rising) / np.arange(len(counts), 0, -1)).max()
-    chance = np.minimum(quota / np.maximum(counts, 1), 1)[levels]
+    chance = even_rates(np.bincount(levels), MOST_ROWS)[levels]
     kept = np.random.default_rng(seed).random(len(rows)) < chance
     return rows[kept], 1 / chance[kept]

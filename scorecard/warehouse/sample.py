@@ -9,12 +9,12 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 from msgspec.structs import replace
-from numpy.typing import NDArray
 from sqlglot import exp
 from sqlglot.expressions import Expr
 
 from scorecard.errors import InputError
 from scorecard.export.engines import call, case, cast, engine
+from scorecard.metrics import even_rates
 from scorecard.settings.settings import Settings
 from scorecard.values.names import find_column
 from scorecard.values.numbers import to_numbers
@@ -45,7 +45,7 @@ def draw_sample(source: Source, settings: Settings) -> tuple[pd.DataFrame, Setti
     marked, draws = _with_draws(marked, source, settings.seed)
     limits = [
         (exp.column(_STRATUM).eq(place), int(np.ceil(rate * _PRIME)))
-        for place, rate in enumerate(_rates(sizes, settings))
+        for place, rate in enumerate(even_rates(sizes, settings.sample_rows))
     ]
     frame = source.fetch(exp.select("*").from_(marked.subquery("marked")).where(exp.column(draws[-1]) < case(limits)))
     stratum = frame[_STRATUM].to_numpy(np.intp)
@@ -64,13 +64,6 @@ def _strata(source: Source, keys: list[Expr]) -> pd.DataFrame:
 def _is(keys: list[Expr], values: tuple, source: Source) -> Expr:
     text = engine(source.dialect).text
     return exp.and_(*(k.is_(exp.null()) if pd.isna(v) else k.eq(text(v)) for k, v in zip(keys, values, strict=True)))
-
-
-def _rates(sizes: NDArray[np.int64], settings: Settings) -> NDArray[np.float64]:
-    """The share to draw from each stratum. What small strata leave over goes to the others."""
-    rising = np.sort(sizes)
-    quota = ((settings.sample_rows - rising.cumsum() + rising) / np.arange(len(sizes), 0, -1)).max()
-    return np.minimum(quota / sizes, 1)
 
 
 def _with_draws(rows: exp.Select, source: Source, seed: int) -> tuple[exp.Select, list[str]]:
