@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 @click.option("--id", metavar="COL", help="Names a loan or borrower, who then stays on one side of every split.")
 @click.option("--date", metavar="COL", help="The application date. The latest loans are then the holdout.")
 @click.option("--weight", metavar="COL", help="Sample weights.")
+@click.option("--input", "inputs", metavar="COL", multiple=True, help="Use only these columns, which you confirm.")
 @click.option("--ignore", metavar="COL", multiple=True, help="A column that is no input.")
 @click.option("--allow", metavar="COL", multiple=True, help="Keep a column that screening would leave out.")
 @click.option("--special", metavar="N,N", help="Codes that are not amounts, as in --special=-7,-8,-9.")

@@ -28,6 +28,10 @@ class Input(Data, frozen=True):
     blank_seen: bool = False
     typical: tuple[float, ...] = ()  # rounded low, middle and high values, for made-up applicants
     changeable: bool = True  # whether advice to an applicant may suggest another value
+    valid: tuple[float, float] | None = None  # the lowest and highest number that is known; None for any number
+    is_count: bool = False  # a number that is not whole is unknown
+    numbers_seen: bool = True  # False if training held nothing but blanks and special codes
+    confirmed: bool = True  # whether the lender has listed or labelled this input
 
     def __post_init__(self) -> None:
         if len({key(level) for level in self.levels}) < len(self.levels):

@@ -16,7 +16,7 @@ Levels = Annotated[tuple[str, ...], Meta(max_length=200)]
 
 
 class ColumnSettings(Data, frozen=True, omit_defaults=True):
-    kind: Literal["number", "category"] | None = None  # read from the data if unset
+    kind: Literal["number", "category", "age"] | None = None  # read from the data if unset
     label: str | None = None
     unit: str = ""
     use: Literal["auto", "always", "never"] = "auto"
@@ -24,6 +24,7 @@ class ColumnSettings(Data, frozen=True, omit_defaults=True):
     cuts: Annotated[tuple[Cut, ...], Meta(max_length=100)] = ()  # each is the low end of a range
     groups: Annotated[tuple[tuple[str, ...], ...], Meta(max_length=100)] = ()
     order: Levels = ()
+    valid: tuple[Cut, Cut] | None = None  # the lowest and highest number that the model may judge
     special: dict[str, str] = {}  # code -> meaning
     reason: str | None = None  # the lender's wording when this column counts against an applicant
     changeable: bool | None = None

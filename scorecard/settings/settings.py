@@ -33,6 +33,7 @@ class Settings(Data, frozen=True):
     id: str | None = None
     date: str | None = None
     weight: str | None = None
+    inputs: tuple[str, ...] = ()  # the only columns that may be used, confirmed by the lender
     ignore: tuple[str, ...] = ()
     allow: tuple[str, ...] = ()
     special: tuple[Annotated[float, Meta(ge=-1e300, le=1e300)], ...] = ()

@@ -5,7 +5,7 @@ stay as they are. A category column is a pandas Categorical of text, with no lev
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,8 @@ class Book:
     borrowers: NDArray[np.intp] | None = None  # equal for rows that must stay on one side of a split
     dates: NDArray[np.datetime64] | None = None
     ages: tuple[str, ...] = ()  # inputs under the rule that 62 and over is treated no worse than any younger age
+    # Special codes (NaN for a blank) that mark a protected situation, so they score no worse than any other value.
+    shielded: dict[str, tuple[float, ...]] = field(default_factory=dict)
     percents: frozenset[str] = frozenset()  # number columns that were written with a percent sign
 
     def __len__(self) -> int:
