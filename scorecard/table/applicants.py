@@ -1,7 +1,8 @@
 """New applicants, read by a model's saved column types and never by a new guess."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from scorecard.errors import InputError, listed
 from scorecard.files import PathName
 from scorecard.model.inputs import Input
 from scorecard.model.model import Model
+from scorecard.model.units import UnitFinding
 from scorecard.settings.settings import Settings
 from scorecard.table.margins import blank_rows
 from scorecard.table.read import read
@@ -20,6 +22,39 @@ from scorecard.values.percents import check_model_scale
 from scorecard.values.text import is_typed, to_text
 
 _DEFAULTS = Settings()
+
+
+@dataclass(frozen=True)
+class ApplicantBatches:
+    """Typed frames, indexed by their rows' positions in the file. They can be gone through more than once."""
+
+    _frame: pd.DataFrame
+    rows: int
+    columns: tuple[str, ...]
+    notes: tuple[str, ...]
+    findings: tuple[UnitFinding, ...] = ()
+
+    def __iter__(self) -> Iterator[pd.DataFrame]:
+        return (self._frame.iloc[start : start + 100_000] for start in range(0, max(self.rows, 1), 100_000))
+
+    def whole(self) -> pd.DataFrame:
+        return self._frame
+
+    def checked(self) -> "ApplicantBatches":
+        if self.findings:
+            raise InputError(" ".join(finding.message for finding in self.findings))
+        return self
+
+
+def applicant_batches(
+    source: PathName | pd.DataFrame,
+    models: Sequence[Model],
+    settings: Settings = _DEFAULTS,
+    extra: Iterable[str] = (),
+    optional: Iterable[str] = (),
+) -> ApplicantBatches:
+    frame = read_applicants(source, models, settings, extra, optional)
+    return ApplicantBatches(frame, len(frame), tuple(frame.columns), frame.attrs["notes"])
 
 
 def read_applicants(
