@@ -1,6 +1,19 @@
 """Every value a column can take, sorted into the few cells that a set of conditions can tell apart.
 
-This is the only place where a value meets a threshold. Blank is matched first, then special codes, then ranges.
+This is the only place where a value meets a threshold. A number input's value takes the first state that fits:
+
+    state       the value                                             known?
+    blank       is missing                                            if training held blanks
+    unreadable  is not a finite number                                no
+    special     equals a special code, wherever the valid range lies  if training held that code
+    amount      is any other number, and `numbers_seen` is false      no
+    outside     is under valid[0] or over valid[1]                    no
+    fraction    is not whole, and `is_count` is true                  no
+    range       is any other number                                   yes
+
+A card or tree sends every unknown value down its `unknown` route, so its ranges hold known numbers only. A knock-out
+reads a number *as given*: `age < 18` declines a 17-year-old whom training never saw. The cells of the last four states
+therefore each hold a Range, and no threshold falls inside one.
 """
 
 from collections.abc import Iterable, Sequence
@@ -19,7 +32,14 @@ from scorecard.values.categories import match, to_categories
 from scorecard.values.names import find_column
 from scorecard.values.numbers import to_numbers
 
-State = Literal["range", "level", "special", "blank", "unseen", "unreadable"]
+State = Literal["range", "level", "special", "blank", "unseen", "unreadable", "amount", "outside", "fraction"]
+FLAGS = {
+    "level": "unseen",
+    "special": "special code",
+    "amount": "unexpected amount",
+    "outside": "out of range",
+    "fraction": "not whole",
+}
 
 
 @dataclass(frozen=True)
@@ -31,11 +51,12 @@ class Cell:
     @property
     def flag(self) -> str:
         """The word that `flags` gives for an unknown cell."""
-        return {"level": "unseen", "special": "special code"}.get(self.state, self.state)
+        return FLAGS.get(self.state, self.state)
 
-    def named_by(self, condition: Condition) -> bool:
+    def named_by(self, condition: Condition, as_given: bool = False) -> bool:
         if isinstance(self.value, Range):
-            return condition.range is not None and condition.range.overlap(self.value) is not None
+            inside = condition.range is not None and condition.range.overlap(self.value) is not None
+            return inside and (self.known or as_given)
         if self.state == "blank":
             return condition.blank
         return self.value in (condition.codes if self.state == "special" else condition.levels)
@@ -47,15 +68,20 @@ class Cell:
 
 
 class Grid:
-    """The cells of one input: its ranges or levels, its special codes, blank, and last whatever is left."""
+    """The cells of one input: its ranges or levels, its special codes, its fractions, blank, and whatever is left.
+
+    `cuts` are the conditions' thresholds. `edges`, which part the ranges, add the two ends of the valid range.
+    """
 
     def __init__(self, input: Input, conditions: Iterable[Condition]) -> None:
         own = [condition for condition in conditions if condition.column == input.name]
         self.input = input
         self.cuts = sorted({end for c in own if c.range for end in (c.range.low, c.range.high) if end is not None})
+        self.edges = sorted({*self.cuts, *(end for end in (input.span.low, input.span.high) if end is not None)})
         if input.kind == "number":
-            cells = [Cell("range", Range(low, high)) for low, high in pairwise([None, *self.cuts, None])]
+            cells = [_range_cell(Range(low, high), input) for low, high in pairwise([None, *self.edges, None])]
             cells += [Cell("special", special.code, special.seen) for special in input.specials]
+            cells += [Cell("fraction", c.value, False) for c in cells if c.state == "range" and input.is_count]
         else:
             # A knock-out may name a category that never reached the lender's book.
             extra = sorted({level for condition in own for level in condition.levels} - set(input.levels))
@@ -64,10 +90,10 @@ class Grid:
         self.cells = (*cells, Cell("blank", known=input.blank_seen), rest)
         self.known = np.array([cell.known for cell in self.cells])
 
-    def matches(self, condition: Condition) -> NDArray[np.bool_]:
-        """For each cell, whether it meets the condition."""
+    def matches(self, condition: Condition, *, as_given: bool = False) -> NDArray[np.bool_]:
+        """For each cell, whether it meets the condition. A knock-out's conditions are read `as_given`."""
         levels = set(condition.levels)
-        named = [c.value in levels if c.state == "level" else c.named_by(condition) for c in self.cells]
+        named = [c.value in levels if c.state == "level" else c.named_by(condition, as_given) for c in self.cells]
         return np.array(named) | (condition.unknown & ~self.known)
 
     def owners(self, conditions: Sequence[Condition]) -> NDArray[np.intp]:
@@ -88,13 +114,24 @@ class Grid:
             return np.append(np.where(positions < 0, rest, positions), blank)[found.codes]
         numbers = to_numbers(values)
         cells = np.zeros(len(numbers), np.min_scalar_type(rest))
-        for cut in self.cuts:
-            cells += numbers >= cut
-        for index, special in enumerate(self.input.specials, len(self.cuts) + 1):
+        for edge in self.edges:
+            cells += numbers >= edge
+        if self.input.is_count:
+            fractions = {cell.value: at for at, cell in enumerate(self.cells) if cell.state == "fraction"}
+            twins = np.array([fractions.get(cell.value, at) for at, cell in enumerate(self.cells)])
+            broken = numbers != np.floor(numbers)
+            cells[broken] = twins[cells[broken]]
+        for index, special in enumerate(self.input.specials, len(self.edges) + 1):
             cells[numbers == special.code] = index
         cells[np.isnan(numbers)] = blank
         cells[np.isinf(numbers)] = rest
         return cells.astype(np.intp)
+
+
+def _range_cell(span: Range, input: Input) -> Cell:
+    if not input.numbers_seen:
+        return Cell("amount", span, False)
+    return Cell("range", span) if span.overlap(input.span) else Cell("outside", span, False)
 
 
 def grids(inputs: Iterable[Input], conditions: Iterable[Condition]) -> dict[str, Grid]:
@@ -124,9 +161,9 @@ class Applicants:
         self.grids = grids
         self.cells = {name: grid.locate(frame[find_column(frame.columns, name)]) for name, grid in grids.items()}
 
-    def meet(self, conditions: Iterable[Condition]) -> NDArray[np.bool_]:
+    def meet(self, conditions: Iterable[Condition], *, as_given: bool = False) -> NDArray[np.bool_]:
         """Which rows meet all the conditions."""
         met = np.ones(self.rows, bool)
         for condition in conditions:
-            met &= self.grids[condition.column].matches(condition)[self.cells[condition.column]]
+            met &= self.grids[condition.column].matches(condition, as_given=as_given)[self.cells[condition.column]]
         return met

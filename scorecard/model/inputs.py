@@ -1,8 +1,10 @@
 """What a model knows about the columns it reads and the outcome it predicts."""
 
+import math
 from typing import Literal
 
 from scorecard.errors import InputError
+from scorecard.model.condition import Range
 from scorecard.model.data import Data
 from scorecard.values.names import key
 
@@ -38,6 +40,15 @@ class Input(Data, frozen=True):
             raise InputError(f"{self.name!r} lists a category twice.")
         if len({special.code for special in self.specials}) < len(self.specials):
             raise InputError(f"{self.name!r} lists a special code twice.")
+        if self.kind == "category" and (self.valid or self.is_count):
+            raise InputError(f"{self.name!r} holds categories, so it can neither have a valid range nor be a count.")
+        if self.valid and not -math.inf < self.valid[0] <= self.valid[1] < math.inf:
+            raise InputError(f"The valid range of {self.name!r} must be two finite numbers, the lower first.")
+
+    @property
+    def span(self) -> Range:
+        """The valid range as a Range, which leaves out its high end and so stops at the next float."""
+        return Range(self.valid[0], math.nextafter(self.valid[1], math.inf)) if self.valid else Range()
 
 
 class Outcome(Data, frozen=True):

@@ -29,6 +29,7 @@ from scorecard.model.tree import Tree
 
 FORMAT = 1
 APPROVE, REFER, DECLINE = range(3)
+DraftCause = Literal["cutoff", "inputs"]
 
 
 class Provenance(Data, frozen=True):
@@ -96,6 +97,17 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
         return self.scorer.inputs + self.policy.inputs
 
     @property
+    def unconfirmed(self) -> tuple[Input, ...]:
+        """The inputs that nobody has confirmed. To write a knock-out on a column is to confirm it for that use."""
+        return tuple(input for input in self.scorer.inputs if not input.confirmed)
+
+    @property
+    def draft(self) -> tuple[DraftCause, ...]:
+        """What the lender has yet to settle before the model may be used. Empty unless it is a draft."""
+        unsettled: dict[DraftCause, bool] = {"cutoff": self.policy.basis == "default", "inputs": bool(self.unconfirmed)}
+        return tuple(cause for cause, applies in unsettled.items() if applies)
+
+    @property
     def version(self) -> str:
         """A short fingerprint of the model file, printed on its pages."""
         return hashlib.sha256(self.to_json()).hexdigest()[:10]
@@ -121,7 +133,7 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
         for name, grid in applicants.grids.items():
             flagged |= ~grid.known[applicants.cells[name]]
         decisions = np.where(flagged, np.int8(REFER), on_merit)
-        knock_outs = tuple(applicants.meet(knock_out.when) for knock_out in self.policy.knock_outs)
+        knock_outs = tuple(applicants.meet(knock_out.when, as_given=True) for knock_out in self.policy.knock_outs)
         for met in knock_outs:
             decisions[met] = DECLINE
         return Decided(applicants, results, grades, decisions, on_merit, knock_outs, flagged)

@@ -48,7 +48,7 @@ def make_model(
     for name, grid in applicants.grids.items():
         barred |= ~grid.known[applicants.cells[name]]
     for out in outs:
-        barred |= applicants.meet(out.when)
+        barred |= applicants.meet(out.when, as_given=True)
     if outs and barred.all():
         raise InputError("The knock-outs decline every applicant in the data. Check their conditions.")
     results = scorer.evaluate(applicants)

@@ -7,7 +7,7 @@ from typing import Any
 from scorecard.model.model import CardModel, Model
 from scorecard.model.policy import Decision
 from scorecard.policy.values import Value
-from scorecard.policy.wording import decision_word
+from scorecard.policy.wording import decision_word, draft_note
 from scorecard.words.language import percent, translations
 
 
@@ -80,8 +80,8 @@ def _summary(explanation: Explanation) -> Iterator[str]:
     yield _("%(result)s, grade %(grade)s, chance of a bad outcome %(risk)s") % words
     if explanation.flags:
         yield _("Check these values: %s") % explanation.flags
-    if model.policy.draft:
-        yield _("This model is a draft: the lender has yet to choose its cut-off.")
+    if model.draft:
+        yield draft_note(model, model.language)
 
 
 def _result(result: int | None, model: Model) -> str:

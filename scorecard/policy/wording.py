@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input
+from scorecard.model.model import Model
 from scorecard.model.policy import Decision, StandIn
 from scorecard.settings.settings import Settings
 from scorecard.words.conditions import answer
@@ -96,6 +97,20 @@ def review_reason(language: str) -> str:
     """For a rule that misses the cut-off although none of its conditions counts against the applicant."""
     _ = translations(language).gettext
     return _("No single answer counts against the application, but together they fall short of automatic approval")
+
+
+def draft_note(model: Model, language: str = "en") -> str:
+    """Why a model is a draft, as one sentence. It is empty for any other model."""
+    _ = translations(language).gettext
+    notes: dict[tuple[str, ...], str] = {
+        (): "",
+        ("cutoff",): _("This model is a draft: the lender has yet to choose its cut-off."),
+        ("inputs",): _("This model is a draft: the lender has yet to confirm its inputs."),
+        ("cutoff", "inputs"): _(
+            "This model is a draft: the lender has yet to choose its cut-off and confirm its inputs."
+        ),
+    }
+    return notes[model.draft]
 
 
 def decision_word(decision: Decision, language: str) -> str:

@@ -59,7 +59,7 @@ def _graph(model: TreeModel, alone: bool) -> graphviz.Digraph:
     )
     if alone:
         note = _("Knock-outs and unknown values come first: see the rulebook. Version %s.") % model.version
-        note = _("Draft.") + " " + note if model.policy.draft else note
+        note = _("Draft.") + " " + note if model.draft else note
         graph.attr(label=" \\n" + _text(note, 100), fontsize="9")
     questions, leaves = count(1), iter(rules(model))
 

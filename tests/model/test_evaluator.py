@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from scorecard import InputError
 from scorecard.model.card import Scale
+from scorecard.model.condition import Condition, Range
 from scorecard.model.model import CardModel
 from scorecard.model.policy import KnockOut
 from tests.policy.cases import CARD, HOME, INCOME, small_model
@@ -23,13 +24,20 @@ def unknown(input, value):
         return None if value.strip().lower() in map(str.lower, input.levels) else "unseen"
     if math.isinf(value):
         return "unreadable"
-    return "special code" if any(s.code == value and not s.seen for s in input.specials) else None
+    for special in input.specials:
+        if special.code == value:
+            return None if special.seen else "special code"
+    if not input.numbers_seen:
+        return "unexpected amount"
+    if input.valid and not input.valid[0] <= value <= input.valid[1]:
+        return "out of range"
+    return "not whole" if input.is_count and value % 1 else None
 
 
-def meets(model, condition, row):
+def meets(model, condition, row, knock_out=False):
     input, value = model.input(condition.column), row[condition.column]
-    if condition.unknown and unknown(input, value):
-        return True
+    if unknown(input, value) and not knock_out:
+        return condition.unknown
     if pd.isna(value):
         return condition.blank
     if input.kind == "category":
@@ -67,7 +75,7 @@ def by_tree(model, row):
 def by_hand(model, row):
     result, chance, grade, decision, reasons = (by_card if isinstance(model, CardModel) else by_tree)(model, row)
     flags = {input: flag for input in model.inputs if (flag := unknown(input, row[input.name]))}
-    knocked = [k.reason for k in model.policy.knock_outs if all(meets(model, c, row) for c in k.when)]
+    knocked = [k.reason for k in model.policy.knock_outs if all(meets(model, c, row, True) for c in k.when)]
     reasons = [] if flags or decision == "approve" else reasons
     if knocked:
         decision, reasons = "decline", knocked + reasons
@@ -94,6 +102,17 @@ def test_a_row_scores_the_same_alone_in_a_batch_and_with_columns_reordered(kind)
     pd.testing.assert_frame_equal(alone, batch)
     pd.testing.assert_frame_equal(model.score(applicants.iloc[:, ::-1].rename(columns=str.upper)), batch)
     assert list(model.score(applicants[:0])) == list(batch)
+
+
+def test_a_number_outside_the_valid_range_is_referred_unless_a_knock_out_declines_it():
+    income = replace(INCOME, valid=(1000.0, 90000.0), is_count=True)
+    model = small_model(replace(CARD, inputs=(income, HOME)))
+    knock_out = KnockOut((Condition("income", Range(None, 500.0)),), "Too little")
+    model = replace(model, policy=replace(model.policy, knock_outs=(knock_out,)))
+    scored = model.score(pd.DataFrame({"income": [90000, 90000.01, 999, 499.5, 60000.5, -7, 1000], "home": "own"}))
+    assert scored["decision"].tolist()[:5] == ["approve", "refer", "refer", "decline", "refer"]
+    words = scored["flags"].fillna("").str.removeprefix("income: ").tolist()
+    assert words == ["", "out of range", "out of range", "out of range", "not whole", "", ""]
 
 
 def test_the_scale_gives_fifty_to_one_at_600_and_doubles_in_20():

@@ -20,12 +20,17 @@ LEVELS = ["car", "None", "NA", "Home repair", "other", "7", "Über"]
 AWKWARD_NAMES = ["select", 'it\'s "x" \\ <b>', "=SUM(A1) & `co`", "収入 доход", "a.b:c%s{x}", "order"]
 AWKWARD_LEVELS = ["O'Neil", 'say "hi"', "back\\", "</script><25> & up", "=1+1", "Übung Жилье 車", "a, or b*"]
 CUTS = [[-500.0, 0.0, 1200.0, 25000.0, 1500000.0], [0.0001, 0.1, 0.3, 0.72, 43.5], [1.0, 2.0, 3.0, 6.0, 12.0]]
+VALID = {0: (-1000.0, 2000000.0), 1: (0.0, 99.5), 2: (0.0, 20.0), 5: (0.0, 3.0)}
 
 
 def random_model(seed, kind, graded=False, awkward=False):
-    """A "card" or "tree" model. `awkward` puts quotes, markup, formulas and non-Latin text in every name."""
+    """A "card" or "tree" model. `awkward` puts quotes, markup, formulas and non-Latin text in every name.
+
+    Number inputs have valid ranges, and two are counts, unless `seed % 5` is 4. When `seed % 6` is 5, training held
+    nothing but special codes in one input.
+    """
     rng = random.Random(seed)
-    *inputs, extra = _inputs(rng, awkward)
+    *inputs, extra = (_with_domain(input, position, seed) for position, input in enumerate(_inputs(rng, awkward)))
     outcome = Outcome("outcome", ("Low",), ("Average", "High"), True) if graded else Outcome("outcome", ("1",), ("0",))
     names = outcome.names[::-1] if graded else ("A", "B", "C")
     scorer = _card(rng, inputs, outcome) if kind == "card" else _tree(rng, inputs, outcome, 2 + (seed % 4 == 3))
@@ -56,7 +61,7 @@ def random_model(seed, kind, graded=False, awkward=False):
 
 
 def random_applicants(model, rows, seed):
-    """Values on and beside each cut, special codes, blanks, other spellings and unknowns (inf, "unheard of")."""
+    """Values on and beside each cut and each end of the valid range, codes, blanks, other spellings and unknowns."""
     rng = np.random.default_rng(seed)
     columns = {model.id_column: [f"{row:05}" for row in range(rows)]} if model.id_column else {}
     for name, grid in model.grids().items():
@@ -64,14 +69,33 @@ def random_applicants(model, rows, seed):
             usual = [cut + step for cut in grid.cuts or [0.0] for step in (0, -1, 1, -0.001)]
             usual += [np.nextafter(cut, -np.inf) for cut in grid.cuts if cut]
             rare, dtype = [np.nan, np.inf, *(special.code for special in grid.input.specials)], float
+            usual, outside = _by_domain(grid.input, usual)
+            rare += outside
         else:
             usual = [*grid.input.levels, f" {grid.input.levels[0].upper()} "]
             rare, dtype = [None, "unheard of", "never booked"], "str"
         values = np.array(usual + rare, object)
-        odd = rng.random(rows) < 0.08
+        odd = rng.random(rows) < (0.12 if grid.input.valid else 0.08)
         picks = np.where(odd, len(usual) + rng.integers(len(rare), size=rows), rng.integers(len(usual), size=rows))
         columns[name] = pd.Series(values[picks], dtype=dtype)
     return pd.DataFrame(columns, index=range(rows))
+
+
+def _by_domain(input, numbers):
+    """Numbers that are known, and numbers that are not, with both ends of the valid range and their neighbours."""
+    low, high = input.valid or (-np.inf, np.inf)
+    if input.valid:
+        numbers = [*numbers, low, high, low - 1, high + 1, low - 0.001, high + 0.001, np.nextafter(high, np.inf)]
+    known = [n for n in numbers if input.numbers_seen and low <= n <= high and not (input.is_count and n % 1)]
+    return known or [s.code for s in input.specials if s.seen] or numbers, [n for n in numbers if n not in known]
+
+
+def _with_domain(input, position, seed):
+    if position == 2 and seed % 6 == 5:
+        return replace(input, numbers_seen=False, typical=())
+    if input.kind == "category" or seed % 5 == 4:
+        return input
+    return replace(input, valid=VALID[position], is_count=position in (2, 5))
 
 
 def _inputs(rng, awkward):
@@ -85,6 +109,9 @@ def _inputs(rng, awkward):
 
 
 def _partition(rng, input, position, parts):
+    if not input.numbers_seen:
+        blank = Condition(input.name, codes=(98.0,), blank=input.blank_seen, unknown=True)
+        return [Condition(input.name, codes=(-7.0,)), blank]
     if input.kind == "category":
         levels = rng.sample(input.levels, len(input.levels))
         conditions = [Condition(input.name, levels=tuple(levels[part::parts])) for part in range(parts)]
