@@ -85,3 +85,10 @@ def _telling(table: NDArray[np.intp], share: float) -> NDArray[np.intp]:
     others = rows - table
     pure = (table >= share * rows) & (others <= max(1 - share, 0.02) * 5 * (1 - overall) * rows)
     return np.where(pure & (overall**rows < _CHANCE), table, 0)
+
+
+def is_sex(cells: pd.Series) -> bool:
+    """Whether a typed column is the applicant's sex, by its name or by its categories."""
+    name = str(cells.name)
+    by_values = basis_of_values(name, level_rows(cells)) if level_rows(cells) else None
+    return 1 < cells.nunique() <= 6 and "sex" in (basis_of_name(name, us=False), by_values and by_values[0])

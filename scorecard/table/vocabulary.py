@@ -1,0 +1,187 @@
+"""What a column's name or a category's label speaks of, in any language of data/vocabulary.
+
+data/README.md gives the files' format. A text is cut into words, and each run of its words is looked up in
+dictionaries, so the time taken does not grow with the number of terms. In a script without spaces each letter is a word.
+"""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from typing import Literal, NamedTuple
+
+from scorecard.resources import bundled
+
+Part = Literal["names", "values"]
+
+_SHARED: dict[Part, tuple[str, ...]] = {
+    "names": ("filler", "innocent", "things", "people"),
+    "values": ("filler", "innocent", "no_answer", "rejected"),
+}
+_HELPERS = frozenset({"filler", "innocent"})
+_NEUTRAL = frozenset({"id", "date", "code", "amount", "price", "afterwards", "beforehand", "things", "people", "place"})
+_MOST_WORDS, _LONGEST_TERM = 40, 48
+_SHORTEST_SPLIT = 7  # letters of a one-word term that may be found split in two, as "birthplace" is in birth_place
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_SPACED = rf"(?:[^\W\d_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff](?<!\d))+"  # Indic vowel signs are not letters to `re`
+_WORD = re.compile(rf"[{_UNSPACED}]+|{_SPACED}")
+_PIECE = re.compile(rf"[{_UNSPACED}]|{_SPACED}")
+_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670\u200c\u200d]")
+_PLAIN = str.maketrans("łđðøıħیکىة", "lddoihيكيه")
+_SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "æ": "ae"})
+_CAMEL = re.compile(r"(?<=[a-zа-яα-ω])(?=[A-ZА-ЯΑ-Ω])|(?<=[A-ZА-ЯΑ-Ω])(?=[A-ZА-ЯΑ-Ω][a-zа-яα-ω])")
+
+
+class Match(NamedTuple):
+    """A term found at words `start` up to, and not including, `end`."""
+
+    topic: str
+    start: int
+    end: int
+    alone: bool = False  # it counts only if every other word is filler
+
+
+class _Term(NamedTuple):
+    topic: str
+    alone: bool
+    splits: bool  # whether it may be found across several words
+
+
+@dataclass
+class _Index:
+    """Terms by their letters, with no spaces: whole, or open at the end, at the start or at both."""
+
+    whole: dict[str, set[_Term]] = field(default_factory=dict)
+    starts: dict[str, set[_Term]] = field(default_factory=dict)
+    ends: dict[str, set[_Term]] = field(default_factory=dict)
+    within: dict[str, set[_Term]] = field(default_factory=dict)
+
+    def add(self, topic: str, term: str) -> None:
+        text = term.removeprefix("=")
+        tables = (self.whole, self.starts, self.ends, self.within)
+        table = tables[text.endswith("*") + 2 * text.startswith("*")]
+        for pieces in map(_pieces, {text, text.translate(_SPELT_OUT)}):
+            if letters := "".join(pieces):
+                alone = text != term or (len(letters) == 1 and topic != "filler")
+                splits = len(pieces) > 1 or len(letters) >= _SHORTEST_SPLIT
+                table.setdefault(letters, set()).add(_Term(topic, alone, splits))
+
+    def find(self, run: tuple[str, ...]) -> Iterator[_Term]:
+        """The terms that reach from the first of these words into the last."""
+        letters = "".join(run)
+        size = len(letters)
+        found = [*self.whole.get(letters, ())]
+        for cut in range(size - len(run[-1]) + 1, size + 1):
+            found += self.starts.get(letters[:cut], ())
+        for cut in range(len(run[0])):
+            found += self.ends.get(letters[cut:], ())
+            for end in range(max(cut + 3, size - len(run[-1]) + 1), size + 1):
+                found += self.within.get(letters[cut:end], ())
+        return (term for term in found if term.splits or len(run) == 1)
+
+
+def words(text: str) -> str:
+    """A text as lower-case words with one space between them, without digits, punctuation or accents."""
+    return " ".join(_WORD.findall(_plain(text)))
+
+
+def topics_of_name(name: str) -> frozenset[str]:
+    """The keys of [names] that a column's name holds a term of, and `things` and `people`."""
+    return frozenset(match.topic for match in matches(name, "names"))
+
+
+def topics_at_end(name: str) -> frozenset[str]:
+    """The topics of a name's last word: zip_median_income is an amount, and income_zip is not."""
+    return frozenset(match.topic for match in matches(name, "names") if match.end >= len(_pieces(name)))
+
+
+def topics_of_value(label: str) -> frozenset[str]:
+    """The keys of [values] that a category's label holds a term of, and `no_answer` and `rejected`."""
+    return frozenset(match.topic for match in matches(label, "values"))
+
+
+@lru_cache(maxsize=100_000)
+def matches(text: str, part: Part, beside: frozenset[str] = frozenset()) -> tuple[Match, ...]:
+    """Each term in a text. Words of a name that have a topic in `beside` count as filler."""
+    pieces = _unglued(_pieces(text)[:_MOST_WORDS])
+    found = list(_look_up(pieces, part))
+    fillers = [match for match in found if match.topic == "filler"]
+    fillers += [match for match in _look_up(pieces, "names") if match.topic in beside] if beside else []
+    idle = {at for match in fillers for at in range(match.start, match.end)}
+    found = [
+        match
+        for match in found
+        if not match.alone or idle.issuperset([*range(match.start), *range(match.end, len(pieces))])
+    ]
+    innocent = [match for match in found if match.topic == "innocent"]
+    return tuple(m for m in found if m.topic not in _HELPERS and not any(_hides(each, m) for each in innocent))
+
+
+def _hides(innocent: Match, match: Match) -> bool:
+    if match.start <= innocent.start and innocent.end <= match.end:
+        return (match.start, match.end) == (innocent.start, innocent.end) and match.topic not in _NEUTRAL
+    return match.start < innocent.end and innocent.start < match.end
+
+
+def _look_up(pieces: tuple[str, ...], part: Part) -> Iterator[Match]:
+    index = _index(part)
+    for start in range(len(pieces)):
+        for end in range(start + 1, len(pieces) + 1):
+            if sum(map(len, pieces[start:end])) > _LONGEST_TERM:
+                break
+            yield from (Match(term.topic, start, end, term.alone) for term in index.find(pieces[start:end]))
+
+
+def _unglued(pieces: tuple[str, ...]) -> tuple[str, ...]:
+    """Words such as applicantsex and sexcd, each parted into a known term and what is glued to it."""
+    return tuple(word for piece in pieces for word in _parted(piece))
+
+
+@lru_cache(maxsize=100_000)
+def _parted(word: str) -> tuple[str, ...]:
+    known, (before, after) = (_index("names").whole, _index("values").whole), _glue()
+    heads = ["", *(word[:cut] for cut in range(2, len(word)) if word[:cut] in before)]
+    tails = ["", *(word[cut:] for cut in range(2, len(word)) if word[cut:] in after)]
+    for head in heads:
+        for tail in tails:
+            stem = word[len(head) : len(word) - len(tail)]
+            if len(stem) >= 3 and any(stem in terms for terms in known):
+                return tuple(filter(None, (head, stem, tail)))
+    return (word,)
+
+
+def _plain(text: str) -> str:
+    bare = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    return _CAMEL.sub(" ", bare).casefold().translate(_PLAIN)
+
+
+def _pieces(text: str) -> tuple[str, ...]:
+    return tuple(_PIECE.findall(_plain(text)))
+
+
+@cache
+def _languages() -> tuple[dict, ...]:
+    files = sorted((bundled("data") / "vocabulary").glob("*.toml"))
+    return tuple(tomllib.loads(file.read_text("utf-8")) for file in files)
+
+
+@cache
+def _glue() -> tuple[frozenset[str], ...]:
+    return tuple(
+        frozenset(words(term) for language in _languages() for term in language.get(key, ()))
+        for key in ("glued_before", "glued_after")
+    )
+
+
+@cache
+def _index(part: Part) -> _Index:
+    index = _Index()
+    for language in _languages():
+        lists: dict[str, Iterable[str]] = {key: language.get(key, ()) for key in _SHARED[part]} | language.get(part, {})
+        for topic, terms in lists.items():
+            for term in terms:
+                index.add(topic, term)
+    return index
