@@ -27,10 +27,12 @@ from scorecard.result import Result
 from scorecard.settings.load import load_settings, recorded
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
-from scorecard.table.intake import take_in
+from scorecard.table.findings import Findings, examine
+from scorecard.table.intake import take_in, type_columns
 from scorecard.table.read import read
 from scorecard.table.record import Intake
 from scorecard.table.screen import screen
+from scorecard.table.sheet import Sheet
 from scorecard.table.split import split
 from scorecard.validate.validation import refit_predictors, validate
 from scorecard.warehouse.size import lies_elsewhere
@@ -54,7 +56,8 @@ def build(
     settings = load_settings(config, **options)
     check_lender(settings.lender)
     progress("Reading the loans")
-    book, intake = _take_in(data, settings)
+    book, intake, findings = _read_loans(data, settings)
+    settings = findings.amend(settings)
     stamp = {"id_column": intake.id_column, "provenance": Provenance(VERSION, intake.sha256, recorded(settings))}
 
     progress("Screening the columns")
@@ -83,6 +86,7 @@ def build(
     predictors = refit_predictors(validation, screened, settings) if removal.excluded else validation.predictors
     audit = review(parts, validated, removal, screening, predictors, settings, progress, refitted)
     alternatives = {file: finish(model, train, model) for file, model in audit.alternative_models.items()}
+    read_columns = {*screened.inputs, *(each.name for model in models.values() for each in model.inputs)}
     return Result(
         settings=settings,
         inputs=tuple(Path(path).resolve() for path in (data, config) if isinstance(path, str | Path)),
@@ -91,7 +95,13 @@ def build(
         intake=intake,
         screening=screening,
         excluded=intake.excluded | screening.excluded | removal.excluded,
-        notices=(*intake.notices, *parts.notices, *screening.notices, *validation.notices),
+        notices=(
+            *intake.notices,
+            *findings.notices(read_columns),
+            *parts.notices,
+            *screening.notices,
+            *validation.notices,
+        ),
         validation=validation,
         strategies={kind: strategy(model, holdout, settings) for kind, model in validated.items()},
         review=changed(audit, alternative_models=alternatives),
@@ -104,19 +114,26 @@ def build_demo(progress: Progress = silent) -> Result:
     return changed(build(folder / "loans.csv", config=folder / "loans.toml", progress=progress), synthetic=True)
 
 
-def _take_in(data: Any, settings: Settings) -> tuple[Book, Intake]:
+def _read_loans(data: Any, settings: Settings) -> tuple[Book, Intake, Findings]:
     if not lies_elsewhere(data):
-        return take_in(read(data, settings), settings)
+        return _take_in(read(data, settings), settings)
     from scorecard.warehouse.sample import draw_sample
     from scorecard.warehouse.sources import opened
 
     with opened(data) as source:
         frame, weighted, total = draw_sample(source, settings)
-    book, intake = take_in(read(frame, weighted), weighted)
+    book, intake, findings = _take_in(read(frame, weighted), weighted)
     notice = (
         f"A stratified sample of {len(frame):,} of the {total:,} rows was drawn, and weighted to stand for them all."
     )
-    return book, changed(intake, name=source.name, notices=(notice,) * (len(frame) < total) + intake.notices)
+    notices = (notice,) * (len(frame) < total) + intake.notices
+    return book, changed(intake, name=source.name, notices=notices), findings
+
+
+def _take_in(sheet: Sheet, settings: Settings) -> tuple[Book, Intake, Findings]:
+    columns = type_columns(sheet, settings)
+    findings = examine(columns, settings)
+    return *take_in(sheet, findings.amend(settings), columns), findings
 
 
 def _fit(book: Book, settings: Settings) -> dict[str, Model]:

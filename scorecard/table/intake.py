@@ -13,7 +13,7 @@ from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 from scorecard.table.copies import settle_copies
 from scorecard.table.dates import Days, to_dates
-from scorecard.table.kinds import Kind, Typed, as_categories, type_column
+from scorecard.table.kinds import Columns, Kind, Typed, as_categories, type_column
 from scorecard.table.margins import blank_rows
 from scorecard.table.outcome import find_outcome, label_counts, to_levels
 from scorecard.table.record import ColumnRecord, Intake, Role
@@ -27,16 +27,16 @@ from scorecard.values.text import to_text
 _MOST_LABELS = 50
 
 
-def take_in(sheet: Sheet, settings: Settings) -> tuple[Book, Intake]:
+def take_in(sheet: Sheet, settings: Settings, typed: Columns | None = None) -> tuple[Book, Intake]:
+    """`typed` spares typing the columns again, and is used up."""
+    typed = typed or type_columns(sheet, settings)
+    kinds, columns = typed.kinds, typed.values
     roles = find_roles(list(sheet.frame.columns), settings)
-    if sheet.frame.empty:
-        raise InputError(f"{sheet.name} has a header but no rows.")
     named = {role: name for name, role in roles.items()}
     target = pd.Series(as_categories(sheet.frame[named["target"]]), name=named["target"])
     outcome, labels = find_outcome(target, settings), label_counts(target)
     levels = to_levels(target, outcome)
     dates = to_dates(sheet.frame[named["date"]], settings.date_format) if "date" in named else None
-    kinds, columns = _type_columns(sheet, roles, settings)
     excluded = _excluded(roles, kinds, settings)
     inputs = tuple(name for name, role in roles.items() if role == "candidate" and name not in excluded)
     if not inputs:
@@ -108,9 +108,10 @@ def no_input(excluded: Mapping[str, str]) -> InputError:
     return InputError(f"No column is left to use as an input. {fix}{causes}")
 
 
-def _type_columns(
-    sheet: Sheet, roles: Mapping[str, Role], settings: Settings
-) -> tuple[dict[str, Kind], dict[str, Typed]]:
+def type_columns(sheet: Sheet, settings: Settings) -> Columns:
+    roles = find_roles(list(sheet.frame.columns), settings)
+    if sheet.frame.empty:
+        raise InputError(f"{sheet.name} has a header but no rows.")
     kinds: dict[str, Kind] = {}
     columns: dict[str, Typed] = {}
     for name, role in roles.items():
@@ -127,7 +128,7 @@ def _type_columns(
                 kinds[name], columns[name] = "category", as_categories(sheet.frame[name])
         if role == "protected" and kinds[name] == "date":
             raise InputError(f"The protected column {name!r} holds dates, which are no groups. Give ages instead.")
-    return kinds, columns
+    return Columns(kinds, columns)
 
 
 def _id_numbers(cells: pd.Series) -> NDArray[np.float64]:
@@ -139,7 +140,9 @@ def _id_numbers(cells: pd.Series) -> NDArray[np.float64]:
 def _excluded(roles: Mapping[str, Role], kinds: Mapping[str, Kind], settings: Settings) -> dict[str, str]:
     excluded = {}
     for name, role in roles.items():
-        if role in CAUSES:
+        if role == "ignored" and settings.inputs and not has_column(settings.inputs, name):
+            excluded[name] = "not among the inputs that the lender listed"
+        elif role in CAUSES:
             excluded[name] = CAUSES[role]
         elif kinds[name] == "date":
             if has_column(settings.allow, name) or settings.column(name).use == "always":

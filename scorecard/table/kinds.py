@@ -1,6 +1,7 @@
 """Deciding whether a column holds numbers, categories or dates. Only a build decides; a model remembers."""
 
 import re
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -29,10 +30,19 @@ _LOOK = 200
 _DATE_NAME = re.compile(r"(?<!\bto )(?<!\bper )\b(date|dt|dob|timestamp|yyyymm(dd)?|vintage|period|\w*datum)\b")
 
 
+@dataclass(frozen=True)
+class Columns:
+    """Every column of a sheet, typed, in the file's order."""
+
+    kinds: dict[str, Kind]
+    values: dict[str, Typed]
+
+
 def type_column(sheet: Sheet, name: str, own: ColumnSettings) -> tuple[Kind, Typed]:
     """The column's kind and values. Dates come as categories: they are only ever compared for equality."""
     cells = sheet.frame[name]
-    asked = own.kind or ("category" if own.groups or own.order else "number" if own.cuts else None)
+    implied = "category" if own.groups or own.order else "number" if own.cuts or own.valid else None
+    asked = "number" if own.kind == "age" else own.kind or implied
     if cells.dtype.kind == "M" and asked != "category":
         return "date", as_categories(cells)
     if asked == "category" or (asked is None and _are_codes(cells, name)):

@@ -38,12 +38,30 @@ def find_roles(headers: Sequence[str], settings: Settings) -> dict[str, Role]:
     for header in found_columns(headers, settings.ignore, "--ignore") + never:
         roles.setdefault(header, "ignored")
     always = [header for header, use in uses.items() if use == "always"]
-    for header in found_columns(headers, settings.allow, "--allow") + always:
+    wanted = found_columns(headers, settings.allow, "--allow") + always
+    for header in wanted:
         if header in roles:
             what = CAUSES.get(roles[header], "the target")
             raise InputError(f'{header!r} cannot be an input: it is {what}. Remove its --allow or use = "always".')
     check_headers(headers)
+    if settings.inputs:
+        roles |= _unlisted(headers, roles, wanted, settings)
     return {header: roles.get(header, "candidate") for header in headers}
+
+
+def _unlisted(headers: Sequence[str], roles: dict[str, Role], wanted: list[str], settings: Settings) -> dict[str, Role]:
+    """With a list of inputs, every other column that has no role is ignored."""
+    inputs = found_columns(headers, settings.inputs, "--input")
+    for header in inputs:
+        if roles.get(header, "ignored") != "ignored":
+            what = CAUSES.get(roles[header], "the target")
+            raise InputError(f"{header!r} cannot be an input: it is {what}. Take it off the list of inputs.")
+    if missing := [header for header in wanted if header not in inputs]:
+        raise InputError(
+            f'--allow or use = "always" names {listed(missing)}, but only listed inputs may be used. '
+            "Add it with --input, or to `inputs` in the settings."
+        )
+    return {header: "ignored" for header in headers if header not in roles and header not in inputs}
 
 
 def check_headers(headers: Sequence[str]) -> None:

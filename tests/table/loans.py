@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from scorecard.settings.load import load_settings
-from scorecard.table.intake import take_in
+from scorecard.table.findings import examine
+from scorecard.table.intake import take_in, type_columns
 from scorecard.table.read import read
 from scorecard.table.screen import screen
 
@@ -20,6 +21,12 @@ def loans(rows=400, seed=0, **more):
 
 def settings(**options):
     return load_settings(**{"target": "status", "bad": None if "order" in options else "bad"} | options)
+
+
+def settled(source, **options):
+    """The settings as a build amends them from what the file shows."""
+    given = settings(**options)
+    return examine(type_columns(read(source, given), given), given).amend(given)
 
 
 def taken(source, **options):

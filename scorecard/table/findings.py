@@ -1,0 +1,66 @@
+"""What a file shows about itself, settled once as if the lender had written it in the settings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from scorecard.settings.settings import Settings
+from scorecard.table.kinds import Columns
+from scorecard.table.roles import find_roles
+from scorecard.table.specials import special_codes
+from scorecard.values.names import loose_key
+from scorecard.values.numbers import Numbers
+
+_MOST_NAMED = 8
+
+
+@dataclass(frozen=True)
+class Findings:
+    codes: dict[str, tuple[float, ...]]  # column -> the special codes that the settings do not declare
+
+    def amend(self, settings: Settings) -> Settings:
+        spelt = {loose_key(given): given for given in settings.columns}
+        columns = dict(settings.columns)
+        for name, codes in self.codes.items():
+            own = settings.column(name)
+            special = {f"{code:.15g}": "" for code in codes} | own.special
+            columns[spelt.get(loose_key(name), name)] = replace(own, special=special)
+        return replace(settings, columns=columns)
+
+    def notices(self, read: set[str]) -> tuple[str, ...]:
+        """Sentences for the first page. `read` holds the columns that a model was offered or a knock-out reads."""
+        named = codes_in_words({name: codes for name, codes in self.codes.items() if name in read})
+        codes = (
+            f"These values recur far from all others, so they were taken as special codes and not as amounts: {named}. "
+            "Give each its meaning under `special` in the settings. If one is an amount, set a `valid` range that "
+            "holds it."
+        )
+        return (codes,) * bool(named)
+
+
+def examine(columns: Columns, settings: Settings) -> Findings:
+    roles = find_roles(list(columns.kinds), settings)
+    usable = [name for name, role in roles.items() if role in ("candidate", "ignored")]
+    numbers = {name: np.asarray(columns.values[name]) for name in usable if columns.kinds[name] == "number"}
+    codes = {name: undeclared_codes(name, values, settings) for name, values in numbers.items()}
+    return Findings({name: found for name, found in codes.items() if found})
+
+
+def undeclared_codes(name: str, numbers: Numbers, settings: Settings) -> tuple[float, ...]:
+    """A value inside the `valid` range that the lender gives is an amount, however it looks."""
+    low, high = settings.column(name).valid or (np.inf, -np.inf)
+    return tuple(code for code in special_codes(numbers, settings.specials(name)) if not low <= code <= high)
+
+
+def codes_in_words(codes: dict[str, tuple[float, ...]]) -> str:
+    """Such as "96 and 98 in late_30, late_60; 9999 in arrears". Every code is named."""
+    sharing: dict[tuple[float, ...], list[str]] = {}
+    for name, found in codes.items():
+        sharing.setdefault(found, []).append(name)
+    parts = []
+    for found, names in sharing.items():
+        *first, last = (f"{code:.15g}" for code in found)
+        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+        parts.append(f"{', '.join(first)}{' and ' * bool(first)}{last} in {', '.join(names[:_MOST_NAMED])}{more}")
+    return "; ".join(parts)
