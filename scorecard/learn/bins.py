@@ -15,8 +15,8 @@ import pandas as pd
 from scorecard.errors import InputError, listed
 from scorecard.learn.arrays import Floats, Ints, add_up
 from scorecard.learn.cuts import candidate_cuts
-from scorecard.learn.inputs import is_amount
-from scorecard.learn.orderings import DIRECTIONS, ELDERLY
+from scorecard.learn.inputs import is_judged
+from scorecard.learn.orderings import DIRECTIONS, ELDERLY, Protection
 from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input
@@ -33,7 +33,7 @@ class Bins:
     own: ColumnSettings
     parts: tuple[Condition, ...]  # one for each bin
     ordered: int  # how many of the first bins have an order
-    age: bool  # under the rule for 62 and over
+    protection: Protection
 
     def __len__(self) -> int:
         return len(self.parts)
@@ -48,11 +48,16 @@ class Bins:
         """The log-likelihood that the column must gain to be worth its list of levels."""
         return max(len(self.input.levels) - _EASY_LIST, 0) / 5
 
+    @property
+    def shielded(self) -> list[int]:
+        """The bins that must fare no worse than any other."""
+        return [place for place in range(self.ordered, len(self)) if self.protection.shields(self.parts[place])]
+
     def condition(self, bins: Iterable[int]) -> Condition:
         return either([self.parts[position] for position in bins], self.input)
 
     def locate(self, cells: pd.Series, loans: Floats) -> Ints:
-        """The bin of each row. While searching, an unreadable value goes with the fullest, where it sways the least."""
+        """The bin of each row. While searching, an unknown value goes with the fullest, where it sways the least."""
         grid = Grid(self.input, self.parts)
         found = grid.locate(cells)
         if self.input.kind == "number":
@@ -60,8 +65,8 @@ class Bins:
         else:
             holder = {level: position for position, part in enumerate(self.parts) for level in part.levels}
             lookup = np.array([*(holder[level] for level in self.input.levels), len(self) - 1, 0])
-        if found.max() == len(lookup) - 1:
-            lookup[-1] = lookup[np.bincount(found, loans)[:-1].argmax()]
+        if (held := add_up(found, loans, len(lookup)))[~grid.known].any():
+            lookup[~grid.known] = lookup[(held * grid.known).argmax()]
         return lookup.astype(np.min_scalar_type(len(self)))[found]
 
 
@@ -78,7 +83,9 @@ def either(parts: list[Condition], input: Input) -> Condition:
     )
 
 
-def bin_column(cells: pd.Series, loans: Floats, input: Input, own: ColumnSettings, age: bool, cuts: int) -> Bins:
+def bin_column(
+    cells: pd.Series, loans: Floats, input: Input, own: ColumnSettings, protection: Protection, cuts: int
+) -> Bins:
     """A number column gets the modeller's cuts, or else about as many as `cuts`."""
     if own.cuts and input.kind == "category":
         raise InputError(f"{input.name!r} holds categories, so it takes groups, not cuts.")
@@ -87,22 +94,32 @@ def bin_column(cells: pd.Series, loans: Floats, input: Input, own: ColumnSetting
     if own.risk in DIRECTIONS and input.kind == "category" and not own.order:
         raise InputError(f"{input.name!r} holds categories, so a direction of risk needs their order too.")
     if input.kind == "number":
-        found = set(map(float, own.cuts)) or {
-            cut for cut in _cuts(cells.to_numpy(np.float64), loans, input, cuts) if not age or cut < ELDERLY
-        }
-        ends = [None, *sorted(found | {ELDERLY} if age else found), None]
-        parts = [Condition(input.name, Range(low, high)) for low, high in pairwise(ends)]
+        parts = _ranges(cells.to_numpy(np.float64), loans, input, own, protection.age, cuts)
         ordered = len(parts)
         parts += [Condition(input.name, codes=(special.code,)) for special in input.specials if special.seen]
     else:
         parts, ordered = _groups(pd.Categorical(cells), loans, input, own)
     parts += [Condition(input.name, blank=True)] * input.blank_seen
-    return Bins(input, own, tuple(parts), ordered, age and input.kind == "number")
+    return Bins(input, own, tuple(parts), ordered, protection)
+
+
+def _ranges(numbers: Floats, loans: Floats, input: Input, own: ColumnSettings, age: bool, most: int) -> list[Condition]:
+    if not input.numbers_seen:
+        return []
+    low, high = input.valid or (-np.inf, np.inf)
+    if outside := [f"{cut:.15g}" for cut in own.cuts if not low < cut <= high]:
+        raise InputError(
+            f"The cuts of {input.name!r} must lie inside its valid range, {low:.15g} to {high:.15g}, unlike "
+            f"{listed(outside)}. Remove them, or set a wider `valid`."
+        )
+    found = set(map(float, own.cuts)) or {cut for cut in _cuts(numbers, loans, input, most) if not age or cut < ELDERLY}
+    ends = [None, *sorted(found | {ELDERLY} if age and low < ELDERLY <= high else found), None]
+    return [Condition(input.name, Range(*pair)) for pair in pairwise(ends)]
 
 
 def _cuts(numbers: Floats, loans: Floats, input: Input, most: int) -> list[float]:
-    plain = is_amount(numbers, [special.code for special in input.specials])
-    if loans.max() == 1:
+    plain = is_judged(numbers, input)
+    if (loans == 1).all():
         values, rows = np.unique(numbers[plain], return_counts=True)
         return candidate_cuts(values, rows.astype(np.float64), most).tolist()
     values, which = np.unique(numbers[plain], return_inverse=True)
@@ -114,6 +131,7 @@ def _groups(cells: pd.Categorical, loans: Floats, input: Input, own: ColumnSetti
     for texts in (own.order, tuple(level for group in own.groups for level in group)):
         _check_spelling(texts, cells.categories.tolist(), input.name)
     totals = np.bincount(cells.codes.astype(np.intp) + 1, loans, len(cells.categories) + 1)[1:]
+    totals *= cells.categories.isin(input.levels)
     common = set(cells.categories[np.argsort(-totals, kind="stable")[:OWN_BINS]].tolist())
     in_order = named(own.order, input)
     group_of = {level: number for number, group in enumerate(own.groups) for level in named(group, input)}

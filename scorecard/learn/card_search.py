@@ -15,7 +15,7 @@ from scorecard.learn.arrays import Flags, Floats, Ints
 from scorecard.learn.bins import Bins, named
 from scorecard.learn.exchange import FORBIDDEN, Choice, Steps, choose
 from scorecard.learn.guide import Guide
-from scorecard.learn.orderings import DIRECTIONS, reaches_elderly, reaches_younger
+from scorecard.learn.orderings import DIRECTIONS
 from scorecard.learn.rows import Rows, line_up, tilt
 from scorecard.learn.sample import Sample
 from scorecard.model.condition import Condition
@@ -39,9 +39,9 @@ class CardSearch:
         total, least = sample.loans.sum(), sample.least(settings.min_bin)
         before = sample.codes.totals(sample.loans)[rows.bins].cumsum() - rows.column * total
         smaller = np.minimum(before, total - before)
-        kept, self.at_elderly, last_resort = _marked(rows, self.effects, smaller)
+        kept, self.at_protected, last_resort = _marked(rows, self.effects, smaller)
         free = kept | ((smaller >= least) & guide.matters[rows.column])
-        self.places = places = np.flatnonzero(free | last_resort | self.at_elderly)
+        self.places = places = np.flatnonzero(free | last_resort | self.at_protected)
         by_bin = self._by_step(guide.curvature)
         pull = by_bin @ self.effects
         price = _line_price(sample, float(self.effects @ guide.curvature @ self.effects) / 2)
@@ -75,7 +75,7 @@ class CardSearch:
             )
         budget = max(budget, start.lines)
         best = choose(start, budget)
-        if (missing := self._elderly_steps(best)).any():
+        if (missing := self._protecting_steps(best)).any():
             price, contrary_price = steps.price * ~missing, steps.contrary_price * ~missing
             start = _required(replace(steps, kept=steps.kept | missing, price=price, contrary_price=contrary_price))
             best = choose(start, budget) if start.lines <= budget else best
@@ -92,16 +92,15 @@ class CardSearch:
         contrary_price = np.where((rises[self.places] < 0) | self.steps.kept, self.steps.contrary_price, FORBIDDEN)
         return replace(self.steps, curvature=self.steps.curvature + by_step @ by_step.T, contrary_price=contrary_price)
 
-    def _elderly_steps(self, choice: Choice) -> Flags:
-        """The steps at 62 without which the younger lines could not keep their points."""
+    def _protecting_steps(self, choice: Choice) -> Flags:
+        """The steps that set protected values apart, where the other lines could not otherwise keep their points."""
         columns = self.steps.column[choice.chosen]
-        missing = self.at_elderly[self.places]
+        missing = self.at_protected[self.places]
         for step in np.flatnonzero(missing):
             column = self.steps.column[step]
             merits = np.append(0, choice.heights[columns == column].cumsum() * self.rows.directions[column])
             runs = self.rows.runs(column, self.places[choice.chosen[columns == column]])
-            elderly, younger = (np.array([holds(run) for run in runs]) for holds in (reaches_elderly, reaches_younger))
-            missing[step] = merits[elderly].min() < merits[younger].max()
+            missing[step] = (self.sample.columns[column].protection.raised(runs, merits) > merits).any()
         return missing
 
 
@@ -131,26 +130,25 @@ def _contrary_prices(rows: Rows, effects: Floats, line_price: float) -> Floats:
 
 
 def _lawful(effects: Floats, sample: Sample) -> Floats:
-    """The effects with ages of 62 and over raised to the best younger age, so that no line is spent on a fall."""
+    """The effects with those of protected values raised as the law asks, so that no line is spent on a fall."""
     effects = effects.copy()
     for bins, span in zip(sample.columns, sample.codes.spans, strict=True):
-        if bins.age:
-            best = effects[span][[reaches_younger(part) for part in bins.parts]].max()
-            elderly = span.start + np.flatnonzero([reaches_elderly(part) for part in bins.parts])
-            effects[elderly] = np.maximum(effects[elderly], best)
+        if bins.protection:
+            effects[span] = bins.protection.raised(bins.parts, effects[span])
     return effects
 
 
 def _marked(rows: Rows, effects: Floats, smaller: Floats) -> Flags:
-    """Three flags for each place: a hand-set step; the step to 62 and over; the most even step of a wanted column."""
-    hand_set, at_elderly, most_even = marks = np.zeros((3, len(effects)), bool)
+    """Three flags for each place: a hand-set step; the step to protected values; a wanted column's most even one."""
+    hand_set, at_protected, most_even = marks = np.zeros((3, len(effects)), bool)
     for column, (bins, span) in enumerate(zip(rows.sample.columns, rows.sample.codes.spans, strict=True)):
         parts = [bins.parts[position] for position in rows.of(column)]
         if bins.wanted:
             hand_set[span] = _hand_set(bins, parts, effects[rows.bins[span]])
             most_even[span.start + smaller[span][:-1].argmax()] = True
-        if bins.age:
-            at_elderly[span.start + [reaches_elderly(part) for part in parts].index(True) - 1] = True
+        if bins.protection:
+            borders = np.flatnonzero(np.diff([bins.protection.covers(part) for part in parts]))
+            at_protected[span.start + borders[:1]] = True
     return marks
 
 

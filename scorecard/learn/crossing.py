@@ -27,7 +27,7 @@ def crossed(nodes: Nodes) -> Nodes:
 def _crossing(nodes: Nodes) -> tuple[int, int] | None:
     """The places of the two cuts. Columns whose direction is laid down take no part."""
     rows, root = nodes.rows, nodes[()]
-    free = [at for at, bins in enumerate(rows.sample.columns) if not (bins.age or bins.own.risk in DIRECTIONS)]
+    free = [at for at, bins in enumerate(rows.sample.columns) if not (bins.protection or bins.own.risk in DIRECTIONS)]
     if len(free) < 2:
         return None
     shares = root.before[WEIGHT] / nodes.root[WEIGHT]

@@ -10,7 +10,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from scorecard.learn.arrays import Floats
-from scorecard.learn.examples import column_settings, read_labels, to_book
+from scorecard.learn.examples import check_bad_is_known, column_settings, read_labels, to_book
 from scorecard.learn.fit import fit_card, fit_tree
 from scorecard.model.card import Card
 from scorecard.model.tree import Tree
@@ -31,6 +31,7 @@ _SHARED = """
     bad : label
         The bad outcome or, with grades, the best grade that counts as bad. It sets which way the printed model reads
         and changes no probability. By default it is the greater of two numbers; of two words, "bad" or else the rarer.
+        With `true_bad_rate` or a direction of `risk`, where a wrong guess would change probabilities, it must be given.
     order : list of labels
         Grades from worst to best. By default an ordered categorical keeps its order, a greater number is worse, and
         words are put in the order that the data shows, the rarer end being worst. Give it before printing a model.
@@ -53,6 +54,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
             special=None if isinstance(special, Mapping) else special,
             seed=seed if isinstance(seed, int | np.integer) else check_random_state(seed).randint(2**31),
         )
+        check_bad_is_known(labels, settings)
         self._learn(to_book(frame, labels, sample_weight, settings), settings)
         self.classes_, self._class_levels = labels.classes, labels.class_levels
         return self

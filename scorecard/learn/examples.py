@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from scorecard.errors import InputError, listed
 from scorecard.learn.arrays import Floats, Ints
+from scorecard.learn.orderings import DIRECTIONS
 from scorecard.model.inputs import Outcome
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
@@ -28,6 +29,7 @@ class Labels:
     classes: np.ndarray  # sorted, as scikit-learn has them
     class_levels: Ints  # the outcome level of each class
     levels: Ints  # that of each row
+    guessed: bool  # nothing but a convention says which outcomes are the bad ones
 
 
 def read_labels(y: Any, frame: pd.DataFrame, bad: Hashable, order: Sequence[Hashable] | None) -> Labels:
@@ -45,6 +47,7 @@ def read_labels(y: Any, frame: pd.DataFrame, bad: Hashable, order: Sequence[Hash
     if len(names) < 2:
         raise InputError(f"y holds one class only, {listed(names)}, so there is nothing to tell apart.")
     check_consistent_length(frame, codes)
+    guessed = order is None and (len(names) > 2 or (bad is None and match(["bad"], names)[0] < 0))
     if order is None and len(names) > 2:
         order = classes[_order_shown(frame, codes)].tolist() if isinstance(classes[0], str) else classes[::-1].tolist()
     if order is not None:
@@ -57,7 +60,19 @@ def read_labels(y: Any, frame: pd.DataFrame, bad: Hashable, order: Sequence[Hash
         raise InputError(f"Each label must stand once among {listed(ranked)}.")
     class_levels = np.array([_position(name, ranked, "The grades in `order`") for name in names])
     outcome = Outcome(column, tuple(ranked[: last_bad + 1]), tuple(ranked[last_bad + 1 :]), graded=order is not None)
-    return Labels(outcome, classes, class_levels, class_levels[codes])
+    return Labels(outcome, classes, class_levels, class_levels[codes], guessed)
+
+
+def check_bad_is_known(labels: Labels, settings: Settings) -> None:
+    """A wrong guess only makes the printed model read backward, unless a setting speaks of bad loans or of risk."""
+    needs = ["true_bad_rate"] * (settings.true_bad_rate is not None)
+    needs += [f"the `risk` of {name!r}" for name, own in settings.columns.items() if own.risk in DIRECTIONS]
+    if labels.guessed and needs:
+        fix = "`order`, the grades from worst to best" if labels.outcome.graded else "`bad`, the label of a bad loan"
+        raise InputError(
+            f"To apply {needs[0]}, give {fix}. The labels are {listed(map(spell, labels.classes.tolist()))}. "
+            "An ensemble such as VotingClassifier first recodes labels to 0, 1 and so on, in sorted order."
+        )
 
 
 def _usual_bad(classes: np.ndarray, codes: Ints) -> int:

@@ -1,45 +1,101 @@
-"""What a model records about a column: its label, and which values training saw."""
+"""What a model records about a column: its label, and which values it can judge."""
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
-from scorecard.learn.arrays import Flags, Floats
+from scorecard.errors import InputError
+from scorecard.learn.arrays import Flags, Floats, Ints, add_up
 from scorecard.learn.cuts import roundest
+from scorecard.learn.ranges import are_counts, valid_range
+from scorecard.learn.weights import is_tally
 from scorecard.model.inputs import Input, Special
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
+from scorecard.table.prohibited import is_age
 from scorecard.values.categories import match
+from scorecard.values.names import has_column
 
-_TYPICAL_ROWS = 5_000
+_MOST_AMOUNTS = 20_000  # looked at for a column's range and typical values
 
 
 def describe(book: Book, name: str, settings: Settings) -> Input:
     """The record of one column of the book's frame."""
     own, cells = settings.column(name), book.frame[name]
-    label = own.label or _label(name, book.frame.columns)
-    changeable = name not in book.ages if own.changeable is None else own.changeable
-    if isinstance(cells.array, pd.Categorical):
-        held = np.bincount(cells.array.codes.astype(np.intp) + 1, minlength=len(cells.array.categories) + 1) > 0
-        levels = cells.array.categories[held[1:]].tolist()
-        first = [levels[place] for place in match(own.order, levels) if place >= 0] if own.order else []
-        levels = list(dict.fromkeys(first + levels))
-        return Input(
-            name, "category", label, own.unit, levels=tuple(levels), blank_seen=bool(held[0]), changeable=changeable
-        )
-    numbers = cells.to_numpy(np.float64)
-    codes = settings.specials(name)
-    amounts = numbers if (plain := is_amount(numbers, list(codes))).all() else numbers[plain]
-    return Input(
+    input = Input(
         name,
-        "number",
-        label,
-        own.unit or "%" * (name in book.percents),
-        whole=bool((amounts == np.rint(amounts)).all()) and all(float(cut).is_integer() for cut in own.cuts),
+        "category" if isinstance(cells.array, pd.Categorical) else "number",
+        own.label or _label(name, book.frame.columns),
+        own.unit,
+        changeable=name not in book.ages if own.changeable is None else own.changeable,
+        confirmed=bool(own.label) or has_column(settings.inputs, name),
+    )
+    return (_with_levels if input.kind == "category" else _with_numbers)(input, book, settings)
+
+
+def _with_levels(input: Input, book: Book, settings: Settings) -> Input:
+    """A category that few borrowers hold could name one of them, so it is unknown unless the lender named it."""
+    own, cells = settings.column(input.name), pd.Categorical(book.frame[input.name])
+    if own.valid:
+        raise InputError(f"{input.name!r} holds categories, so it takes no valid range.")
+    holders = _holders(cells, book, settings.audit.smallest_cell)
+    held = cells.categories[holders[1:] > 0].tolist()
+    in_order, grouped = (
+        [held[place] for place in match(texts, held) if place >= 0] if texts else []
+        for texts in (own.order, [level for group in own.groups for level in group])
+    )
+    known = (holders[1:] >= settings.audit.smallest_cell) | cells.categories.isin(grouped)
+    levels = tuple(dict.fromkeys(in_order + cells.categories[known].tolist()))
+    return replace(input, levels=levels, blank_seen=bool(holders[0]))
+
+
+def _holders(cells: pd.Categorical, book: Book, enough: int) -> Floats:
+    """How many borrowers leave the column blank, then how many hold each category: exactly, if under `enough`."""
+    codes, size = cells.codes.astype(np.intp) + 1, len(cells.categories) + 1
+    if book.borrowers is not None:
+        return np.bincount(pd.unique(book.borrowers * size + codes) % size, minlength=size).astype(np.float64)
+    rows = np.bincount(codes, minlength=size).astype(np.float64)
+    few = ((rows > 0) & (rows < enough)).any()
+    return add_up(codes, book.weights, size) if few and is_tally(book) else rows
+
+
+def _with_numbers(input: Input, book: Book, settings: Settings) -> Input:
+    name, own, numbers = input.name, settings.column(input.name), book.frame[input.name].to_numpy(np.float64)
+    shielded = [code for code in book.shielded.get(name, ()) if not np.isnan(code)]
+    codes = dict(sorted((dict.fromkeys(shielded, "") | settings.specials(name)).items()))
+    plain = is_amount(numbers, list(codes))
+    if own.valid:
+        plain &= (numbers >= own.valid[0]) & (numbers <= own.valid[1])
+    amounts = numbers if plain.all() else numbers[plain]
+    ranked = _ranked(amounts, None if book.borrowers is None else book.borrowers[plain])
+    unit = own.unit or "%" * (name in book.percents)
+    whole = bool((amounts == np.rint(amounts)).all()) and all(float(cut).is_integer() for cut in own.cuts)
+    age = name in book.ages or own.kind == "age" or is_age(name)
+    input = replace(input, unit=unit, whole=whole)
+    valid = own.valid or (valid_range(input, ranked, age, own.cuts) if len(ranked) else None)
+    return replace(
+        input,
         specials=tuple(Special(code, meaning, bool((numbers == code).any())) for code, meaning in codes.items()),
         blank_seen=len(amounts) < len(numbers) and bool(np.isnan(numbers).any()),
-        typical=_typical(amounts),
-        changeable=changeable,
+        typical=_typical(ranked.clip(*valid) if valid else ranked),
+        valid=valid,
+        is_count=whole and not (age or unit) and are_counts(name, ranked),
+        numbers_seen=bool(len(amounts)),
     )
+
+
+def _ranked(amounts: Floats, borrowers: Ints | None) -> Floats:
+    """The amounts in rising order, or an even sample of many. One that a borrower repeats is listed once."""
+    looked = slice(None, None, len(amounts) // _MOST_AMOUNTS + 1)
+    if borrowers is None:
+        return np.sort(amounts[looked])
+    return np.sort(pd.unique(amounts[looked] + 1j * borrowers[looked]).real)
+
+
+def is_judged(numbers: Floats, input: Input) -> Flags:
+    """Which values are amounts within the valid range."""
+    low, high = input.valid or (-np.inf, np.inf)
+    return is_amount(numbers, [special.code for special in input.specials]) & (numbers >= low) & (numbers <= high)
 
 
 def is_amount(numbers: Floats, codes: list[float]) -> Flags:
@@ -59,11 +115,10 @@ def _label(name: str, columns: pd.Index) -> str:
     return spaced[:1].upper() + spaced[1:]
 
 
-def _typical(amounts: Floats) -> tuple[float, ...]:
+def _typical(ranked: Floats) -> tuple[float, ...]:
     """The roundest number near the lowest tenth of the values, the middle and the highest tenth."""
-    if not len(amounts):
+    if not len(ranked):
         return ()
-    ranked = np.sort(amounts[:: len(amounts) // _TYPICAL_ROWS + 1])
     last = len(ranked) - 1
     low, high = np.floor(np.array([0.05, 0.45, 0.85]) * last), np.ceil(np.array([0.15, 0.55, 0.95]) * last)
     return tuple(np.sort(roundest(ranked[low.astype(int)], ranked[high.astype(int)])).tolist())

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from scorecard.learn.arrays import Floats, count_levels
 from scorecard.learn.logit import newton_step
-from scorecard.learn.orderings import DIRECTIONS, as_limits, no_worse, twins
+from scorecard.learn.orderings import DIRECTIONS, Protection, as_limits, no_worse, twins
 from scorecard.learn.weights import Weighing, weigh
 from scorecard.model.cells import Applicants
 from scorecard.model.tree import PLACES, Branch, Leaf, Split, Tree
@@ -44,13 +44,13 @@ def _filled(tree: Tree, applicants: Applicants, weighing: Weighing, book: Book, 
 
 
 def _in_order(or_worse: Floats, weights: Floats, tree: Tree, book: Book, settings: Settings) -> Floats:
-    """Rules whose rates break a direction of risk, or the rule for 62 and over, share one rate."""
+    """Rules whose rates break a direction of risk, or slight a protected value, share one rate."""
     pairs = [
         (twin.number - 1, rule.number - 1)
         for input in tree.inputs
-        if (own := settings.column(input.name)).risk in DIRECTIONS or input.name in book.ages
+        if (own := settings.column(input.name)).risk in DIRECTIONS or Protection.of(book, input.name)
         for rule, twin, first, second in twins(tree, input.name)
-        if no_worse(first, second, own, input.name in book.ages)
+        if no_worse(first, second, own, Protection.of(book, input.name))
     ]
     if (limits := as_limits(pairs, len(weights))) is None:
         return or_worse

@@ -78,7 +78,7 @@ class Nodes:
             contrary = np.inf if bins.own.risk in DIRECTIONS else _CONTRARY_EVIDENCE * (bins.own.risk == "auto")
             bars[:, column] = usual + 2 * bins.burden * (not bins.wanted)
             bars[int(direction > 0), column] += contrary
-            bars[1, column] += np.inf if bins.age else 0
+            bars[self.rows.protected_side(column), column] += np.inf if bins.protection else 0
         return bars[:, self.rows.column]
 
     def _node(self, rows: Ints) -> Node:

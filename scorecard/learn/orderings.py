@@ -1,10 +1,12 @@
 """Which lines or rules must be treated no worse than which others.
 
-Two things ask for it: a direction of risk that the modeller has set, and Regulation B, 1002.6(b)(2), under which an
-applicant of 62 or over fares no worse than one of any younger age. Where the two conflict, the law wins.
+Two things ask for it: a direction of risk that the modeller has set, and the law. Under Regulation B, 1002.6(b)(2), an
+applicant of 62 or over fares no worse than one of any younger age; and a special code or blank that marks a protected
+situation, such as being a pensioner, fares no worse than any other value. Where the two conflict, the law wins.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import permutations
 
 import numpy as np
@@ -14,6 +16,7 @@ from scorecard.model.cells import grids
 from scorecard.model.condition import Condition
 from scorecard.model.tree import Rule, Tree
 from scorecard.settings.columns import ColumnSettings
+from scorecard.table.book import Book
 from scorecard.values.categories import match
 
 ELDERLY = 62.0
@@ -29,11 +32,46 @@ def reaches_younger(condition: Condition) -> bool:
     return condition.range is not None and condition.range.start < ELDERLY
 
 
-def no_worse(first: Condition, second: Condition, own: ColumnSettings, age: bool) -> bool:
+@dataclass(frozen=True)
+class Protection:
+    """The values of one column that the law does not let count against an applicant."""
+
+    age: bool = False  # ages of 62 and over
+    shielded: tuple[float, ...] = ()  # special codes, and NaN for a blank
+
+    @classmethod
+    def of(cls, book: Book, column: str) -> "Protection":
+        return cls(column in book.ages, book.shielded.get(column, ()))
+
+    def __bool__(self) -> bool:
+        return self.age or bool(self.shielded)
+
+    def shields(self, condition: Condition) -> bool:
+        return any(condition.blank if np.isnan(code) else code in condition.codes for code in self.shielded)
+
+    def covers(self, condition: Condition) -> bool:
+        """Whether the condition holds a protected value."""
+        return self.shields(condition) or (self.age and reaches_elderly(condition))
+
+    def favours(self, first: Condition, second: Condition) -> bool:
+        """Whether the first holds a value that must fare no worse than one of the second."""
+        return self.shields(first) or (self.age and reaches_elderly(first) and reaches_younger(second))
+
+    def raised(self, conditions: Sequence[Condition], merits: Floats) -> Floats:
+        """The conditions' merits, with each raised as far as the law asks."""
+        merits = merits.copy()
+        for place, first in enumerate(conditions):
+            if self.covers(first):
+                rivals = [self.favours(first, second) for second in conditions]
+                merits[place] = merits[rivals].max(initial=merits[place])
+        return merits
+
+
+def no_worse(first: Condition, second: Condition, own: ColumnSettings, protection: Protection) -> bool:
     """Whether the first of two conditions that share no value must be treated at least as well as the second."""
-    if age and reaches_elderly(first) and reaches_younger(second):
+    if protection.favours(first, second):
         return True
-    if own.risk not in DIRECTIONS or (age and reaches_younger(first) and not reaches_younger(second)):
+    if own.risk not in DIRECTIONS or (protection.age and reaches_younger(first) and not reaches_younger(second)):
         return False
     return DIRECTIONS[own.risk] * (position(first, own) - position(second, own)) > 0
 

@@ -4,7 +4,7 @@ The lowest line of each characteristic has 0 points and takes every unknown valu
 """
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import pairwise, permutations
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from scorecard.learn.card_search import Layout
 from scorecard.learn.counts import Codes, distinct
 from scorecard.learn.guide import Guide
 from scorecard.learn.logit import Logit, Target, chances, make_target
-from scorecard.learn.orderings import as_limits, no_worse, position
+from scorecard.learn.orderings import Protection, as_limits, no_worse, position
 from scorecard.learn.sample import Sample
 from scorecard.learn.weights import Weighing
 from scorecard.model.card import Card, Characteristic, Line, Scale
@@ -28,6 +28,8 @@ from scorecard.table.book import Book
 
 # The precision of a line's effect. The guide's expected outcomes are shrunk already; real ones are not.
 _RIDGE_ON_EXPECTED, _RIDGE_ON_REAL = 0.01, 0.5
+_TO_NEIGHBOUR = 1.0  # the precision of the step from a nearly empty range to the next
+_FEW_LOANS = 30  # a range with this many speaks for itself in a book of any size
 
 
 class Pointing:
@@ -37,7 +39,7 @@ class Pointing:
         self.book, self.weighing, self.settings = book, weighing, settings
         self.scale = Scale(settings.base_score, settings.base_odds, settings.points_to_double)
         self.target = make_target(book.levels, weighing.believed(book.levels), len(book.outcome.names))
-        self.ridge = _RIDGE_ON_REAL
+        self.ridge, self.few_loans = _RIDGE_ON_REAL, min(sample.least(None), _FEW_LOANS)
         if sample.complete and sample.columns:
             weights, levels = self.target.weights, self.target.levels.copy()
             levels[sample.rows] = guide.levels
@@ -64,19 +66,38 @@ class Pointing:
         weights = add_up(which, self.target.weights)
         levels = add_up(which, self.target.weights * self.target.levels) / np.maximum(weights, 1e-300)
         penalty = self.ridge * np.eye(codes.bins)
+        thin = list(self._thin_pairs(layout, codes, which))
+        if (steps := as_limits(thin, codes.bins)) is not None:
+            for _, line in thin:
+                penalty[line, line] = 1e-6  # it is drawn toward its neighbours, not toward the average
+            penalty += _TO_NEIGHBOUR * steps.T @ steps
         for gap in () if gaps is None else gaps:
             by_line = codes.totals(add_up(which, gap))
             penalty += np.outer(by_line, by_line)
-        limits = as_limits(list(self._ranked_pairs(layout, codes)), codes.bins)
+        limits = as_limits([*self._ranked_pairs(layout, codes), *thin], codes.bins)
         return Logit.flat(codes, Target(weights, levels, self.target.above)).summit(penalty, limits)
 
     def _ranked_pairs(self, layout: Layout, codes: Codes) -> Iterator[tuple[int, int]]:
         """Each two lines of which the first must earn at least the points of the second."""
         for (input, lines), span in zip(layout.items(), codes.spans, strict=True):
-            own, age = self.settings.column(input.name), input.name in self.book.ages
+            own, protection = self.settings.column(input.name), Protection.of(self.book, input.name)
             for (first, line), (second, other) in permutations(enumerate(lines, span.start), 2):
-                if no_worse(line, other, own, age):
+                if no_worse(line, other, own, protection):
                     yield first, second
+
+    def _thin_pairs(self, layout: Layout, codes: Codes, which: Ints) -> Iterator[tuple[int, int]]:
+        """Each neighbour of a hand-set range with too few loans to earn more than it, and that range."""
+        for (input, lines), span in zip(layout.items(), codes.spans, strict=True):
+            if self.settings.column(input.name).cuts:
+                loans, protection = (
+                    codes.totals(add_up(which, self.weighing.loans)),
+                    Protection.of(self.book, input.name),
+                )
+                ranges = [(place, line) for place, line in enumerate(lines, span.start) if line.range]
+                for pair in pairwise(ranges):
+                    for (neighbour, _), (place, line) in permutations(pair):
+                        if loans[place] < self.few_loans and not protection.covers(line):
+                            yield neighbour, place
 
     def _to_true_rate(self, fit: Logit, which: Ints) -> float:
         """The log odds to add for the weighted bad rate to be met, if the outcomes are weighted differently."""

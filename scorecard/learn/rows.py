@@ -56,6 +56,10 @@ class Rows:
         span = self.sample.codes.spans[column]
         return self.bins[span] - span.start
 
+    def protected_side(self, column: int) -> int:
+        """The end of a column's row at which its protected bins stand: 0 for the start and 1 for the finish."""
+        return int(self.sample.columns[column].protection.age or self.directions[column] > 0)
+
     def runs(self, column: int, places: Ints) -> list[Condition]:
         """The conditions into which steps at these places part a column."""
         ends = places - self.sample.codes.spans[column].start + 1
@@ -63,14 +67,19 @@ class Rows:
 
 
 def line_up(sample: Sample, merits: Floats) -> Rows:
-    """Ordered bins come as they are, in the modeller's direction or else the outcomes'. Loose bins go by merit."""
+    """Ordered bins come as they are, in the modeller's direction or else the outcomes'. Loose bins go by merit.
+
+    Shielded bins stand at the safe end, or beyond the elderly, so that what the law protects is all at one end.
+    """
     bins, directions = np.arange(sample.codes.bins), []
     for column, span in zip(sample.columns, sample.codes.spans, strict=True):
         weights = sample.weights[span][: column.ordered]
         falling = column.ordered > 1 and tilt(weights, sample.sums[span][: column.ordered]) < -1e-6
         directions.append(DIRECTIONS.get(column.own.risk, -1 if falling else 1))
         if column.ordered < len(column):
-            bins[span] = span.start + _by_merit(column, merits[span] * directions[-1], weights)
+            placed = merits[span] * directions[-1]
+            placed[column.shielded] = np.inf * (1 if column.protection.age else directions[-1])
+            bins[span] = span.start + _by_merit(column, placed, weights)
     return Rows(sample, bins, np.array(directions, np.intp))
 
 

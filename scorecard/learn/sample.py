@@ -9,20 +9,24 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from scorecard.learn.arrays import Floats, Ints
 from scorecard.learn.bins import LONGEST_LIST, Bins, bin_column
 from scorecard.learn.counts import Codes
 from scorecard.learn.inputs import describe
 from scorecard.learn.logit import Target, make_target
+from scorecard.learn.orderings import Protection
 from scorecard.learn.shortlist import shortlist
 from scorecard.learn.weights import Weighing, believed
 from scorecard.metrics import even_rates
+from scorecard.model.inputs import Input
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 from scorecard.values.names import has_column
 
 MOST_ROWS = 50_000
+_MOST_UNLISTED = 0.1  # the share of rows in categories too rare to name, whose applicants are referred
 _ALL_CUTS = 600  # shared among the columns
 
 
@@ -66,9 +70,9 @@ def draw(book: Book, weighing: Weighing, settings: Settings) -> Sample:
     columns, codes = [], []
     for name in (name for name in book.inputs if settings.column(name).use != "never"):
         cells = book.frame[name] if len(rows) == len(book) else book.frame[name].take(rows)
-        bins = bin_column(cells, loans, describe(book, name, settings), settings.column(name), name in book.ages, cuts)
-        listable = len(bins.input.levels) <= LONGEST_LIST or bins.wanted or has_column(settings.allow, name)
-        if len(bins) > 1 and listable:
+        input = describe(book, name, settings)
+        bins = bin_column(cells, loans, input, settings.column(name), Protection.of(book, name), cuts)
+        if len(bins) > 1 and (bins.wanted or has_column(settings.allow, name) or _listable(cells, input)):
             columns.append(bins)
             codes.append(bins.locate(cells, loans))
     kept = shortlist(columns, codes, target)
@@ -81,6 +85,15 @@ def draw(book: Book, weighing: Weighing, settings: Settings) -> Sample:
         complete=bool(stands_for.max() == 1),
         passed_over=len(columns) - len(kept),
     )
+
+
+def _listable(cells: pd.Series, input: Input) -> bool:
+    """Whether an officer could look through the column's categories, and would find most applicants' among them."""
+    if input.kind == "number":
+        return True
+    rows = cells.value_counts(sort=False)
+    unlisted = rows[~rows.index.isin(input.levels)].sum()
+    return bool(np.count_nonzero(rows) <= LONGEST_LIST and unlisted <= _MOST_UNLISTED * len(cells))
 
 
 def _rows(book: Book, seed: int) -> tuple[Ints, Floats]:

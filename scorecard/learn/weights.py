@@ -7,8 +7,9 @@ rescaled so that a log-likelihood summed with them carries the evidence that the
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from scorecard.learn.arrays import Floats, Ints, add_up
+from scorecard.learn.arrays import Flags, Floats, Ints, add_up
 from scorecard.table.book import Book
 
 _MOST_REPEATS = 5
@@ -21,10 +22,10 @@ def _repeats(book: Book) -> Floats:
     multiples = weights / (weights if held.all() else weights[held]).min()
     if multiples.max() <= _MOST_REPEATS and abs(multiples - (whole := np.rint(multiples))).max() < 1e-9:
         return whole
-    return weights if _is_tally(book) else held.astype(np.float64)
+    return weights if is_tally(book) else held.astype(np.float64)
 
 
-def _is_tally(book: Book) -> bool:
+def is_tally(book: Book) -> bool:
     """Whether the book is a table of counts: one row for each kind of applicant and outcome."""
     if len(book) > _LONGEST_TALLY or not book.inputs or (book.weights % 1).any():
         return False
@@ -33,11 +34,25 @@ def _is_tally(book: Book) -> bool:
     return distinct == len(book) and kinds.max() < 0.75 * len(book)
 
 
+def _worth(borrowers: Ints, levels: Ints, held: Flags) -> Floats:
+    """What each row is worth as evidence: one over its borrower's design effect (Kish).
+
+    Where a borrower's loans always end alike, they are worth one loan together. Where they end as differently as
+    strangers' loans do, each is worth a whole one.
+    """
+    borrowers = pd.factorize(borrowers)[0]
+    surplus = (levels - levels[held].mean()) * held
+    others = np.maximum(add_up(borrowers, held.astype(np.float64)) - 1, 0)
+    sums, squares = add_up(borrowers, surplus), add_up(borrowers, surplus**2)
+    correlation = np.clip((sums**2 - squares).sum() / max(others @ squares, 1e-300), 0, 1).round(9)
+    return 1 / (1 + others[borrowers] * correlation)
+
+
 def believed(weights: Floats, levels: Ints, loans: Floats) -> Floats:
     """The weights, scaled so that the weighted sum of the outcomes varies as much as the likelihood assumes."""
     weights = weights / weights.max()
     totals = np.bincount(levels, weights)
-    squares = np.bincount(levels, weights**2 / np.maximum(loans, 1))
+    squares = np.bincount(levels, weights**2 / np.where(loans > 0, loans, 1))
     above = 1 - totals.cumsum()[:-1] / totals.sum()
     spread = squares @ (np.arange(len(totals)) - above.sum()) ** 2
     return weights * (totals.sum() * (above @ (1 - above)) / spread if spread > 1e-12 else loans.sum() / totals.sum())
@@ -51,7 +66,7 @@ class Weighing:
     without that factor, where heavy rows would pass their noise off as evidence, and are then brought to the level.
     """
 
-    loans: Floats  # that each row stands for
+    loans: Floats  # that each row stands for; a fraction of one where a borrower repeats
     within: Floats  # for each row
     between: Floats  # for each outcome level; all 1 for grades, whose boundaries do not move together
 
@@ -60,8 +75,13 @@ class Weighing:
 
 
 def weigh(book: Book) -> Weighing:
-    loans, between = _repeats(book), np.ones(len(book.outcome.names))
+    loans, weights, between = _repeats(book), book.weights, np.ones(len(book.outcome.names))
+    if book.borrowers is not None:
+        worth = _worth(book.borrowers, book.levels, weights > 0)
+        # Each outcome keeps its share of the weight, since the bad rate to be met is that of loans, not of borrowers.
+        kept = add_up(book.levels, weights * worth) / np.maximum(add_up(book.levels, weights), 1e-300)
+        loans, weights = loans * worth, weights * worth / np.maximum(kept, 1e-300)[book.levels]
     if len(between) == 2 and (counts := add_up(book.levels, loans, 2)).all():
-        means = add_up(book.levels, book.weights) / counts
+        means = add_up(book.levels, weights) / counts
         between = between if means.min() > means.max() * (1 - 1e-9) else means / means.max()
-    return Weighing(loans, book.weights / between[book.levels], between)
+    return Weighing(loans, weights / between[book.levels], between)

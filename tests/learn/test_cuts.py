@@ -55,7 +55,9 @@ def test_an_input_records_what_these_rows_hold():
         }
     )
     book = make_book(frame, [0, 1] * 3 + [0]).take(np.arange(6))
-    settings = load_settings(special=[-7, -8], columns={"home": {"order": ["Rent", "boat"], "label": "Housing"}})
+    settings = load_settings(
+        special=[-7, -8], audit={"smallest_cell": 1}, columns={"home": {"order": ["Rent", "boat"], "label": "Housing"}}
+    )
     income, home = (describe(book, name, settings) for name in frame)
     assert (income.label, income.whole, income.blank_seen) == ("Net income", True, True)
     assert [(special.code, special.seen) for special in income.specials] == [(-8, False), (-7, True)]

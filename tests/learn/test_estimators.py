@@ -104,7 +104,9 @@ def test_controls_and_codes_reach_the_card():
 
 @both
 def test_probabilities_are_corrected_to_the_true_bad_rate(make):
-    assert make(true_bad_rate=0.05).fit(X, BAD).predict_proba(X)[BAD == 0, 1].mean() == pytest.approx(0.048, abs=0.004)
+    assert make(true_bad_rate=0.05, bad=1).fit(X, BAD).predict_proba(X)[BAD == 0, 1].mean() == pytest.approx(
+        0.048, abs=0.004
+    )
 
 
 @both
