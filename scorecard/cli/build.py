@@ -65,6 +65,14 @@ def command(data: Path, **options: Any) -> None:
 
 
 def announce(result: "Result", folder: Path) -> None:
+    from scorecard.report.summary import inputs_line
+
     for notice in result.notices:
         click.echo(notice, err=True)
+    if line := inputs_line(result.models.values()):
+        click.echo(
+            "This build is a draft until you confirm its inputs. Check that each is lawful and known at application, "
+            f"then paste this line at the top of your settings file (or repeat --input) and build again:\n{line}",
+            err=True,
+        )
     click.echo(f"{result.validation.headline}\n{result.review.headline}\nOpen {folder / 'index.html'}")

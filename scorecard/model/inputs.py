@@ -1,9 +1,12 @@
 """What a model knows about the columns it reads and the outcome it predicts."""
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from scorecard.errors import InputError
+from msgspec.structs import replace
+
+from scorecard.errors import InputError, listed
 from scorecard.model.condition import Range
 from scorecard.model.data import Data
 from scorecard.values.names import key
@@ -49,6 +52,23 @@ class Input(Data, frozen=True):
     def span(self) -> Range:
         """The valid range as a Range, which leaves out its high end and so stops at the next float."""
         return Range(self.valid[0], math.nextafter(self.valid[1], math.inf)) if self.valid else Range()
+
+    def accepts(self, number: float) -> bool:
+        """Whether the model can judge a number that is not a special code."""
+        return self.numbers_seen and self.span.start <= number < self.span.stop and not (self.is_count and number % 1)
+
+
+def with_ranges(inputs: Sequence[Input], valid: Mapping[str, Sequence[float]]) -> tuple[Input, ...]:
+    found = {input.name: input for input in inputs}
+    for name, ends in valid.items():
+        if name not in found:
+            raise InputError(f"The model does not use {name!r}. It uses {listed(found)}.")
+        try:
+            low, high = map(float, ends)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"Give the valid range of {name!r} as two numbers, such as (0, 100).") from error
+        found[name] = replace(found[name], valid=(low, high))
+    return tuple(found.values())
 
 
 class Outcome(Data, frozen=True):

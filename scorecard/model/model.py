@@ -3,14 +3,14 @@
 In order: a knock-out declines; an unknown value in any input refers; otherwise the score or rule decides.
 """
 
-import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, cast
+from typing import Any, ClassVar, Literal, Self, cast
 
 import msgspec
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from scorecard.errors import InputError
@@ -20,14 +20,14 @@ from scorecard.model.card import Card
 from scorecard.model.cells import Applicants, Grid, grids
 from scorecard.model.condition import Condition
 from scorecard.model.data import Data
-from scorecard.model.inputs import Input, Outcome
+from scorecard.model.formats import FORMAT, file_text, fingerprint
+from scorecard.model.inputs import Input, Outcome, with_ranges
 from scorecard.model.policy import DECISIONS, MOST_REASONS, Cutoffs, Policy, Ruling, Yardstick
 from scorecard.model.reasons import NONE, CardReason, MeritReason, Ranks, first_four
 from scorecard.model.scored import check_scales, flags, ids, spelt_out, words
 from scorecard.model.scorer import Scorer
 from scorecard.model.tree import Tree
 
-FORMAT = 1
 APPROVE, REFER, DECLINE = range(3)
 DraftCause = Literal["cutoff", "inputs"]
 
@@ -65,6 +65,7 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
     result_name: ClassVar[str]
 
     format: int = FORMAT
+    first_format: int = FORMAT  # the format in which it was first saved
     id_column: str | None = None
     language: Literal["en", "de"] = "en"
     policy: Policy
@@ -110,10 +111,16 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
     @property
     def version(self) -> str:
         """A short fingerprint of the model file, printed on its pages."""
-        return hashlib.sha256(self.to_json()).hexdigest()[:10]
+        return fingerprint(msgspec.to_builtins(self))
 
     def input(self, name: str) -> Input:
         return next(input for input in self.inputs if input.name == name)
+
+    def with_ranges(self, valid: Mapping[str, Sequence[float]]) -> Self:
+        """A copy with these valid ranges, such as `{"income": (0, 500_000)}`. Nothing is fitted again."""
+        ranges = with_ranges(self.inputs, valid)
+        scorer = replace(self.scorer, inputs=ranges[: len(self.scorer.inputs)])
+        return replace(self, policy=replace(self.policy, inputs=ranges[len(scorer.inputs) :]), **{self.kind: scorer})
 
     def conditions(self) -> tuple[Condition, ...]:
         knock_outs = (condition for knock_out in self.policy.knock_outs for condition in knock_out.when)
@@ -181,7 +188,7 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
         return first + [reason.text for reason in reasons], ranks
 
     def to_json(self) -> bytes:
-        return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
+        return file_text(msgspec.to_builtins(self))
 
     def save(self, path: PathName) -> None:
         write_file(path, self.to_json())

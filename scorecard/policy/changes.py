@@ -2,7 +2,7 @@
 
 Smallest means fewest inputs, then least distance. A number's distance is its move over the spread of typical values;
 another category, or a value for a blank, counts as 1. Only changeable inputs move, never from a special code, and only
-to a number or a category that training saw. Income and savings never fall. The search is exact.
+to a valid number or a known category. Income and savings never fall. The search is exact.
 """
 
 from collections.abc import Iterator, Mapping
@@ -12,6 +12,7 @@ import numpy as np
 
 from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition, Range
+from scorecard.model.inputs import Input
 from scorecard.model.model import APPROVE, CardModel, Model
 from scorecard.policy.changeable import is_means
 from scorecard.policy.values import Value, example, nearest, spread
@@ -74,7 +75,7 @@ class ChangeFinder:
                 distance = min(abs(new - value) / spread(grid.input), FURTHEST)
             elif isinstance(new, Range):
                 new = example(new, grid.input)
-            if target != cell and all(special.code != new for special in grid.input.specials):
+            if target != cell and (isinstance(new, str) or _is_ordinary(new, grid.input)):
                 moves.append(_Move(target, new, ONE_INPUT + distance))
         return moves
 
@@ -125,6 +126,11 @@ class ChangeFinder:
                     plans.append((cost, total, plan | {part.column: move}))
         needed = model.cutoffs.approve_from if goal == APPROVE else model.cutoffs.refer_from
         return (_cheapest(moves) | plan for _, total, plan in plans if total >= needed)
+
+
+def _is_ordinary(number: float | None, input: Input) -> bool:
+    """A narrow range may hold nothing but a special code or, for a count, no whole number."""
+    return number is not None and input.accepts(number) and all(special.code != number for special in input.specials)
 
 
 def _cheapest(moves: Moves) -> Plan:

@@ -54,6 +54,18 @@ def find_threshold(text: str, scorer: Scorer, conditions: Iterable[Condition]) -
     return wanted.column, _ends(wanted)[0]
 
 
+def check_threshold(cut: float, input: Input) -> None:
+    """A threshold with no valid number on one side would print a line that nobody can meet."""
+    if not input.numbers_seen:
+        raise InputError(f"Training held no amount of {input.name!r}, so no line can hold a range of it.")
+    if input.valid and not input.valid[0] < cut <= input.valid[1]:
+        low, high = input.valid
+        raise InputError(
+            f"{input.name!r} is valid from {low:.15g} to {high:.15g}, so a threshold at {cut:.15g} leaves one side "
+            "empty. Choose another, or widen `valid` in the column's settings."
+        )
+
+
 def moved(condition: Condition, column: str, cut: float, to: float) -> Condition:
     if condition.column != column or condition.range is None:
         return condition
@@ -86,6 +98,8 @@ def with_values(condition: Condition, text: str, scorer: Scorer) -> Condition:
         raise InputError(f"values must give a range or categories of {condition.column!r}.")
     if unseen := set(new.levels) - set(scorer.input(new.column).levels):
         raise InputError(f"Training never saw {listed(sorted(unseen))}, so no line can hold it.")
+    for end in _ends(new):
+        check_threshold(end, scorer.input(new.column))
     return replace(condition, range=new.range, levels=new.levels)
 
 

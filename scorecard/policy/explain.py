@@ -17,7 +17,8 @@ from scorecard.policy.values import Value, as_frame
 from scorecard.values.categories import to_categories
 from scorecard.values.names import find_column
 from scorecard.values.numbers import to_numbers
-from scorecard.words.conditions import answer
+from scorecard.words.conditions import answer, valid_values
+from scorecard.words.language import translations
 from scorecard.words.values import value as in_words
 
 
@@ -108,10 +109,16 @@ def _entries(finder: ChangeFinder, applicant: _Applicant, rule: int | None) -> I
     for condition, points in lines:
         grid, cell = finder.grids[condition.column], applicant.cells[condition.column]
         if finder.matches[condition][cell]:
-            met = answer(condition if grid.known[cell] else Condition(condition.column), grid.input, model.language)
+            met = answer(condition, grid.input, model.language) if grid.known[cell] else _unknown(grid, model.language)
             yield Entry(
                 condition.column, grid.input.label, _given(finder, applicant, condition.column) or "", met, points
             )
+
+
+def _unknown(grid: Grid, language: str) -> str:
+    _ = translations(language).gettext
+    valid = valid_values(grid.input, language)
+    return _("an unknown value (valid: %s)") % valid if valid else _("an unknown value")
 
 
 def _advised(finder: ChangeFinder, applicants: list[_Applicant], explanations: list[Explanation]) -> list[Explanation]:

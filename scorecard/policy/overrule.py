@@ -91,6 +91,7 @@ def _edit_lines(lines: list[Line], entry: Overrule, card: Card, language: str) -
     _ = translations(language).gettext
     if entry.threshold is not None and entry.move_to is not None:
         column, cut = edits.find_threshold(entry.threshold, card, (line.when for line in lines))
+        edits.check_threshold(entry.move_to, card.input(column))
         lines[:] = [replace(line, when=edits.moved(line.when, column, cut, entry.move_to)) for line in lines]
         return column, _move_in_words(card.input(column).label, cut, entry.move_to, language)
     position = edits.find_line(entry.line or "", card, lines)
@@ -114,6 +115,7 @@ def _tree(model: TreeModel, entries: Numbered, book: Book, settings: Settings) -
         with edits.named(_name({number: entry})):
             if entry.threshold is not None and entry.move_to is not None:
                 column, cut = edits.find_threshold(entry.threshold, tree, tree.conditions())
+                edits.check_threshold(entry.move_to, tree.input(column))
                 tree = replace(tree, root=edits.moved_in_tree(tree.root, column, cut, entry.move_to))
                 changes[number] = _move_in_words(tree.input(column).label, cut, entry.move_to, settings.language)
             elif entry.rule is not None and entry.decision is not None:

@@ -31,13 +31,17 @@ def example(span: Range, input: Input) -> float:
         if _holds(span, value, input):
             return value
     end = nearest(span, middle(input), input)
-    inside = span.low / 2 + span.high / 2 if span.low is not None and span.high is not None else end
-    unit = 10.0 ** max(_magnitude(inside, input) - 1, 0 if input.whole else -300)
+    # The valid range is generous, so the middle of a range that reaches its end is no ordinary value.
+    inner = input.span.start < span.start and span.stop < input.span.stop
+    inside = span.start / 2 + span.stop / 2 if inner else end
+    unit = 10.0 ** max(_magnitude(inside, input) - 1, 0 if _is_whole(input) else -300)
     rounded = (float(f"{(inside // unit + step) * unit:.12g}") for step in (0, 1))
     return next((value for value in rounded if _holds(span, value, input)), end)
 
 
 def cell_example(cell: Cell, input: Input) -> Value:
+    if cell.state == "fraction" and isinstance(cell.value, Range):
+        return _fraction(cell.value, input)
     value = example(cell.value, input) if isinstance(cell.value, Range) else cell.value
     return value if value is None or isinstance(value, str) else float(value)
 
@@ -45,14 +49,25 @@ def cell_example(cell: Cell, input: Input) -> Value:
 def nearest(span: Range, start: float, input: Input) -> float:
     """The value in the range that is nearest to `start`: a whole number, or else to a cent or three digits."""
     edge = min(max(start, span.start), math.nextafter(span.stop, -math.inf))
-    first = 0 if input.whole else max(2, 2 - _magnitude(edge, input))
+    first = 0 if _is_whole(input) else max(2, 2 - _magnitude(edge, input))
     near = (
         round(round(edge, places) + step * 10.0**-places, places) + 0.0
         for places in range(first, first + 12)
         for step in (0, 1, -1, 2, -2, 3, -3)
     )
-    short = [edge] if float(f"{edge:.12g}") == edge and abs(edge) > TINY and not input.whole else []
+    short = [edge] if float(f"{edge:.12g}") == edge and abs(edge) > TINY and not _is_whole(input) else []
     return next((value for value in chain(short, near) if _holds(span, value, input)), edge)
+
+
+def _fraction(span: Range, input: Input) -> float:
+    """A number that is not whole, unless the range holds no other."""
+    near = example(span, input)
+    values = (near + step for step in (0, 0.5, -0.5, 0.25, -0.25, 0.001, -0.001))
+    return next((value for value in values if value % 1 and _holds(span, value, input)), near)
+
+
+def _is_whole(input: Input) -> bool:
+    return input.whole or input.is_count
 
 
 def _magnitude(value: float, input: Input) -> int:

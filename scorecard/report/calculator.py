@@ -7,12 +7,14 @@ from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.report import paper
+from scorecard.words.conditions import valid_values
 
 
 def calculator_data(model: Model) -> dict[str, Any]:
     inputs = [
         _only(input, "name", "kind", "label", "unit", "levels", "specials", "blank_seen")
-        | {"unknown_reason": model.unknown_reason(input)}
+        | _only(input, "valid", "is_count", "numbers_seen")
+        | {"unknown_reason": model.unknown_reason(input), "valid_values": valid_values(input, model.language)}
         for input in model.inputs
     ]
     shared = {

@@ -20,6 +20,10 @@ from scorecard.settings.policy import Lender
 
 MOST_LETTERS = 20_000
 _NEEDED = {"us": ("name", "address", "agency"), "eu": ("name", "address")}
+_STEPS = {
+    "cutoff": "Choose a cut-off with --approval-rate, --max-bad-rate or --costs.",
+    "inputs": "Confirm its inputs: paste the `inputs` line from the build's index.html into your settings.",
+}
 
 
 class Sender(msgspec.Struct, frozen=True):
@@ -51,11 +55,9 @@ def letter(
 ) -> str:
     """One HTML document, with a page for each declined or referred applicant given."""
     frame = as_rows(applicants)
-    if model.policy.draft:
-        raise InputError(
-            "This model is a draft, so it writes no letters. Choose a cut-off with --approval-rate, --max-bad-rate "
-            "or --costs, and build again."
-        )
+    if model.draft:
+        steps = " ".join(_STEPS[cause] for cause in model.draft)
+        raise InputError(f"This model is a draft, so it writes no letters. {steps} Then build again.")
     if not 0 < len(frame) <= MOST_LETTERS:
         raise InputError(f"One file holds 1 to {MOST_LETTERS:,} letters, not {len(frame):,}. Split the applicants.")
     if model.decide(frame).approved.any():

@@ -14,6 +14,7 @@ from scorecard.report import paper
 from scorecard.report.calculator import calculator_data
 from scorecard.report.diagram import diagram
 from scorecard.report.render import Site, render
+from scorecard.words.conditions import valid_values
 from scorecard.words.values import digits, value
 
 
@@ -47,7 +48,12 @@ def notebook_html(model: Model) -> str:
 
 def _printed(model: Model) -> dict[str, Any]:
     language = model.language
-    shared = {"model": model, "decisions": paper.decision_words(language), "knock_outs": paper.knock_outs(model)}
+    shared: dict[str, Any] = {
+        "model": model,
+        "decisions": paper.decision_words(language),
+        "knock_outs": paper.knock_outs(model),
+    }
+    shared["valid"] = [valid_values(input, language) for input in model.inputs]
     if isinstance(model, TreeModel):
         return shared | {"rules": paper.rules(model), "unknown": paper.unknown_rows(model.inputs, language)}
     return shared | {

@@ -1,6 +1,7 @@
 """A model as an officer reads it: every line, rule and band in words.
 
-Lines and rules name only values that training saw, so on paper a value that fits none of them is unknown.
+Lines and rules name only values that training saw, so on paper a value that fits none of them is unknown. So is a
+number outside the valid range, which is printed beside its item.
 """
 
 from collections.abc import Sequence
@@ -51,6 +52,7 @@ def known_part(condition: Condition, input: Input) -> Condition:
     levels, codes = set(input.levels), {special.code for special in input.specials if special.seen}
     return replace(
         condition,
+        range=condition.range if input.numbers_seen else None,
         levels=tuple(level for level in condition.levels if level in levels),
         codes=tuple(code for code in condition.codes if code in codes),
         blank=condition.blank and input.blank_seen,

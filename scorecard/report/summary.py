@@ -1,5 +1,7 @@
 """`index.html`: what was built, how good it is, what the audit found, and which model to use."""
 
+import json
+from collections.abc import Collection
 from typing import Any
 
 from scorecard.audit.record import Review
@@ -8,6 +10,14 @@ from scorecard.report.render import Site, render
 from scorecard.settings.settings import Settings
 from scorecard.table.record import Intake
 from scorecard.validate.validation import Validation
+
+
+def inputs_line(models: Collection[Model]) -> str:
+    """The line of a settings file that confirms every input of these models. Empty if they are all confirmed."""
+    if not any(model.unconfirmed for model in models):
+        return ""
+    names = dict.fromkeys(input.name for model in models for input in model.scorer.inputs)
+    return f"inputs = {json.dumps(list(names), ensure_ascii=False)}"
 
 
 def summary_page(
@@ -25,4 +35,5 @@ def summary_page(
     for column, cause in excluded.items():
         by_cause.setdefault(cause, []).append(column)
     stages: dict[str, Any] = {"models": models, "intake": intake, "validation": validation, "review": review}
+    stages["inputs_line"] = inputs_line(models.values())
     return render("index.html", site, notices=notices, excluded=by_cause, settings=settings, **stages)

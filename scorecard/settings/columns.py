@@ -33,10 +33,21 @@ class ColumnSettings(Data, frozen=True, omit_defaults=True):
     def __post_init__(self) -> None:
         if wrong := [code for code in self.special if not _is_number(code)]:
             raise InputError(f"A special code must be a number, unlike {listed(wrong)}")
-        if (self.cuts or self.kind == "number") and (self.groups or self.order or self.kind == "category"):
-            raise InputError("A column holds either numbers, which take cuts, or categories, which take groups")
+        if self.holds_numbers and (self.groups or self.order or self.kind == "category"):
+            raise InputError(
+                "A column holds either numbers, which take cuts and a valid range, or categories, which take groups"
+            )
+        if self.valid and not self.valid[0] < self.valid[1]:
+            raise InputError("Write valid as [low, high], with low under high")
+        if self.valid and (outside := [f"{c:.15g}" for c in self.cuts if not self.valid[0] < c <= self.valid[1]]):
+            raise InputError(f"Each cut needs valid numbers on both sides, unlike {listed(outside)}")
         if twice := _repeated(self.order) or _repeated(level for group in self.groups for level in group):
             raise InputError(f"List each category once; {listed(twice)} is there twice")
+
+    @property
+    def holds_numbers(self) -> bool:
+        """Whether these settings make the column one of numbers, whatever the data look like."""
+        return bool(self.cuts or self.valid) or self.kind in ("number", "age")
 
 
 def _is_number(text: str) -> bool:

@@ -11,7 +11,7 @@ from scorecard.settings.columns import ColumnSettings
 from scorecard.settings.policy import KnockOutSettings, Lender, Overrule
 from scorecard.values.names import loose_key
 
-FORMAT = 1
+FORMAT = 2
 Share = Annotated[float, Meta(gt=0, lt=1)]
 Score = Annotated[int, Meta(ge=-100_000, le=100_000)]
 Amount = Annotated[float, Meta(gt=0, le=1e12)]

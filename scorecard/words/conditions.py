@@ -42,12 +42,49 @@ def unknown_values(input: Input, language: str = "en") -> str:
     unseen = tuple(special.code for special in input.specials if not special.seen)
     parts = [_("blank")] * (not input.blank_seen) + _codes(unseen, input, language)
     if input.kind == "number":
-        parts.append(_("text in place of a number"))
+        parts += [*_unknown_numbers(input, language), _("text in place of a number")]
     elif known := [category(level, language) for level in input.levels]:
         parts.append(_("any category but %s") % either(known, language))
     else:
         parts.append(_("any text"))
     return _("%s (a blank is accepted)") % _or(parts, language) if input.blank_seen else _or(parts, language)
+
+
+def valid_values(input: Input, language: str = "en") -> str:
+    """The numbers that the model can judge, such as "whole numbers from 0 to 20, or code -1". Empty if it takes any."""
+    _ = translations(language).gettext
+    if not (input.numbers_seen and (input.valid or input.is_count)):
+        return ""
+    words = _valid_range(input, language) if input.valid else _("whole numbers")
+    if input.valid and input.is_count:
+        words = _("whole numbers from %s") % words
+    codes = [exact(s.code, language, grouped=False) for s in input.specials if s.seen and not input.accepts(s.code)]
+    return _or([words, _("code %s") % either(codes, language)], language) if codes else words
+
+
+def _valid_range(input: Input, language: str) -> str:
+    _ = translations(language).gettext
+    return _("%(low)s to %(high)s") % _ends(*input.valid, input, language) if input.valid else ""
+
+
+def _unknown_numbers(input: Input, language: str) -> list[str]:
+    _ = translations(language).gettext
+    codes = [special.code for special in input.specials if special.seen]
+    if not input.numbers_seen:
+        return [_but_codes(_("any number"), codes, language)]
+    parts = []
+    if input.valid:
+        outside = [code for code in codes if not input.valid[0] <= code <= input.valid[1]]
+        parts.append(_but_codes(_("outside %s") % _valid_range(input, language), outside, language))
+    if input.is_count:
+        parts.append(_but_codes(_("not a whole number"), [code for code in codes if code % 1], language))
+    return parts
+
+
+def _but_codes(words: str, codes: list[float], language: str) -> str:
+    _ = translations(language).gettext
+    numbers = [exact(code, language, grouped=False) for code in codes]
+    return words + " " + _("(not code %s)") % either(numbers, language) if codes else words
 
 
 def _or(parts: list[str], language: str) -> str:
@@ -62,8 +99,7 @@ def _parts(condition: Condition, input: Input, language: str, literal: bool, sho
         words = _range(range, input, language, bracketed=literal)
         barred = [s for s in input.specials if range.start <= s.code < range.stop and s.code not in condition.codes]
         if literal and barred:
-            numbers = [exact(special.code, language, grouped=False) for special in barred]
-            words += " " + _("(not code %s)") % either(numbers, language)
+            words = _but_codes(words, [special.code for special in barred], language)
         elif range == Range() and (seen := tuple(special.code for special in barred if special.seen)):
             words = _("a number other than %s") % _codes(seen, input, language)[0]
         parts.append(words)
@@ -87,8 +123,13 @@ def _range(range: Range, input: Input, language: str, bracketed: bool) -> str:
     if bracketed and input.whole and high - low == 1:
         ends = {"low": amount(low, input, language), "high": digits(high, input, language)}
         return _("%(low)s (to under %(high)s)") % ends
+    return _("%(low)s to under %(high)s") % _ends(low, high, input, language)
+
+
+def _ends(low: float, high: float, input: Input, language: str) -> dict[str, str]:
+    """A unit that is a word is written once, after the high end."""
     first = amount if input.unit in (*LEADING_SIGNS, "%") else digits
-    return _("%(low)s to under %(high)s") % {"low": first(low, input, language), "high": amount(high, input, language)}
+    return {"low": first(low, input, language), "high": amount(high, input, language)}
 
 
 def _end(end: float, plain: str, beyond: str, input: Input, language: str) -> str:

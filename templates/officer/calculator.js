@@ -1,5 +1,5 @@
 // Applies the model's JSON as `score` does: a knock-out declines, an unknown value refers, then the score or rule decides.
-// A range holds its low end and not its high end, and never a special code.
+// A range holds its low end and not its high end, and never a special code. Only a knock-out reads an unknown number as given.
 const byId = (id) => document.getElementById(id);
 const model = JSON.parse(byId("model").textContent);
 const words = JSON.parse(byId("words").textContent);
@@ -27,14 +27,23 @@ function read(input, text) {
   const value = readNumber(text.trim(), input.unit);
   if (!Number.isFinite(value)) return { state: "unreadable", known: false };
   const special = input.specials.find(({ code }) => code === value);
-  return special ? { state: "special", value, known: special.seen } : { state: "range", value, known: true };
+  if (special) return { state: "special", value, known: special.seen };
+  const state = numberState(input, value);
+  return { state, value, known: state === "range" };
 }
 
-function holds(when, { state, value, known }) {
+function numberState({ numbers_seen, valid, is_count }, value) {
+  if (!numbers_seen) return "amount";
+  if (valid && (value < valid[0] || value > valid[1])) return "outside";
+  return is_count && !Number.isInteger(value) ? "fraction" : "range";
+}
+
+function holds(when, { state, value, known }, asGiven) {
   if (when.unknown && !known) return true;
   if (state === "blank") return Boolean(when.blank);
-  if (state === "range") return Boolean(when.range) && (when.range.low ?? -Infinity) <= value && value < (when.range.high ?? Infinity);
-  return ((state === "special" ? when.codes : when.levels) ?? []).includes(value);
+  if (state === "special") return (when.codes ?? []).includes(value);
+  if (typeof value !== "number") return (when.levels ?? []).includes(value);
+  return (known || asGiven) && Boolean(when.range) && (when.range.low ?? -Infinity) <= value && value < (when.range.high ?? Infinity);
 }
 
 function byCard(meets) {
@@ -60,9 +69,10 @@ function byRule(meets) {
 }
 
 function decide(cells) {
-  const meets = (when) => holds(when, cells[model.inputs.findIndex(({ name }) => name === when.column)]);
+  const cellOf = (when) => cells[model.inputs.findIndex(({ name }) => name === when.column)];
+  const meets = (when) => holds(when, cellOf(when), false);
   const merit = model.rules ? byRule(meets) : byCard(meets);
-  const knockOuts = model.knock_outs.filter(({ when }) => when.every(meets));
+  const knockOuts = model.knock_outs.filter(({ when }) => when.every((part) => holds(part, cellOf(part), true)));
   const unknown = model.inputs.filter((input, at) => !cells[at].known);
   const met = model.reasons.filter(({ rule, when }) => (rule ?? merit.number) === merit.number && when.every(meets));
   const first = met.filter(({ reserve }) => !reserve);
@@ -82,11 +92,16 @@ function decide(cells) {
 
 const write = (number, options) => number.toLocaleString(model.language, options).replace("-", "−");
 
-// "1.500" is a number in both languages, so the reading taken is shown beside the field.
-function note(cell, text) {
+function note(input, cell, text) {
   if (cell.state === "unreadable") return words.unreadable;
   if (cell.state === "special") return words.code;
-  if (cell.state !== "range") return "";
+  if (cell.state === "amount") return words.amount;
+  if (typeof cell.value !== "number") return "";
+  return [reading(cell, text), cell.known ? "" : `${words.valid}: ${input.valid_values}`].filter(Boolean).join(". ");
+}
+
+// "1.500" is a number in both languages, so the reading taken is shown beside the field.
+function reading(cell, text) {
   if (text.includes(model.group)) return `${words.read} ${write(cell.value, { useGrouping: false, maximumSignificantDigits: 15 })}`;
   return /^\D*[1-9]\d{0,2}[.,]\d{3}\D*$/.test(text) ? words.fraction : "";
 }
@@ -118,8 +133,8 @@ function update(started = true) {
   for (const lit of document.querySelectorAll(".lit")) lit.classList.remove("lit");
   for (const box of document.querySelectorAll(".box[id]")) box.textContent = "";
   cells.forEach((cell, at) => {
-    byId(`note-${at}`).textContent = note(cell, fields[at].value);
-    fields[at].setAttribute("aria-invalid", cell.state === "unreadable");
+    byId(`note-${at}`).textContent = note(model.inputs[at], cell, fields[at].value);
+    fields[at].setAttribute("aria-invalid", ["unreadable", "amount", "outside", "fraction"].includes(cell.state));
   });
   byId("prompt").hidden = started;
   byId("result").hidden = !started;

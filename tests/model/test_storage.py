@@ -7,6 +7,7 @@ import pytest
 
 import scorecard
 from scorecard import InputError
+from scorecard.model.formats import checksum
 from scorecard.model.storage import MOST_BYTES, from_json
 from tests.support.random_models import random_applicants, random_model
 
@@ -31,7 +32,7 @@ def test_a_saved_model_comes_back_exactly(kind, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda m: m.update(format=2), "newer release"),
+        (lambda m: m.update(format=3), "newer release"),
         (lambda m: m.pop("cutoffs"), "damaged"),
         (
             lambda m: m["card"]["characteristics"][0]["lines"][0]["when"]["range"].update(high=-9999),
@@ -59,6 +60,12 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
         scorecard.load(tmp_path / "large.json")
 
 
+def resealed(plain):
+    """The checksum catches every mutant, so it is renewed to reach the checks behind it."""
+    with contextlib.suppress(UnicodeError):
+        return checksum({name: value for name, value in plain.items() if name != "checksum"})
+
+
 def places(node):
     for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
         yield node, key
@@ -77,7 +84,7 @@ def test_a_fuzzed_file_is_refused_or_scores_and_prints(kind):
         else:
             node[key] = rng.choice(ODD)
         with contextlib.suppress(InputError):
-            loaded = from_json(json.dumps(mutant).encode())
+            loaded = from_json(json.dumps(mutant | {"checksum": resealed(mutant)}).encode())
             assert loaded.score(applicants)["decision"].notna().all()
             assert "<table" in loaded._repr_html_()
             opened += 1

@@ -10,6 +10,7 @@ WORDS = {
         **{"or": "or", "is": "is", "and": "and", "blank": "blank", "code": "code", "not": "not", "quotes": "“”"},
         **{"any": "any number", "under": "under #", "from": "# or more", "to": "to", "up to": "# or less"},
         **{"over": "over #", "but": " but ", "text": "text in place of a number", "except": "any category but "},
+        **{"outside": "outside # to #", "whole": "whole numbers from ", "not whole": "not a whole number"},
         "marks": ",.",
         **{"known": "any known category", "known but": " but ", "unknown": "an unknown value"},
         "blank accepted": " (a blank is accepted)",
@@ -19,6 +20,7 @@ WORDS = {
         **{"or": "oder", "is": "ist", "and": "und", "blank": "leer", "code": "Code", "not": "nicht", "quotes": "„“"},
         **{"any": "jede Zahl", "under": "unter #", "from": "mindestens #", "to": "bis", "up to": "höchstens #"},
         **{"over": "über #", "but": ", aber ", "text": "Text statt einer Zahl", "except": "jede Kategorie außer "},
+        **{"outside": "außerhalb von # bis #", "whole": "ganze Zahlen von ", "not whole": "keine ganze Zahl"},
         "marks": ".,",
         **{"known": "jede bekannte Kategorie", "known but": " außer ", "unknown": "ein unbekannter Wert"},
         "blank accepted": " (leer ist zulässig)",
@@ -99,7 +101,7 @@ class Paper:
     def read_card(self):
         base = self.number(text(self.page.xpath("//*[@id='base']/b")[0]))
         items = {
-            text(table.find("caption")): [
+            text(table.find("caption/span")): [
                 (
                     self.test(text(when).removesuffix(" †")),
                     text(when).endswith("†"),
@@ -110,6 +112,10 @@ class Paper:
             ]
             for table in self.page.xpath("//*[@id='card']//table")
         }
+        valid = {
+            text(note.getparent().find("span")): self.valid(text(note.find("span")))
+            for note in self.page.xpath("//*[@id='card']//caption/small")
+        }
         bands = [(self.band(text(scores)), text(tag)) for tag, scores in self.page.xpath("//*[@id='decision']//li")]
         grades = [(self.band(text(row[0])), text(row[1])) for row in self.page.xpath("//*[@id='grades']//tbody/tr")]
         reasons = {text(rank): text(words) for rank, words in self.page.xpath("//*[@id='reasons']//li")}
@@ -118,6 +124,8 @@ class Paper:
             ticked = []
             for label, lines in items.items():
                 fitting = [line for line in lines if line[0](applicant[label])]
+                if label in valid and applicant[label] is not None and not valid[label](applicant[label]):
+                    fitting = []
                 if not fitting:
                     unknown.add(label)
                 (only,) = fitting or [line for line in lines if line[1]]
@@ -131,6 +139,12 @@ class Paper:
             return score, grade, self.words["decisions"][decision], why
 
         return merit
+
+    def valid(self, words):
+        numbers, _, codes = words.partition(f", {self.words['or']} ")
+        low, high = self.ends(numbers.removeprefix(self.words["whole"]), f"# {self.words['to']} #")
+        whole = numbers.startswith(self.words["whole"])
+        return lambda x: (low <= x <= high and not (whole and x % 1)) or (codes and self.test(codes)(x))
 
     def clauses(self, cell):
         found = []
@@ -166,6 +180,7 @@ class Paper:
             w["up to"]: lambda x, a: x <= a,
             f"# {w['to']} {w['under']}": lambda x, a, b: a <= x < b,
             f"# ({w['to']} {w['under']})": lambda x, a, b: a <= x < b,
+            w["outside"]: lambda x, a, b: x < a or x > b,
             "#": lambda x, a: x == a,
         }
         for pattern, holds in shapes.items():
@@ -173,7 +188,7 @@ class Paper:
                 return lambda x: holds(x, *ends)
         if w["but"] in words and all(halves := [self.range(half) for half in words.split(w["but"])]):
             return lambda x: all(half(x) for half in halves)
-        return (lambda x: True) if words == w["any"] else None
+        return {w["any"]: lambda x: True, w["not whole"]: lambda x: x % 1 != 0}.get(words)
 
     def test(self, answer):
         """Whether a value meets an answer. None is blank, and infinity is text in place of a number."""

@@ -71,8 +71,12 @@ def test_the_worked_example_follows_from_the_paper(kind, seed):
     model = varied(seed, kind)
     paper = Paper(officer_page(Site(), model))
     (example,) = paper.page.xpath("//*[@id='example']")
+
+    def number_in(words):
+        return None if words == paper.words["blank"] else paper.number(re.sub(r"(?i)^code | \(.*", "", words))
+
     applicant = {
-        input.label: paper.number(text(given)) if input.kind == "number" else text(given)
+        input.label: number_in(text(given)) if input.kind == "number" else text(given)
         for input, given in zip(model.inputs, example.xpath(".//span/b"), strict=True)
     }
     result, grade, decision, reasons = paper.decide(applicant)

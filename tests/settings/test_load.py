@@ -75,7 +75,7 @@ def test_paths_are_beside_the_file_and_never_recorded(written, tmp_path):
         ("[columns.age]\n[columns.AGE]", "two sections for the column 'age'"),
         ("max-lines = 3\nmax_lines = 4", "max_lines is given twice"),
         ("seed = 1\ntarget = “y”", "The line reads 'target = “y”'"),
-        ("format = 2", "settings format 2"),
+        ("format = 3", "settings format 3"),
         ("target = ", "not a TOML file"),
     ],
 )
