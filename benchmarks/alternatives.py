@@ -14,17 +14,16 @@ import numpy as np
 import pandas as pd
 import suite
 
-from scorecard.audit.candidates import evenness
-from scorecard.audit.disparity import Queue
 from scorecard.audit.removal import remove_proxies
 from scorecard.audit.search import search
 from scorecard.learn.fit import fit_both, fit_card
-from scorecard.metrics import concordance
 from scorecard.model.card import Card
 from scorecard.model.model import Model
 from scorecard.policy.decide import make_model
 from scorecard.settings.load import load_settings
 from scorecard.settings.settings import Settings
+from scorecard.stats.approvals import Queue, approvals
+from scorecard.stats.auc import concordance
 from scorecard.table.book import Book
 from scorecard.table.intake import take_in
 from scorecard.table.read import read
@@ -46,9 +45,9 @@ def one_fold(train: Book, test: Book, droppable: tuple[str, ...], settings: Sett
         return {model.kind: model for model in (make_model(s, book, settings) for s in fit_both(book, settings))}
 
     def figures(card: Card) -> tuple[float, float]:
-        merit, sexes = card.merit(card.results(test.frame)), pd.factorize(test.protected.iloc[:, 0])[0]
+        merit, sexes = card.merit(card.results(test.frame)), pd.Categorical(test.protected.iloc[:, 0])
         approved = Queue(merit, test.weights).approved(settings.approval_rate)
-        return concordance(test.levels, merit), evenness(approved, test.weights, sexes)
+        return concordance(test.levels, merit), approvals(sexes, approved, test.weights, 1).ratio or 0.0
 
     removal = remove_proxies(screen(train, settings)[0], settings, fit)
     _, kept = search(removal.book, removal.models, removal.bench, (), settings)

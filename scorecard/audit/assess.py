@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard.audit.cohort import Cohort
-from scorecard.audit.disparity import Disparity, auc, disparity
+from scorecard.audit.disparity import Disparity, disparity
 from scorecard.audit.explanation import Waterfall, importances, waterfalls
 from scorecard.audit.findings import GRAVITY
 from scorecard.audit.headline import headline
@@ -47,6 +47,7 @@ def assess(models: Mapping[str, Tested], cohort: Cohort, bench: Bench, settings:
     return Review(
         headline=headline(audit),
         verdicts=_verdicts(examinations, settings),
+        untested=_untested(examinations),
         audit=audit,
         models={name: _subject(cohort, tested, settings) for name, tested in models.items()},
         labels={name: label for tested in models.values() for name, label in tested.reading.labels.items()},
@@ -73,7 +74,7 @@ def _subject(cohort: Cohort, tested: Tested, settings: Settings) -> Subject:
     reading = tested.reading
     return Subject(
         tested.unit,
-        auc(cohort, reading.merit, cohort.known),
+        cohort.auc(reading.merit, cohort.known),
         float(np.average(reading.approved, weights=cohort.weights)),
         importances(cohort, reading, settings.audit.smallest_cell),
         tested.waterfalls,
@@ -92,6 +93,13 @@ def _verdicts(examinations: list[Examination], settings: Settings) -> tuple[Verd
     if not examinations or any(examination.untested for examination in examinations):
         found.add("inconclusive")
     return tuple(verdict for verdict in GRAVITY if verdict in found)
+
+
+def _untested(examinations: list[Examination]) -> tuple[Verdict, ...]:
+    """Any verdict takes two groups of every protected column, and `proxy` takes outcomes too."""
+    if not examinations or not all(examination.has_groups for examination in examinations):
+        return "proxy", "review"
+    return () if all(examination.has_outcomes for examination in examinations) else ("proxy",)
 
 
 def _intersections(cohort: Cohort, models: Mapping[str, Tested], settings: Settings) -> dict[str, dict[str, Disparity]]:

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from scorecard.audit.estimates import Floats
 from scorecard.model.card import Card
 from scorecard.model.cells import Applicants
 from scorecard.model.tree import Rule, Tree
+from scorecard.stats.estimates import Floats
 
 Predictor = Callable[[pd.DataFrame], Floats]
 """Gives the merit of each row of a frame."""

@@ -14,18 +14,19 @@ import pandas as pd
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from scorecard.audit.disparity import Queue
-from scorecard.audit.estimates import Floats
 from scorecard.learn.fit import fit_both, fit_fairer
-from scorecard.metrics import concordance, influence
 from scorecard.model.card import Card
 from scorecard.model.model import Model
 from scorecard.model.tree import Tree
 from scorecard.policy.decide import make_model
 from scorecard.settings.settings import Settings
+from scorecard.stats.approvals import Queue, approvals
+from scorecard.stats.auc import concordance, influence
+from scorecard.stats.estimates import Floats
 from scorecard.table.book import Book
 from scorecard.table.groups import groups
 from scorecard.table.split import folds
+from scorecard.words.findings import Finding
 
 Kind = Literal["card", "tree"]
 KINDS: tuple[Kind, ...] = ("card", "tree")
@@ -45,7 +46,7 @@ class Candidate:
     auc: float
     loss_error: float  # the standard error of the AUC that it loses to the main model's method
     approval_ratio: float
-    fate: str = "not chosen"
+    fate: Finding = Finding("candidate.not_chosen")
     file: str | None = None
 
 
@@ -57,19 +58,19 @@ class Plan:
     drops: tuple[tuple[str, ...], ...]
     settings: Settings
 
-    def codes(self, book: Book) -> NDArray[np.intp]:
-        return group_codes(groups(book.protected[[self.protected]])[self.protected], self.names)
+    def groups(self, book: Book) -> pd.Categorical:
+        return groups(book.protected[[self.protected]])[self.protected].set_categories(list(self.names))
 
     def cross_validate(self, book: Book, count: int, rates: Mapping[str, float]) -> list[Candidate]:
         """For each kind, the first candidate is the main model's method."""
         book = book.take(np.flatnonzero(book.weights))
-        codes = self.codes(book)
+        compared = self.groups(book)
         aucs: dict[Recipe, list[float]] = defaultdict(list)
         approved: dict[Recipe, Floats] = defaultdict(lambda: np.zeros(len(book)))
         pulls: dict[Recipe, Floats] = defaultdict(lambda: np.zeros(len(book)))
         for fitting, testing in folds(book, replace(self.settings, folds=count)):
             test = book.take(testing)
-            for recipe, scorer in self._fits(book.take(fitting), codes[fitting]):
+            for recipe, scorer in self._fits(book.take(fitting), compared.codes[fitting].astype(np.intp)):
                 merit = scorer.merit(scorer.results(test.frame))
                 aucs[recipe].append(concordance(test.levels, merit, test.weights))
                 pulls[recipe][testing] = np.nan_to_num(influence(test.levels, merit, test.weights)) / count
@@ -79,7 +80,7 @@ class Plan:
                 *recipe,
                 auc=_mean(found),
                 loss_error=float(np.linalg.norm(pulls[recipe] - pulls[recipe[0], 0.0, ()])),
-                approval_ratio=evenness(approved[recipe], book.weights, codes),
+                approval_ratio=approvals(compared, approved[recipe], book.weights, 1).ratio or 0.0,
             )
             for recipe, found in aucs.items()
         ]
@@ -100,23 +101,13 @@ class Plan:
     def model(self, candidate: Candidate, train: Book, main: Model) -> Model:
         """Fitted on all training rows, and cut off to approve as many as the main model."""
         book = train.without(candidate.dropped)
-        (scorer,) = fit_fairer(book, self.settings, self.codes(book), [candidate.strength], candidate.kind)
+        (scorer,) = fit_fairer(
+            book, self.settings, self.groups(book).codes.astype(np.intp), [candidate.strength], candidate.kind
+        )
         rivals = dict.fromkeys(("max_bad_rate", "approve_from", "refer_from"))
         alike = replace(self.settings, approval_rate=main.policy.approval_rate, **rivals)
         model = make_model(scorer, book, alike, trial=True)
-        return replace(model, policy=replace(model.policy, basis="default")) if main.policy.draft else model
-
-
-def group_codes(found: pd.Categorical, names: Sequence[str]) -> NDArray[np.intp]:
-    """Each row's place in `names`, or -1."""
-    return np.asarray(found.set_categories(list(names)).codes, np.intp)
-
-
-def evenness(approved: Floats, weights: Floats, codes: NDArray[np.intp]) -> float:
-    """The lowest group's approval rate over the highest's; 0 if nobody is approved."""
-    sizes, sums = np.bincount(codes + 1, weights)[1:], np.bincount(codes + 1, weights * approved)[1:]
-    rates = sums[sizes > 0] / sizes[sizes > 0]
-    return float(rates.min() / rates.max()) if rates.any() else 0.0
+        return replace(model, policy=replace(model.policy, basis="default")) if "cutoff" in main.draft else model
 
 
 def _mean(aucs: list[float]) -> float:

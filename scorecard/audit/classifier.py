@@ -9,11 +9,11 @@ import pandas as pd
 
 from scorecard.audit.attribution import black_box_values, coalitions
 from scorecard.audit.cohort import Cohort
-from scorecard.audit.estimates import Floats, Mask
 from scorecard.audit.reading import Reading
 from scorecard.errors import InputError, listed
 from scorecard.model.inputs import Outcome
 from scorecard.settings.settings import Settings
+from scorecard.stats.estimates import Floats, Mask
 from scorecard.table.outcome import to_levels
 from scorecard.values.names import find_column, key
 

@@ -8,22 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecard.audit.cohort import FEWEST, Cohort, set_reference
-from scorecard.audit.estimates import (
-    Estimate,
-    Floats,
-    Mask,
-    Rate,
-    deviation,
-    difference,
-    mean_gaps,
-    outcome_rate,
-    rate,
-    ratio,
-)
+from scorecard.audit.cohort import Cohort
 from scorecard.audit.reading import Reading
-from scorecard.metrics import concordance, influence
 from scorecard.settings.settings import Settings
+from scorecard.stats.approvals import Queue, approvals, named_reference
+from scorecard.stats.estimates import Estimate, Mask, Rate, deviation, difference, mean_gaps, rate, ratio
+from scorecard.stats.small_cells import shown_count, shown_outcomes
 
 APPROVAL_RATES = tuple(tenths / 10 for tenths in range(1, 10))
 
@@ -40,11 +30,6 @@ class Group:
     upgraded: Rate | None  # predicted above the true outcome, among all rows that have one
     downgraded: Rate | None
     confusion: tuple[tuple[int | None, ...], ...]  # rows by true level, then predicted level; worst first
-
-    @property
-    def standing(self) -> float:
-        """Its approval rate. A handful of people are the worst treated only if their whole interval says so."""
-        return self.approved.value if self.rows >= FEWEST else self.approved.high
 
 
 @dataclass(frozen=True)
@@ -66,86 +51,63 @@ class Disparity:
     withheld: tuple[str, ...]  # groups too small to show
     ungrouped: int  # rows with a blank group, or in none of the largest groups
     score_deviation: float
+    standing: float | None  # ranks one disparity among others, the worst lowest
 
     @property
     def worst(self) -> Comparison | None:
         return self.comparisons[0] if self.comparisons else None
 
-    @property
-    def lowest_standing(self) -> float:
-        """That of the worst compared group, over the reference's approval rate. It ranks one disparity among others."""
-        groups = {group.name: group for group in self.groups}
-        return groups[self.comparisons[0].group].standing / groups[str(self.reference)].approved.value
-
-
-class Queue:
-    """Applicants in order of merit. Those tied at a cut-off share its last places, so any rate is met exactly."""
-
-    def __init__(self, merit: Floats, weights: Floats) -> None:
-        _, self.places = np.unique(-merit, return_inverse=True)
-        self.tied = np.bincount(self.places, weights) / weights.sum()
-
-    def approved(self, approval_rate: float) -> Floats:
-        return np.clip((approval_rate - self.tied.cumsum()) / self.tied + 1, 0, 1)[self.places]
-
 
 def disparity(cohort: Cohort, reading: Reading, protected: str, settings: Settings) -> Disparity:
-    fewest, members = settings.audit.smallest_cell, cohort.members(protected)
-    found = [_group(name, rows, cohort, reading, fewest) for name, rows in members.items()]
-    groups = {group.name: group for group in found if group}
-    ranked = sorted(groups, key=lambda name: (groups[name].rows < FEWEST, -groups[name].approved.value))
-    reference = set_reference(protected, groups, settings) or next(iter(ranked), None)
-    unit = deviation(reading.merit, cohort.weights)
-    comparisons = []
-    if reference is not None:
-        queue = Queue(reading.merit, cohort.weights)
-        by_cutoff = [queue.approved(share) for share in APPROVAL_RATES]
-        curves = {name: [rate(hit, members[name], cohort.weights) for hit in by_cutoff] for name in groups}
-        values = np.column_stack([reading.merit, reading.shap])
-        for name in sorted(set(groups) - {reference}, key=lambda name: (groups[name].standing, name)):
-            gaps, errors = mean_gaps(values, cohort.weights, members[name], members[reference])
-            score_gap, *shap_gaps = map(Estimate.around, gaps, errors)
-            rates = groups[name].approved, groups[reference].approved
-            comparisons.append(
-                Comparison(
-                    name,
-                    ratio(*rates),
-                    difference(*rates),
-                    score_gap,
-                    Estimate.around(gaps[0] / unit, errors[0] / unit),
-                    dict(zip(reading.scored, shap_gaps, strict=True)),
-                    tuple(map(ratio, curves[name], curves[reference])),
-                )
+    fewest, members, weights = settings.audit.smallest_cell, cohort.members(protected), cohort.weights
+    named = named_reference(settings.audit.reference, protected)
+    approved = approvals(cohort.groups[protected], reading.approved, weights, fewest, named)
+    unit, reference, comparisons = deviation(reading.merit, weights), str(approved.reference), []
+    queue, values = Queue(reading.merit, weights), np.column_stack([reading.merit, reading.shap])
+    by_cutoff = [queue.approved(share) for share in APPROVAL_RATES]
+    curves = {name: [rate(hit, members[name], weights) for hit in by_cutoff] for name in approved.rates}
+    for name, approval_ratio in approved.ratios.items():
+        gaps, errors = mean_gaps(values, weights, members[name], members[reference])
+        score_gap, *shap_gaps = map(Estimate.around, gaps, errors)
+        comparisons.append(
+            Comparison(
+                name,
+                approval_ratio,
+                difference(approved.rates[name], approved.rates[reference]),
+                score_gap,
+                Estimate.around(gaps[0] / unit, errors[0] / unit),
+                dict(zip(reading.scored, shap_gaps, strict=True)),
+                tuple(map(ratio, curves[name], curves[reference])),
             )
-    withheld = tuple(name for name in members if name not in groups)
-    ungrouped = len(cohort) - sum(int(rows.sum()) for rows in members.values())
-    return Disparity(reference, tuple(groups.values()), tuple(comparisons), withheld, ungrouped, unit)
+        )
+    return Disparity(
+        approved.reference,
+        tuple(_group(name, own, members[name], cohort, reading, fewest) for name, own in approved.rates.items()),
+        tuple(comparisons),
+        withheld=tuple(name for name in members if name not in approved.rates),
+        ungrouped=len(cohort) - sum(int(rows.sum()) for rows in members.values()),
+        score_deviation=unit,
+        standing=None if approved.ratio is None else approved.lowest_standing,
+    )
 
 
-def _group(name: str, rows: Mask, cohort: Cohort, reading: Reading, fewest: int) -> Group | None:
+def _group(name: str, approved: Rate, rows: Mask, cohort: Cohort, reading: Reading, fewest: int) -> Group:
     weights, known = cohort.weights, rows & cohort.known
-    approved, bad = rate(reading.approved, rows, weights, fewest), outcome_rate(cohort.bad, known, weights, fewest)
-    if approved is None:
-        return None
+
+    def share(hit: Mask, among: Mask = known) -> Rate | None:
+        return shown_outcomes(rate(hit, among, weights), fewest)
+
     size, chances, enough = len(cohort.outcome.names), reading.probability_bad, known.sum() >= fewest
     cells = np.bincount(cohort.levels[known] * size + reading.predicted[known], minlength=size**2).reshape(size, size)
     return Group(
         name,
         approved.total,
         approved,
-        bad,
+        share(cohort.bad),
         float(np.average(chances[known], weights=weights[known])) if enough and chances is not None else None,
-        auc(cohort, reading.merit, known, fewest),
-        outcome_rate(reading.declined, known & ~cohort.bad, weights, fewest),
-        outcome_rate(reading.predicted > cohort.levels, known, weights, fewest),
-        outcome_rate(reading.predicted < cohort.levels, known, weights, fewest),
-        tuple(tuple(None if 0 < n < fewest else n for n in row) for row in cells.tolist()) if enough else (),
+        cohort.auc(reading.merit, known, fewest),
+        share(reading.declined, known & ~cohort.bad),
+        share(reading.predicted > cohort.levels),
+        share(reading.predicted < cohort.levels),
+        tuple(tuple(shown_count(count, fewest) for count in row) for row in cells.tolist()) if enough else (),
     )
-
-
-def auc(cohort: Cohort, merit: Floats, rows: Mask, fewest: int = 1) -> Estimate | None:
-    """Over `rows`, unless under `fewest` of them are off the commonest outcome."""
-    ranked = cohort.levels[rows], merit[rows], cohort.weights[rows]
-    if rows.sum() - np.bincount(ranked[0], minlength=1).max() < fewest:
-        return None
-    return Estimate.around(concordance(*ranked), float(np.linalg.norm(influence(*ranked))), 0, 1)

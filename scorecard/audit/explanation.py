@@ -8,11 +8,12 @@ import pandas as pd
 
 from scorecard.audit.attribution import Predictor, black_box_values, coalitions
 from scorecard.audit.cohort import Cohort
-from scorecard.audit.estimates import Estimate, Mask, deviation
 from scorecard.audit.reading import Reading, read
 from scorecard.model.inputs import Input
 from scorecard.model.model import Model
 from scorecard.policy.examples import made_up
+from scorecard.stats.estimates import Estimate, Mask, deviation
+from scorecard.words.findings import Finding
 from scorecard.words.values import value
 
 MOST_BINS = 16
@@ -26,7 +27,7 @@ BLACK_BOX_CALLS = 9000
 class Part:
     """The applicants in one bin of an input."""
 
-    name: str | None  # a category, a special code or blank
+    name: str | Finding | None  # a category, a special code or blank
     rank: float | None  # for a range of numbers: from 0 for the lowest to 1 for the highest
     share: float
     shap: float  # their mean
@@ -80,7 +81,7 @@ def importances(cohort: Cohort, reading: Reading, fewest: int) -> tuple[Importan
         ]
         parts = tuple(
             Part(
-                bins.names[code - bins.ranges] if code >= bins.ranges else None,
+                bin_name(bins.values[code - bins.ranges]) if code >= bins.ranges else None,
                 float(code / max(bins.ranges - 1, 1)) if code < bins.ranges else None,
                 float(shares[code]),
                 float(sums[code] / shares[code]),
@@ -89,6 +90,16 @@ def importances(cohort: Cohort, reading: Reading, fewest: int) -> tuple[Importan
         )
         found.append(Importance(name, reading.labels[name], float(weights @ np.abs(values)), parts))
     return tuple(sorted(found, key=lambda input: -input.mean_size))
+
+
+def bin_name(held: str | float) -> str | Finding:
+    if isinstance(held, str):
+        return held
+    return (
+        Finding("bin.code", value=held)
+        if np.isfinite(held)
+        else Finding("bin.blank" if np.isnan(held) else "bin.unreadable")
+    )
 
 
 def waterfalls(model: Model, background: pd.DataFrame) -> tuple[Waterfall, ...]:

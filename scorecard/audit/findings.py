@@ -13,11 +13,11 @@ import numpy as np
 from scipy.special import ndtr
 from scipy.stats import false_discovery_control
 
-from scorecard.audit.estimates import Estimate
 from scorecard.audit.questions import Effect
-from scorecard.metrics import Z
 from scorecard.settings.audit import AuditSettings
 from scorecard.settings.settings import Verdict
+from scorecard.stats.estimates import Estimate, Z
+from scorecard.words.findings import Finding
 
 Kind = Literal["input", "blank", "pair", "rule", "knock-out"]
 GRAVITY: tuple[Verdict, ...] = ("proxy", "review", "inconclusive", "clear")
@@ -37,7 +37,7 @@ class Term:
     """What is tested."""
 
     kind: Kind
-    name: str
+    name: str | Finding
     columns: tuple[str, ...]
     text: str = ""  # the conditions of a rule or a knock-out
 
@@ -64,11 +64,11 @@ class Answers:
 
 
 @dataclass(frozen=True)
-class Finding:
+class ProxyFinding:
     term: Term
     sides: Sides
     verdict: Verdict
-    sentence: str
+    sentence: Finding
     reveals: Estimate  # AUC
     gap: Estimate  # the group minus the other, in standard deviations of the score
     left: Estimate | None  # the share of its effect that is left with the group held fixed
@@ -82,24 +82,24 @@ class Finding:
         return self.term.kind != "rule" and (self.term.kind != "pair" or self.verdict == "proxy")
 
 
-def by_gravity(finding: Finding) -> tuple[int, float]:
+def by_gravity(finding: ProxyFinding) -> tuple[int, float]:
     """What may be a proxy comes before what needs review, so that a reassuring finding never hides it."""
     return 1 if finding.suspect else 2 * GRAVITY.index(finding.verdict), -abs(finding.gap.value)
 
 
-def deciding(columns: Iterable[str], findings: Iterable[Finding]) -> dict[str, Finding | None]:
+def deciding(columns: Iterable[str], findings: Iterable[ProxyFinding]) -> dict[str, ProxyFinding | None]:
     """For each column, the finding that gives it its verdict, the gravest first. None if it went untested."""
-    found: dict[str, Finding | None] = {}
+    found: dict[str, ProxyFinding | None] = {}
     for finding in sorted((finding for finding in findings if finding.speaks), key=by_gravity):
         found |= {name: finding for name in finding.blamed if name not in found}
     return found | {name: None for name in columns if name not in found}
 
 
-def verdicts(columns: Iterable[str], findings: Iterable[Finding]) -> dict[str, Verdict]:
+def verdicts(columns: Iterable[str], findings: Iterable[ProxyFinding]) -> dict[str, Verdict]:
     return {name: found.verdict if found else "inconclusive" for name, found in deciding(columns, findings).items()}
 
 
-def judge(family: Sequence[Answers], limits: AuditSettings) -> list[Finding]:
+def judge(family: Sequence[Answers], limits: AuditSettings) -> list[ProxyFinding]:
     """Verdicts for answers whose false discoveries are controlled together (Benjamini and Hochberg)."""
     if not family:
         return []
@@ -111,7 +111,7 @@ def judge(family: Sequence[Answers], limits: AuditSettings) -> list[Finding]:
     return [_finding(*row, limits) for row in zip(family, moves, proven, strict=True)]
 
 
-def _finding(answers: Answers, moves: bool, proven: bool, limits: AuditSettings) -> Finding:
+def _finding(answers: Answers, moves: bool, proven: bool, limits: AuditSettings) -> ProxyFinding:
     gap, effect = Estimate.around(answers.gap, answers.gap_error), answers.effect
     left = effect.left if effect else None
     moves = moves and abs(gap.value) >= limits.material_gap
@@ -131,11 +131,13 @@ def _finding(answers: Answers, moves: bool, proven: bool, limits: AuditSettings)
     else:
         verdict = "inconclusive"
     needed = _rows_needed(answers, moves, limits) if verdict == "inconclusive" else None
-    sentence = f"{answers.term.name} {_story(answers, verdict, moves, reveals, borrowed, limits)}"
-    sentence += f"; about {needed:,} rows should settle it." if needed else "."
+    story = _story(answers, verdict, moves, reveals, borrowed, limits)
+    sentence = Finding("verdict.open" if needed else "verdict", name=answers.term.name, story=story, rows=needed)
     blamed = answers.blamed if verdict == "proxy" else answers.term.columns
     suspect = verdict == "inconclusive" and bool(moves) and borrowed
-    return Finding(answers.term, answers.sides, verdict, sentence, answers.reveals, gap, left, needed, blamed, suspect)
+    return ProxyFinding(
+        answers.term, answers.sides, verdict, sentence, answers.reveals, gap, left, needed, blamed, suspect
+    )
 
 
 def _rows_needed(answers: Answers, moves: bool, limits: AuditSettings) -> int:
@@ -155,42 +157,40 @@ def _rows_needed(answers: Answers, moves: bool, limits: AuditSettings) -> int:
     return int(math.ceil(answers.sides.rows * growth / step) * step)
 
 
-def who(protected: str, group: str) -> str:
-    """A group as a sentence names it: “female”, but SEX “2” where the value alone says nothing."""
-    return f"“{group}”" if len(group) > 3 and not any(map(str.isdigit, group)) else f"{protected} “{group}”"
-
-
 def _story(
     answers: Answers, verdict: Verdict, moves: bool, reveals: bool, borrowed: bool, limits: AuditSettings
-) -> str:
-    sides, effect, column = answers.sides, answers.effect, answers.sides.protected
-    group, other = who(column, sides.group), who(column, sides.against)
-    measure = "approvals" if answers.term.kind == "knock-out" else "scores"
+) -> Finding:
+    sides, effect = answers.sides, answers.effect
     reach = abs(answers.gap) + Z * answers.gap_error
+    details: dict[str, object] = {
+        "protected": sides.protected,
+        "group": (sides.protected, sides.group),
+        "other": (sides.protected, sides.against),
+        "measure": Finding("measure.approvals" if answers.term.kind == "knock-out" else "measure.scores"),
+    }
     if verdict == "clear":
-        return f"moves the {measure} of {group} and {other} apart by {reach:.3f} SD at most, which is not material"
+        return Finding("story.clear", reach=reach, **details)
     if not moves and reach < limits.material_gap:
-        return f"shows no material gap, but {sides.smaller:,} people in a group are too few to rely on"
+        return Finding("story.too_few", rows=sides.smaller)
     if not moves:
-        return (
-            f"could move the {measure} of {group} and {other} apart by as much as {reach:.{2 + (reach < 0.1)}f} SD, "
-            f"and {sides.rows:,} rows neither show nor rule out a material gap"
-        )
-    telling = f"{'reveals' if reveals else 'says little about'} {column} (AUC {answers.reveals.value:.2f})"
-    moving = f"{'lowers' if answers.gap < 0 else 'raises'} the {measure} of {group} against {other}"
-    both = f"{telling} {'and' if reveals else 'yet'} {moving} by {abs(answers.gap):.2f} SD"
-    if effect is None:
-        return f"{both}; without outcomes, nothing shows whether it predicts for its own sake"
-    if effect.left is None:
-        return f"{both}, and these rows do not show it predicting the way the model uses it"
-    kept = f"{effect.left.value:.0%}" if 0.005 < effect.left.value < 0.995 else "none" if borrowed else "all"
-    kept = f"keeps {kept} of its effect once {column} is held fixed"
+        return Finding("story.could_move", reach=reach, places=2 + (reach < 0.1), rows=sides.rows, **details)
+    both = Finding(
+        "story.reveals" if reveals else "story.says_little",
+        auc=answers.reveals.value,
+        direction=Finding("story.lowers" if answers.gap < 0 else "story.raises"),
+        gap=abs(answers.gap),
+        **details,
+    )
+    if effect is None or effect.left is None:
+        return Finding("story.not_predicting" if effect else "story.no_outcomes", both=both)
+    amount = "some" if 0.005 < effect.left.value < 0.995 else "none" if borrowed else "all"
+    kept = Finding(f"kept.{amount}", share=effect.left.value, protected=sides.protected)
     if verdict == "proxy":
-        return f"is a proxy: it {both}, and {kept}"
-    if verdict == "inconclusive" and not borrowed:
-        return f"{both}, and these rows cannot show whether it predicts for its own sake"
-    if verdict == "inconclusive":
-        return f"may be a proxy: it {both}, and {kept}, but that last figure could be chance"
-    if borrowed:
-        return f"{both}, and {kept}" + ("" if answers.blamed else ", though no column in it is shown to be a proxy")
-    return f"{both}{', but it' if reveals else '; it'} {kept}"
+        code = "story.proxy"
+    elif verdict == "inconclusive":
+        code = "story.may_be_proxy" if borrowed else "story.unsure"
+    elif borrowed:
+        code = "story.borrowed" if answers.blamed else "story.borrowed_unblamed"
+    else:
+        code = "story.honest" if reveals else "story.plain"
+    return Finding(code, both=both, kept=kept)

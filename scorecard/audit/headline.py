@@ -1,96 +1,72 @@
-"""A review's answer in a few sentences. It states findings, and never that a model is fair."""
+"""What a review leads with. It states findings, and never that a model is fair."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from scorecard.audit.findings import GRAVITY, deciding, verdicts, who
+from scorecard.audit.findings import GRAVITY, deciding, verdicts
 from scorecard.audit.record import ModelAudit
 from scorecard.audit.removal import Proxy
-from scorecard.words.language import joined
+from scorecard.words.findings import Finding, group_name, paragraph
 
 Audit = Mapping[str, Mapping[str, ModelAudit]]
 
 
-def headline(audit: Audit, evidence: Sequence[Proxy] = (), guarded: Collection[str] = ()) -> str:
+def headline(audit: Audit, evidence: Sequence[Proxy] = (), guarded: Collection[str] = ()) -> Finding:
     if not audit:
-        return "Proxies and disparity were not tested, because no protected column was named."
-    parts = _guarded(guarded), _removed(evidence), _verdicts(audit), _suspects(audit), _untested(audit), _ratio(audit)
-    return " ".join(filter(None, parts))
+        return Finding("review.no_groups")
+    return paragraph([*_kept_out(guarded, evidence), *_verdicts(audit), _untested(audit), _ratio(audit)])
 
 
-def _guarded(columns: Collection[str]) -> str:
+def _kept_out(guarded: Collection[str], evidence: Sequence[Proxy]) -> Iterator[Finding]:
     """The plainest proxies never reach a model, so no verdict names them."""
-    if not columns:
-        return ""
-    named = joined(columns) if len(columns) < 4 else f"{len(columns)} columns"
-    return f"The guard kept out {named} before fitting, as a prohibited basis or as all but stating a protected column."
+    if guarded:
+        yield Finding("review.guarded", count=len(guarded), columns=tuple(guarded))
+    if removed := {proxy.column: proxy.finding.sides.protected for proxy in evidence if proxy.removed}:
+        protected = tuple(dict.fromkeys(removed.values()))
+        yield Finding("review.removed", count=len(removed), columns=tuple(removed), protected=protected)
 
 
-def _removed(evidence: Sequence[Proxy]) -> str:
-    removed = [proxy for proxy in evidence if proxy.removed]
-    if not removed:
-        return ""
-    protected = joined(dict.fromkeys(proxy.finding.sides.protected for proxy in removed), "or")
-    columns, judged = ("column", "was judged a proxy") if len(removed) == 1 else ("columns", "were judged proxies")
-    return f"The {columns} {joined(proxy.column for proxy in removed)} {judged} for {protected} and removed."
-
-
-def _verdicts(audit: Audit) -> str:
+def _verdicts(audit: Audit) -> Iterator[Finding]:
     audits = [found for by_model in audit.values() for found in by_model.values()]
     findings = [finding for found in audits for finding in found.examination.findings]
-    inputs = verdicts((name for found in audits for name in found.features), findings)
+    inputs, protected = verdicts((name for found in audits for name in found.features), findings), tuple(audit)
     if not inputs:
-        return "No input is in use, so none was tested."
-    proxies, review, unsure, clear = ([name for name in inputs if inputs[name] == verdict] for verdict in GRAVITY)
-    protected = joined(audit, "or")
-    if len(unsure) == len(inputs):
-        return f"There is too little data to say whether any input stands in for {protected}."
-    parts = [
-        (
-            proxies,
-            f"is a proxy for {protected} ({joined(proxies)})",
-            f"are proxies for {protected} ({joined(proxies)})",
-        ),
-        (review, f"needs review ({joined(review)})", f"need review ({joined(review)})"),
-        (unsure, "is inconclusive", "are inconclusive"),
-        (clear, "is clear", "are clear"),
-    ]
-    counted = [f"{len(names)} {one if len(names) == 1 else many}" for names, one, many in parts if names]
-    return f"Of the {len(inputs)} input{'s' * (len(inputs) > 1)} in use, {joined(counted)}."
+        yield Finding("review.no_inputs")
+    elif set(inputs.values()) == {"inconclusive"}:
+        yield Finding("review.too_little", protected=protected)
+    else:
+        parts = [
+            Finding(f"inputs.{verdict}", count=len(names), columns=names, protected=protected)
+            for verdict in GRAVITY
+            if (names := [name for name in inputs if inputs[name] == verdict])
+        ]
+        yield Finding("review.inputs", count=len(inputs), parts=parts)
+    # Named, since among the inconclusive inputs they would pass unseen.
+    if suspects := [name for name, finding in deciding((), findings).items() if finding and finding.suspect]:
+        yield Finding("review.suspects", count=len(suspects), columns=suspects)
 
 
-def _suspects(audit: Audit) -> str:
-    """Named, since among the inconclusive inputs they would pass unseen."""
-    findings = (f for by_model in audit.values() for found in by_model.values() for f in found.examination.findings)
-    named = [name for name, finding in deciding((), findings).items() if finding and finding.suspect]
-    proxies = "is a proxy" if len(named) == 1 else "are proxies"
-    return f"The data suggests, but does not show, that {joined(named)} {proxies}." if named else ""
-
-
-def _untested(audit: Audit) -> str:
+def _untested(audit: Audit) -> Finding | None:
     """Small groups beside tested ones. Where no group was tested, the verdicts say so."""
     groups = {
-        who(protected, group): None
+        group_name(protected, group): None
         for protected, by_model in audit.items()
         for found in by_model.values()
         if found.examination.findings
         for group in found.examination.untested
     }
-    named = joined(groups) if len(groups) < 3 else f"{len(groups)} small groups"
-    return f"There were too few rows to test {named}." if groups else ""
+    code = "review.untested" if len(groups) < 3 else "review.many_untested"
+    return Finding(code, count=len(groups), groups=tuple(groups)) if groups else None
 
 
-def _ratio(audit: Audit) -> str:
+def _ratio(audit: Audit) -> Finding:
     ratios = [
-        (found.disparity, worst.approval_ratio, model, protected, worst.group)
+        (found.disparity, worst, model, protected)
         for protected, by_model in audit.items()
         for model, found in by_model.items()
         if (worst := found.disparity.worst) and worst.approval_ratio
     ]
     if not ratios:
-        return "Approval rates could not be compared."
-    disparity, ratio, model, protected, group = min(ratios, key=lambda found: found[0].lowest_standing)
-    return (
-        f"{'At worst, the' if len(ratios) > 1 else 'The'} {model} approves {who(protected, group)} {ratio.value:.2f} "
-        f"times as often as {who(protected, str(disparity.reference))} "
-        f"(95% interval {ratio.low:.2f} to {ratio.high:.2f})."
-    )
+        return Finding("review.no_ratio")
+    disparity, worst, model, protected = min(ratios, key=lambda found: found[0].standing or 0)
+    sides = {"group": (protected, worst.group), "reference": (protected, disparity.reference)}
+    return Finding("review.ratio", count=len(ratios), model=model, ratio=worst.approval_ratio, **sides)

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from scorecard.audit.cohort import Cohort
-from scorecard.audit.estimates import Floats, Mask, Rate, outcome_rate
+from scorecard.audit.explanation import bin_name
 from scorecard.audit.proxies import Examiner
+from scorecard.stats.estimates import Floats, Mask, Rate, rate
+from scorecard.stats.small_cells import shown_outcomes
 from scorecard.values.numbers import to_numbers
+from scorecard.words.findings import Finding
 
 
 @dataclass(frozen=True)
@@ -16,7 +19,7 @@ class ColumnProfile:
     column: str
     label: str
     reveals: float | None  # the highest AUC over the groups tested
-    level: str | None  # for categories, the one whose share differs most between the groups
+    level: str | Finding | None  # for categories, the one whose share differs most between the groups
     by_group: dict[str, float | None]  # the share at that level, or the mean amount
     blank: dict[str, float | None]
 
@@ -34,16 +37,15 @@ def profile(whole: Cohort, examiner: Examiner, protected: str, labels: Mapping[s
     members = whole.members(protected, fewest)
     sampled = {name: rows for name, rows in examiner.cohort.members(protected).items() if name in members}
     columns = [_column(name, label, examiner, protected, sampled, fewest) for name, label in labels.items()]
+
+    def share(hit: Mask, rows: Mask) -> Rate | None:
+        return shown_outcomes(rate(hit, rows & whole.known, whole.weights), fewest)
+
     levels = range(len(whole.outcome.names))
     return Profile(
         {name: int(rows.sum()) for name, rows in members.items()},
-        {name: outcome_rate(whole.bad, rows & whole.known, whole.weights, fewest) for name, rows in members.items()},
-        {
-            name: tuple(
-                outcome_rate(whole.levels == level, rows & whole.known, whole.weights, fewest) for level in levels
-            )
-            for name, rows in members.items()
-        },
+        {name: share(whole.bad, rows) for name, rows in members.items()},
+        {name: tuple(share(whole.levels == level, rows) for level in levels) for name, rows in members.items()},
         tuple(sorted(columns, key=lambda column: -(column.reveals or 0))),
     )
 
@@ -62,7 +64,7 @@ def _column(
     else:
         shares = [np.bincount(bins.codes[r], weights[r], bins.size) / weights[r].sum() for r in members.values()]
         spread = np.where(np.bincount(bins.codes, minlength=bins.size) >= fewest, np.ptp(shares, axis=0), -1)
-        level = bins.names[spread.argmax()] if spread.max() >= 0 else None
+        level = bin_name(bins.values[spread.argmax() - bins.ranges]) if spread.max() >= 0 else None
         figures = by_group(bins.codes == spread.argmax(), level is not None)
     reveals = max((contrast.revealing.columns(name) for contrast in examiner.contrasts[protected]), default=None)
     return ColumnProfile(name, label, reveals, level, figures, by_group(bins.blank))

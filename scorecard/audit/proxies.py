@@ -11,14 +11,15 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from scorecard.audit.cohort import FEWEST, Cohort, set_reference
-from scorecard.audit.estimates import Estimate, Floats, Mask, deviation, mean_gaps
-from scorecard.audit.findings import FEWEST_TO_CLEAR, Answers, Finding, Sides, Term, by_gravity, judge, verdicts
+from scorecard.audit.cohort import Cohort, set_reference
+from scorecard.audit.findings import FEWEST_TO_CLEAR, Answers, ProxyFinding, Sides, Term, by_gravity, judge, verdicts
 from scorecard.audit.questions import Effect, Predicting, Revealing
 from scorecard.audit.reading import Clause, Reading
-from scorecard.metrics import Z, effective_rows
 from scorecard.settings.audit import AuditSettings
 from scorecard.settings.settings import Settings, Verdict
+from scorecard.stats.approvals import SIZEABLE
+from scorecard.stats.estimates import Estimate, Floats, Mask, Z, deviation, effective_rows, mean_gaps
+from scorecard.words.findings import Finding
 
 PAIRED_INPUTS = 16
 """Pairs are formed among this many inputs, those with the most say in the score."""
@@ -37,14 +38,16 @@ FEWEST_OUTCOMES = 10
 class Examination:
     """One model against one protected column."""
 
-    findings: tuple[Finding, ...]  # for each term, that of the group where it is gravest; the gravest first
+    findings: tuple[ProxyFinding, ...]  # for each term, that of the group where it is gravest; the gravest first
     verdicts: dict[str, Verdict]  # for every input
     together: Estimate | None  # the AUC with which all inputs together reveal the group that they reveal best
     untested: tuple[str, ...]  # groups with too few rows
     rows_needed: int | None  # if no group could be tested for want of rows
+    has_groups: bool  # two that could be compared
+    has_outcomes: bool  # enough to ask the third question of any group
 
     @property
-    def proxies(self) -> dict[str, Finding]:
+    def proxies(self) -> dict[str, ProxyFinding]:
         """The columns that the score uses as proxies, with the evidence."""
         found = [f for f in self.findings if f.verdict == "proxy" and f.term.kind in ("input", "blank", "pair")]
         return {column: finding for finding in reversed(found) for column in finding.blamed}
@@ -70,14 +73,16 @@ class Examiner:
         together = [t.revealing.estimate(t.revealing.together(list(reading.labels))) for t in trials if reading.labels]
         sizes = {name: int(rows.sum()) for name, rows in self.cohort.members(protected).items()}
         tested = {name for trial in trials for name in (trial.sides.group, trial.sides.against)}
-        others = ("other groups",) * (pd.Series(self.cohort.groups[protected]).nunique() > len(sizes))
+        others = (str(Finding("groups.others")),) * (pd.Series(self.cohort.groups[protected]).nunique() > len(sizes))
         second = [*sizes.values(), 0, 0][1]
         return Examination(
             tuple(sorted(findings, key=by_gravity)),
             verdicts(reading.labels, findings),
             max(together, key=lambda auc: auc.value, default=None),
             tuple(name for name in sizes if name not in tested) + others,
-            -(-FEWEST * len(self.cohort) // second) if second and not trials else None,
+            -(-SIZEABLE * len(self.cohort) // second) if second and not trials else None,
+            has_groups=bool(trials),
+            has_outcomes=any(trial.predicting for trial in trials),
         )
 
 
@@ -92,7 +97,7 @@ class Contrast:
 def _contrasts(cohort: Cohort, protected: str, settings: Settings) -> Iterator[Contrast]:
     """Beside two groups that can be cleared, one that never could goes untested, lest it blur every verdict."""
     members = cohort.members(protected, FEWEST_TO_CLEAR)
-    members = members if len(members) > 1 else cohort.members(protected, FEWEST)
+    members = members if len(members) > 1 else cohort.members(protected, SIZEABLE)
     against = set_reference(protected, members, settings) or next(iter(members), "")
     for name, group in members.items():
         if name != against:
@@ -102,7 +107,7 @@ def _contrasts(cohort: Cohort, protected: str, settings: Settings) -> Iterator[C
             yield Contrast(sides, group, other, Revealing(cohort, group, other, settings.seed))
 
 
-def _blamed(findings: Sequence[Finding]) -> set[str]:
+def _blamed(findings: Sequence[ProxyFinding]) -> set[str]:
     return {column for finding in findings if finding.verdict == "proxy" for column in finding.blamed}
 
 
@@ -162,12 +167,12 @@ class _Trial:
         rest, steps, weights = self.shap.copy(), {}, self.cohort.weights
         for at, name in enumerate(self.reading.scored):
             blank = self.cohort.bins(name).blank
-            if FEWEST <= blank.sum() <= len(blank) - FEWEST:
+            if SIZEABLE <= blank.sum() <= len(blank) - SIZEABLE:
                 steps[name] = blank * mean_gaps(rest[:, at], weights, blank, ~blank)[0]
                 rest[:, at] -= steps[name]
         effects = self._effects(np.column_stack([*steps.values(), rest, *self.unread]), [1] * len(steps))
         for (name, step), effect in zip(steps.items(), effects, strict=True):
-            term = Term("blank", f"A blank in {self.reading.labels[name]}", (name,))
+            term = Term("blank", Finding("term.blank", label=self.reading.labels[name]), (name,))
             yield self._answers(term, self.revealing.codes(self.cohort.bins(name).blank), step, effect)
 
     def pairs(self, proxies: set[str]) -> Iterator[Answers]:
@@ -184,7 +189,7 @@ class _Trial:
             tested = suspects or list(pair)
             terms = np.column_stack([self.shap[:, tested].sum(axis=1), np.delete(self.shap, tested, axis=1)])
             columns = tuple(names[at] for at in pair)
-            term = Term("pair", " with ".join(self.reading.labels[name] for name in columns), columns)
+            term = Term("pair", Finding("term.pair", labels=[self.reading.labels[name] for name in columns]), columns)
             blamed = tuple(names[at] for at in suspects if auc >= alone[pair] + PAIR_GAIN)
             (effect,) = self._effects(terms, [sum(self.cuts[at] for at in tested)])
             yield self._answers(term, auc, values, effect, blamed)

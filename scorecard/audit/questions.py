@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from scipy.special import expit, ndtr
 
 from scorecard.audit.cohort import Cohort
-from scorecard.audit.estimates import Estimate, Floats, Mask, deviation
-from scorecard.metrics import Z, concordance, effective_rows
+from scorecard.stats.auc import concordance
+from scorecard.stats.estimates import Estimate, Floats, Mask, Z, deviation, effective_rows
 
 FOLDS = 5
 PRIOR_ROWS = 10

@@ -9,11 +9,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.audit.attribution import shap_values
-from scorecard.audit.estimates import Floats, Mask
 from scorecard.learn.bins import OWN_BINS
 from scorecard.model.condition import Condition
 from scorecard.model.model import DECLINE, Model, TreeModel
+from scorecard.policy.predicted import predicted_levels
+from scorecard.stats.estimates import Floats, Mask
 from scorecard.words.conditions import statement
+from scorecard.words.findings import Finding
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Clause:
     """A rule or a knock-out, and who meets it."""
 
     kind: Literal["rule", "knock-out"]
-    name: str
+    name: Finding
     text: str
     columns: tuple[str, ...]
     met: Mask
@@ -46,13 +48,10 @@ class Reading:
 
 def read(model: Model, frame: pd.DataFrame, background: pd.DataFrame) -> Reading:
     decided, scorer = model.decide(frame), model.scorer
-    predicted = decided.approved.astype(np.intp)
-    if model.outcome.graded:
-        predicted = np.array([model.outcome.names.index(grade.name) for grade in model.policy.grades])[decided.grades]
 
     def clause(kind: Literal["rule", "knock-out"], number: int, when: tuple[Condition, ...], met: Mask) -> Clause:
         text = "; ".join(statement(condition, model.input(condition.column)) for condition in when)
-        return Clause(kind, f"{kind.capitalize()} {number}", text, tuple(c.column for c in when), met)
+        return Clause(kind, Finding(f"term.{kind}", number=number), text, tuple(c.column for c in when), met)
 
     rules = model.tree.rules if isinstance(model, TreeModel) else ()
     clauses = [clause("rule", r.number, r.conditions, decided.results == r.number) for r in rules if r.conditions]
@@ -65,7 +64,7 @@ def read(model: Model, frame: pd.DataFrame, background: pd.DataFrame) -> Reading
         approved=decided.approved,
         declined=decided.decisions == DECLINE,
         probability_bad=scorer.probability_bad(decided.results),
-        predicted=predicted,
+        predicted=predicted_levels(model, decided),
         clauses=tuple(clauses),
         cuts=_cuts(model),
     )

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from scorecard.audit.disparity import Disparity
-from scorecard.audit.estimates import Estimate
 from scorecard.audit.explanation import BlackBox, Importance, Waterfall
 from scorecard.audit.profile import Profile
 from scorecard.audit.proxies import Examination
@@ -12,6 +11,8 @@ from scorecard.audit.search import Search
 from scorecard.model.model import Model
 from scorecard.settings.audit import AuditSettings
 from scorecard.settings.settings import Verdict
+from scorecard.stats.estimates import Estimate
+from scorecard.words.findings import Finding
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,9 @@ class Alternative:
 
 @dataclass(frozen=True)
 class Review:
-    headline: str
+    headline: Finding
     verdicts: tuple[Verdict, ...]  # all that the final models have earned
+    untested: tuple[Verdict, ...]  # those that the data could not have shown
     audit: dict[str, dict[str, ModelAudit]]  # by protected column, then by model
     models: dict[str, Subject]
     labels: dict[str, str]

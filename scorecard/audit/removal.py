@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from scorecard.audit.cohort import Cohort, check_references
-from scorecard.audit.findings import Finding
+from scorecard.audit.findings import ProxyFinding
 from scorecard.audit.proxies import Examination, Examiner
 from scorecard.audit.reading import Reading, read
 from scorecard.model.model import Model
@@ -14,6 +14,7 @@ from scorecard.progress import Progress, silent
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 from scorecard.values.names import key
+from scorecard.words.findings import Finding
 
 
 class Bench:
@@ -39,7 +40,7 @@ class Bench:
             self._examined[same] = self.examiner.examine(reading if self.fitted else replace(reading, cuts={}))
         return self._examined.get(same, {})
 
-    def proxies(self, model: Model) -> dict[str, Finding]:
+    def proxies(self, model: Model) -> dict[str, ProxyFinding]:
         return {column: f for found in self.examine(model).values() for column, f in found.proxies.items()}
 
     def reveals(self, column: str) -> bool:
@@ -55,7 +56,7 @@ class Proxy:
     column: str
     fit: int  # from 1
     model: str
-    finding: Finding
+    finding: ProxyFinding
     removed: bool  # False if the lender allowed it
 
 
@@ -68,8 +69,9 @@ class Removal:
     bench: Bench
 
     @property
-    def excluded(self) -> dict[str, str]:
-        return {p.column: f"judged a proxy for {p.finding.sides.protected}" for p in self.proxies if p.removed}
+    def excluded(self) -> dict[str, Finding]:
+        removed = (proxy for proxy in self.proxies if proxy.removed)
+        return {p.column: Finding("excluded.proxy", protected=p.finding.sides.protected) for p in removed}
 
 
 def remove_proxies(

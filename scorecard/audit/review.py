@@ -7,9 +7,7 @@ import numpy as np
 
 from scorecard.audit.assess import Tested, assess
 from scorecard.audit.attribution import Predictor
-from scorecard.audit.candidates import evenness, group_codes
 from scorecard.audit.cohort import Cohort
-from scorecard.audit.disparity import Queue
 from scorecard.audit.explanation import BlackBox, black_box
 from scorecard.audit.headline import headline
 from scorecard.audit.profile import profile
@@ -20,6 +18,7 @@ from scorecard.learn.inputs import describe
 from scorecard.model.model import Model
 from scorecard.progress import Progress, silent
 from scorecard.settings.settings import Settings
+from scorecard.stats.approvals import Queue, approvals
 from scorecard.table.book import Book
 from scorecard.table.guard import guard
 from scorecard.table.screen import Screening
@@ -111,9 +110,11 @@ def _confirm(
 ) -> Alternative:
     """The one look that the holdout gets. It labels an alternative, and neither chooses nor drops it."""
     own = assess({model.kind: Tested.of(model, holdout, bench)}, holdout, bench, settings)
-    codes = group_codes(holdout.groups[log.protected], log.groups)
+    compared = holdout.groups[log.protected].set_categories(list(log.groups))
     queues = (Queue(m.scorer.merit(m.scorer.results(holdout.frame)), holdout.weights) for m in (main, model))
-    before, after = (evenness(q.approved(main.policy.approval_rate), holdout.weights, codes) for q in queues)
+    before, after = (
+        approvals(compared, q.approved(main.policy.approval_rate), holdout.weights, 1).ratio or 0.0 for q in queues
+    )
     subject, ratio = own.models[model.kind], own.audit[log.protected][model.kind].approval_ratio
     auc = subject.auc.value if subject.auc else None
     return Alternative(file, auc, ratio, model.kind, subject.approval_rate, (before, after), after > before, own)

@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecard.audit.candidates import KINDS, Candidate, Plan, evenness, group_codes
+from scorecard.audit.candidates import KINDS, Candidate, Plan
 from scorecard.audit.cohort import Cohort
-from scorecard.audit.estimates import deviation, mean_gaps
 from scorecard.audit.findings import FEWEST_TO_CLEAR
 from scorecard.audit.reading import Reading
 from scorecard.audit.removal import Bench
 from scorecard.model.model import Model
 from scorecard.settings.settings import Settings
+from scorecard.stats.approvals import approvals
+from scorecard.stats.estimates import deviation, mean_gaps
 from scorecard.table.book import Book
 from scorecard.table.split import sample
+from scorecard.words.findings import Finding
 
 DROPS = (1, 3)
 ROWS = 24_000
@@ -37,7 +39,7 @@ RATE_TOLERANCE = 0.05
 
 @dataclass(frozen=True)
 class Search:
-    skipped: str | None = None  # why there was no search
+    skipped: Finding | None = None  # why there was no search
     protected: str = ""  # the column with the lowest approval ratio
     groups: tuple[str, ...] = ()
     rows: int = 0
@@ -53,19 +55,19 @@ def search(
     cohort = bench.cohort
     sizeable = {name: tuple(found) for name in cohort.groups if len(found := cohort.members(name, FEWEST_TO_CLEAR)) > 1}
     if not settings.audit.alternatives:
-        return Search("the settings turn it off"), {}
+        return Search(Finding("search.off")), {}
     if not sizeable:
-        return Search(f"no two groups have {FEWEST_TO_CLEAR} training rows each"), {}
+        return Search(Finding("search.small_groups", rows=FEWEST_TO_CLEAR)), {}
     readings = [bench.read(models[kind], cohort.frame) for kind in KINDS]
     ratios = [
-        (evenness(reading.approved.astype(float), cohort.weights, group_codes(cohort.groups[name], names)), name)
-        for name, names in sizeable.items()
+        (approvals(cohort.groups[name], reading.approved, cohort.weights, FEWEST_TO_CLEAR).ratio or 0.0, name)
+        for name in sizeable
         for reading in readings
         if reading.approved.any()
     ]
     ratio, protected = min(ratios, default=(1.0, ""))
     if ratio >= PARITY:
-        return Search("the training rows show no gap in approvals to close"), {}
+        return Search(Finding("search.no_gap")), {}
 
     used = {name for reading in readings for name in reading.scored}
     idle = [name for name in train.inputs if name not in used]
@@ -125,7 +127,7 @@ def _choose(
     """
     plain, *others = candidates
     kept: dict[str, Model] = {}
-    judged = {plain: replace(plain, fate="the main model's method")}
+    judged = {plain: replace(plain, fate=Finding("candidate.main"))}
     reached, losses = plain.approval_ratio, expected_losses(candidates, plan.barred)
     for loss in sorted(plan.settings.audit.auc_losses) if main.policy.approval_rate else ():
         if len(kept) == MOST_KEPT:
@@ -136,25 +138,25 @@ def _choose(
         for candidate in sorted(eligible, key=lambda c: -c.approval_ratio):
             model = plan.model(candidate, train, main)
             if fault := _fault(model, main, bench):
-                judged[candidate] = replace(candidate, fate=f"rejected: {fault}")
+                judged[candidate] = replace(candidate, fate=fault)
                 continue
             file = f"alternatives/{plain.kind}-{len(kept) + 1}.json"
-            judged[candidate] = replace(candidate, fate="kept", file=file)
+            judged[candidate] = replace(candidate, fate=Finding("candidate.kept"), file=file)
             kept[file], reached = model, candidate.approval_ratio
             break
     return [judged.get(candidate, candidate) for candidate in candidates], kept
 
 
-def _fault(model: Model, main: Model, bench: Bench) -> str | None:
+def _fault(model: Model, main: Model, bench: Bench) -> Finding | None:
     if abs(model.policy.approval_rate - main.policy.approval_rate) > RATE_TOLERANCE:
-        return f"it cannot approve the same share, only {model.policy.approval_rate:.0%}"
+        return Finding("candidate.other_rate", rate=model.policy.approval_rate)
     if model.scorer == main.scorer:
-        return "on all training rows it is the main model"
+        return Finding("candidate.same_model")
     if proxies := bench.proxies(model):
-        return f"it uses {', '.join(proxies)} as a proxy"
+        return Finding("candidate.proxy", columns=tuple(proxies))
     for found in bench.examine(model).values():
         for f in found.findings:
             reveals = f.reveals.value >= bench.examiner.limits.reveals_auc
             if f.term.kind in ("input", "blank") and f.verdict == "review" and reveals and f.left is None:
-                return f"it uses {f.term.columns[0]} against the evidence, to offset the gap"
+                return Finding("candidate.offsets", column=f.term.columns[0])
     return None

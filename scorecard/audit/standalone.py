@@ -21,7 +21,7 @@ from scorecard.model.model import Model
 from scorecard.model.storage import load
 from scorecard.settings.load import load_settings
 from scorecard.settings.settings import Settings
-from scorecard.table.applicants import read_applicants
+from scorecard.table.applicants import applicant_batches
 from scorecard.table.groups import groups
 from scorecard.table.outcome import to_levels
 from scorecard.values.names import find_column, key
@@ -36,6 +36,7 @@ class Audited:
     review: Review
     settings: Settings
     version: str | None  # of a scorecard model
+    notes: tuple[str, ...] = ()  # on how the file was read
 
 
 def audit(model: Any, data: Any, *, config: PathName | None = None, **options: Any) -> Audited:
@@ -56,13 +57,17 @@ def audit(model: Any, data: Any, *, config: PathName | None = None, **options: A
     # A settings file describes the build's data. New data need not have its outcome or weights.
     named = {"target": settings.target or model.outcome.column, "weight": settings.weight or built.get("weight")}
     required = [str(column) for role, column in named.items() if role in options]
-    frame = read_applicants(data, [model], settings, [*settings.protected, *required], filter(None, named.values()))
+    batches = applicant_batches(data, [model], settings, [*settings.protected, *required], filter(None, named.values()))
+    frame = batches.checked().whole()
     numbers = {i.name: tuple(special.code for special in i.specials) for i in model.inputs if i.kind == "number"}
     target, weight = (frame.get(name) for name in named.values())
-    cohort = _cohort(frame, target, weight, model.outcome, numbers, settings)
+    cohort = _cohort(frame, target, weight, model.outcome, numbers, settings, frame.get(model.id_column))
     bench = Bench(cohort, settings, fitted=False)
     return Audited(
-        _review(model.kind, Tested.of(model, cohort, bench), cohort, bench, settings), settings, model.version
+        _review(model.kind, Tested.of(model, cohort, bench), cohort, bench, settings),
+        settings,
+        model.version,
+        batches.notes,
     )
 
 
@@ -94,6 +99,7 @@ def _cohort(
     outcome: Outcome,
     numbers: dict[str, tuple[float, ...]],
     settings: Settings,
+    ids: pd.Series | None = None,
 ) -> Cohort:
     weights = np.ones(len(frame)) if weight is None else to_numbers(weight)
     if not (np.isfinite(weights) & (weights >= 0)).all():
@@ -102,7 +108,9 @@ def _cohort(
         raise InputError("The data has no applicant to audit.")
     levels = np.full(len(frame), -1) if target is None else to_levels(target, outcome)
     headers = dict.fromkeys(find_column(frame.columns, name) for name in settings.protected)
-    whole = Cohort(frame, weights, levels, outcome, groups(frame[list(headers)]), numbers)
+    codes = np.full(len(frame), -1) if ids is None else pd.factorize(ids)[0]
+    borrowers = np.where(codes < 0, -1 - np.arange(len(frame)), codes)
+    whole = Cohort(frame, weights, levels, outcome, groups(frame[list(headers)]), numbers, (), borrowers)
     return whole.take(np.flatnonzero(weights))
 
 

@@ -27,5 +27,7 @@ def command(model: Path, data: Path, protected: tuple[str, ...], out: Path, **op
         progress("Auditing")
         report = audit_model(model, data, protected=protected or None, **options)
         report.save(out)
+    for note in report.audited.notes:
+        click.echo(note, err=True)
     click.echo(f"{report.headline}\nOpen {out / 'audit.html'}")
-    stop_on(report.verdicts, report.audited.settings.fail_on)
+    stop_on(report.verdicts, report.audited.settings.fail_on, report.audited.review.untested)

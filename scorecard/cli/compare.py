@@ -24,4 +24,6 @@ def command(old: Path, new: Path, data: Path, out: Path | None, **options: Any) 
     report = compare_models(old, new, data, **options)
     if out is not None:
         report.save(out)
+    for note in report.figures.notes:
+        click.echo(note, err=True)
     click.echo(report)

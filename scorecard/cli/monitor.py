@@ -27,5 +27,7 @@ def command(model: Path, data: Path, fail_on: tuple[str, ...], out: Path, **opti
         progress("Counting")
         report = monitor_model(model, data, **options)
         report.save(out)
+    for note in report.figures.notes:
+        click.echo(note, err=True)
     click.echo(f"{report.headline}\nOpen {out / 'monitor.html'}")
-    stop_on(report.findings, fail_on)
+    stop_on(report.findings, fail_on, report.figures.untested)

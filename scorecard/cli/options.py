@@ -1,6 +1,6 @@
 """What several commands share: arguments, reading options, the progress bar and `--fail-on`."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -54,8 +54,12 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda step: bar.update(task, description=step)
 
 
-def stop_on(found: Iterable[str], fail_on: Iterable[str]) -> None:
-    """Exit with status 3 if anything that `--fail-on` names was found."""
-    if findings := sorted(set(found) & set(fail_on)):
-        click.echo(f"--fail-on: found {', '.join(findings)}.", err=True)
+def stop_on(found: Iterable[str], fail_on: Collection[str], untested: Iterable[str] = ()) -> None:
+    """Exit with status 3 if anything that `--fail-on` names was found, or could not be tested."""
+    faults = {"found": found, "this data could not be tested for": untested}
+    told = [
+        f"{fault} {', '.join(named)}" for fault, names in faults.items() if (named := sorted({*names} & {*fail_on}))
+    ]
+    if told:
+        click.echo(f"--fail-on: {'; '.join(told)}.", err=True)
         raise click.exceptions.Exit(FINDING)

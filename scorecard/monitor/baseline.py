@@ -1,15 +1,15 @@
 """Taking the baseline that a model file carries for monitoring."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
-from scorecard.metrics import concordance, effective_rows, influence
 from scorecard.model.baseline import Baseline, Spread
 from scorecard.model.model import Model
-from scorecard.monitor.approvals import group_approvals
 from scorecard.monitor.bins import band_of, bin_of, input_bins, result_cuts
+from scorecard.monitor.roles import Roles
+from scorecard.stats.approvals import approvals, named_reference
+from scorecard.stats.auc import auc
+from scorecard.stats.estimates import effective_rows
 from scorecard.table.book import Book
 from scorecard.table.groups import groups
 
@@ -19,7 +19,7 @@ PLACES = 6
 def baseline(model: Model, book: Book, validated: Model, holdout: Book) -> Baseline:
     """`validated` is the model as it stood before any refit on the holdout."""
     decided = model.decide(book.frame)
-    weights = book.weights / book.weights.mean()
+    weights, audit = book.weights / book.weights.mean(), Roles.recorded(model).audit
 
     def shares(positions: NDArray[np.intp], count: int) -> tuple[float, ...]:
         return tuple((np.bincount(positions, weights, count) / weights.sum()).round(PLACES).tolist())
@@ -27,12 +27,13 @@ def baseline(model: Model, book: Book, validated: Model, holdout: Book) -> Basel
     cuts = result_cuts(model, decided.results)
     every_bins = [input_bins(model, grid) for grid in decided.applicants.grids.values()]
     ratios = {
-        name: group_approvals(found, decided.approved, weights > 0, weights).ratio
+        name: approvals(
+            found, decided.approved, weights, audit.smallest_cell, named_reference(audit.reference, name)
+        ).ratio
         for name, found in groups(book.protected).items()
     }
     merit = validated.scorer.merit(validated.scorer.results(holdout.frame))
-    auc = concordance(holdout.levels, merit, holdout.weights)
-    error = float(np.linalg.norm(influence(holdout.levels, merit, holdout.weights)))
+    ranks = auc(holdout.levels, merit, holdout.weights, holdout.borrowers)
     return Baseline(
         rows=max(round(effective_rows(weights)), 1),
         cuts=cuts,
@@ -40,6 +41,6 @@ def baseline(model: Model, book: Book, validated: Model, holdout: Book) -> Basel
         spreads=tuple(Spread(bins, shares(bin_of(decided.applicants, bins), len(bins))) for bins in every_bins),
         approval_rate=shares(decided.approved.astype(np.intp), 2)[1],
         approval_ratios={name: round(ratio, PLACES) for name, ratio in ratios.items() if ratio is not None},
-        auc=None if math.isnan(auc) else round(auc, PLACES),
-        auc_error=None if math.isnan(auc) else round(error, PLACES),
+        auc=round(ranks.value, PLACES) if ranks else None,
+        auc_error=round(ranks.error, PLACES) if ranks else None,
     )

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scorecard.model.cells import Applicants, Cell, Grid
 from scorecard.model.condition import Condition, Range
 from scorecard.model.model import Model, TreeModel
+from scorecard.stats.bins import even_cuts
 
 BANDS = 10
 
@@ -45,8 +46,7 @@ def result_cuts(model: Model, results: NDArray[np.int64]) -> tuple[int, ...]:
     """A band for each rule, or about ten bands of scores with equal numbers of applicants."""
     if isinstance(model, TreeModel):
         return tuple(range(2, len(model.rulings) + 1))
-    deciles = np.quantile(results, np.arange(1, BANDS) / BANDS, method="higher")
-    return tuple(int(cut) for cut in np.unique(deciles) if cut > results.min())
+    return tuple(even_cuts(results, BANDS).tolist())
 
 
 def band_of(results: NDArray[np.int64] | pd.Series, cuts: tuple[int, ...]) -> NDArray[np.intp]:

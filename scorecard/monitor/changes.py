@@ -7,7 +7,7 @@ from typing import Any
 
 from scorecard.model.condition import Condition
 from scorecard.model.model import CardModel, Model, TreeModel
-from scorecard.words.conditions import in_full
+from scorecard.words.conditions import in_full, unknown_values
 from scorecard.words.language import exact, joined, percent
 
 
@@ -43,8 +43,9 @@ Facts = dict[tuple[str, str], str]
 
 
 def _described(model: Model) -> Facts:
-    facts = {("0", "Kind of model"): model.kind, ("0", "Cut-off"): "draft" if model.policy.draft else "chosen"}
-    facts |= {("1", f"Input {input.name}"): "used" for input in model.inputs}
+    facts = {("0", "Kind of model"): model.kind, ("0", "Cut-off"): "draft" if "cutoff" in model.draft else "chosen"}
+    facts |= {("1", f"Input {input.name}"): "used" if input.confirmed else "unconfirmed" for input in model.inputs}
+    facts |= {("1", f"Unknown values of {input.name}"): unknown_values(input) for input in model.inputs}
     facts |= {("9", f"Overrule: {edit.change}"): f"by {edit.by}" for edit in model.policy.edits}
     return facts | {("2", f"Knock-out: {_words(model, k.when)}"): k.reason for k in model.policy.knock_outs}
 

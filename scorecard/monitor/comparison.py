@@ -1,33 +1,36 @@
 """Two models on the same applicants: who is swapped in and out, and how those loans turned out."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from scorecard.errors import InputError
-from scorecard.metrics import concordance, effective_rows, wilson
-from scorecard.model.model import Decided, Model
+from scorecard.model.model import APPROVE, Model
 from scorecard.model.policy import DECISIONS
-from scorecard.monitor.approvals import GroupApprovals, group_approvals
 from scorecard.monitor.changes import Change, changes
-from scorecard.monitor.labels import Strangers, strangers
-from scorecard.monitor.performance import FEWEST_ROWS, can_rank
-from scorecard.monitor.roles import read_with_roles
+from scorecard.monitor.performance import FEWEST_ROWS
+from scorecard.monitor.roles import Roles, read_with_roles
+from scorecard.monitor.unknown import OtherLabels, other_labels
 from scorecard.settings.settings import Settings
+from scorecard.stats.approvals import Approvals, members
+from scorecard.stats.auc import Auc, auc
+from scorecard.stats.estimates import Rate, Weights, rate
+from scorecard.stats.small_cells import shown_outcomes
+from scorecard.stats.tally import merged, tally
 from scorecard.table.groups import groups
-from scorecard.table.outcome import OPEN, to_levels
+from scorecard.table.outcome import to_levels
+from scorecard.values.categories import to_categories
 
 
 @dataclass(frozen=True)
 class Swap:
-    """A set of applicants. Figures that rest on fewer than `FEWEST_ROWS` of them are left out."""
+    """A set of applicants. A figure that would single out a few of them is left out."""
 
     rows: int
-    bad_rate: float | None
-    interval: tuple[float, float] | None
+    bad: Rate | None
     groups: dict[str, dict[str, int]]
 
 
@@ -36,13 +39,13 @@ class Side:
     kind: str
     version: str
     approval_rate: float
-    approved_bad_rate: float | None
-    auc: float | None
-    groups: dict[str, GroupApprovals]
+    approved_bad: Rate | None
+    auc: Auc | None
+    groups: dict[str, Approvals]
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ModelComparison:
     rows: int
     old: Side
     new: Side
@@ -53,53 +56,75 @@ class Comparison:
     approved_by_neither: Swap
     changes: tuple[Change, ...]
     weight: str | None  # the column that weights every rate; counts are of rows
-    other_labels: Strangers
+    other_labels: OtherLabels
+    notes: tuple[str, ...]  # on how the file was read
 
 
-def compare(old: Model, new: Model, data: Any, settings: Settings) -> Comparison:
+def compare(old: Model, new: Model, data: Any, settings: Settings) -> ModelComparison:
     """Outcomes are read by the new model's labels."""
-    frame, roles = read_with_roles(data, [old, new], settings)
-    weights = roles.weights(frame)
-    frame, weights = frame[weights > 0], weights[weights > 0]
-    if not len(frame):
+    batches, roles = read_with_roles(data, [old, new], settings)
+    counts, *by_group = _count(old, new, batches.checked(), roles)
+    if counts.empty:
         raise InputError("There are no applicants to compare the models on.")
-    labels = frame[roles.target] if roles.target else pd.Series([None] * len(frame))
-    levels, grouped = to_levels(labels, new.outcome), groups(frame[list(roles.protected)])
-    known = levels != OPEN
+    levels, weights, fewest = to_levels(counts["label"], new.outcome), Weights.of(counts), roles.audit.smallest_cell
+    known = levels >= 0
+    grouped = {
+        name: table.assign(group=groups(table["group"].to_frame(name))[name])
+        for name, table in zip(roles.protected, by_group, strict=True)
+    }
 
-    def swap(rows: NDArray[np.bool_]) -> Swap:
-        members, ended = {name: _members(found[rows]) for name, found in grouped.items()}, rows & known
-        if ended.sum() < FEWEST_ROWS:
-            return Swap(int(rows.sum()), None, None, members)
-        rate = float(np.average(levels[ended] < new.outcome.bad_levels, weights=weights[ended]))
-        size = effective_rows(weights[ended])
-        return Swap(int(rows.sum()), rate, wilson(size * rate, size), members)
+    def swap(**approved: bool) -> Swap:
+        def among(table: pd.DataFrame) -> np.ndarray:
+            return np.logical_and.reduce([(table[side] == APPROVE) == wanted for side, wanted in approved.items()])
 
-    def side(model: Model, decided: Decided) -> Side:
-        merit, approved = model.scorer.merit(decided.results), decided.approved
-        auc = (
-            concordance(levels[known], merit[known], weights[known]) if can_rank(levels[known], known[known]) else None
+        bad = shown_outcomes(rate(levels < new.outcome.bad_levels, among(counts) & known, weights), fewest)
+        sizes = {name: _sizes(table[among(table)], fewest) for name, table in grouped.items()}
+        return Swap(int(weights.rows[among(counts)].sum()), bad, sizes)
+
+    def side(model: Model, name: str) -> Side:
+        merit = model.scorer.merit(counts[f"{name}_result"].to_numpy(np.int64))
+        return Side(
+            model.kind,
+            model.version,
+            weights.mean(counts[name].to_numpy() == APPROVE),
+            swap(**{name: True}).bad,
+            auc(levels[known], merit[known], weights[known], fewest=FEWEST_ROWS),
+            {
+                column: roles.approvals(column, own.assign(approved=own[name] == APPROVE))
+                for column, own in grouped.items()
+            },
         )
-        approvals = {name: group_approvals(found, approved, weights > 0, weights) for name, found in grouped.items()}
-        rate = float(np.average(approved, weights=weights))
-        return Side(model.kind, model.version, rate, swap(approved).bad_rate, auc, approvals)
 
-    before, after = old.decide(frame), new.decide(frame)
-    crossed = np.bincount(before.decisions * 3 + after.decisions, minlength=9).reshape(3, 3).tolist()
-    return Comparison(
-        rows=len(frame),
-        old=side(old, before),
-        new=side(new, after),
+    crossed = np.bincount(counts["old"] * 3 + counts["new"], weights.rows, 9).astype(int).reshape(3, 3).tolist()
+    return ModelComparison(
+        rows=int(weights.rows.sum()),
+        old=side(old, "old"),
+        new=side(new, "new"),
         decisions={was: dict(zip(DECISIONS, row, strict=True)) for was, row in zip(DECISIONS, crossed, strict=True)},
-        approved_by_both=swap(before.approved & after.approved),
-        swapped_in=swap(~before.approved & after.approved),
-        swapped_out=swap(before.approved & ~after.approved),
-        approved_by_neither=swap(~before.approved & ~after.approved),
+        approved_by_both=swap(old=True, new=True),
+        swapped_in=swap(old=False, new=True),
+        swapped_out=swap(old=True, new=False),
+        approved_by_neither=swap(old=False, new=False),
         changes=changes(old, new),
         weight=roles.weight,
-        other_labels=strangers(labels, np.ones(len(frame)), new.outcome),
+        other_labels=other_labels(counts["label"], weights.rows, new.outcome, fewest),
+        notes=batches.notes,
     )
 
 
-def _members(found: pd.Categorical) -> dict[str, int]:
-    return {str(name): int(count) for name, count in found.value_counts().items() if count >= FEWEST_ROWS}
+def _count(old: Model, new: Model, batches: Iterable[pd.DataFrame], roles: Roles) -> list[pd.DataFrame]:
+    """Tallies by both models' decisions: one also by their results and the label, then one by each protected column."""
+    totals: list[pd.DataFrame] = []
+    for frame in batches:
+        before, after, weights = old.decide(frame), new.decide(frame), roles.weights(frame)
+        label = to_categories(frame[roles.target]) if roles.target else None
+        keys: list[dict[str, Any]] = [{"old_result": before.results, "new_result": after.results, "label": label}]
+        keys += [{"group": to_categories(frame[name])} for name in roles.protected]
+        tallies = [tally({"old": before.decisions, "new": after.decisions} | own, weights) for own in keys]
+        totals = list(map(merged, zip(totals, tallies, strict=True))) if totals else tallies
+    return totals
+
+
+def _sizes(counts: pd.DataFrame, fewest: int) -> dict[str, int]:
+    rows = counts["rows"].to_numpy()
+    return {name: int(rows[own].sum()) for name, own in members(pd.Categorical(counts["group"]), fewest, rows).items()}

@@ -4,9 +4,11 @@ Both ways give tables of a few keys, with the `rows`, their `weight` and its sum
 raw values, which are few once they have been counted, and are read afterwards by the same code.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import reduce
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,14 +20,14 @@ from scorecard.export.sql import SOURCE, meets, raw, select
 from scorecard.model.baseline import Baseline
 from scorecard.model.model import Model
 from scorecard.monitor.bins import bin_of
-from scorecard.monitor.labels import FEWEST_TO_NAME
 from scorecard.monitor.roles import HEAVIEST, Roles
-from scorecard.table.dates import to_dates
+from scorecard.stats.tally import merged, tally
+from scorecard.table.dates import Days, to_dates
 from scorecard.values.categories import to_categories
 from scorecard.warehouse.sources import Source
 
 Tally = Callable[[Sequence[str], int], pd.DataFrame]
-"""Counts by these keys, leaving out any count under the number given."""
+"""Counts by these keys. No count under the number given is needed."""
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,31 @@ class Counts:
     bins: dict[str, pd.DataFrame]  # month, bin
     unseen: dict[str, pd.DataFrame]  # value
 
+    def plus(self, other: "Counts") -> "Counts":
+        def both(own: dict[str, pd.DataFrame], theirs: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+            return {name: merged(part[name] for part in (own, theirs) if name in part) for name in own | theirs}
 
-def count_frame(model: Model, baseline: Baseline, frame: pd.DataFrame, roles: Roles, date_format: str | None) -> Counts:
+        tables = both(self.groups, other.groups), both(self.bins, other.bins), both(self.unseen, other.unseen)
+        return Counts(merged([self.results, other.results]), *tables)
+
+
+def count_batches(
+    model: Model, baseline: Baseline, batches: Iterable[pd.DataFrame], roles: Roles, date_format: str | None
+) -> Counts:
+    # Dates from all through the file show whether the day or the month comes first, where one batch alone may not.
+    spread = [frame[roles.date].iloc[:: len(frame) // 50 + 1] for frame in batches] if roles.date else []
+
+    def count(frame: pd.DataFrame) -> Counts:
+        days = to_dates(pd.concat([frame[roles.date], *spread]), date_format)[: len(frame)] if roles.date else None
+        return _count_frame(model, baseline, frame, roles, None if days is None else days.astype("datetime64[M]"))
+
+    return reduce(Counts.plus, map(count, batches))
+
+
+def _count_frame(model: Model, baseline: Baseline, frame: pd.DataFrame, roles: Roles, months: Days | None) -> Counts:
     decided = model.decide(frame)
-    keys = {
-        "month": to_dates(frame[roles.date], date_format).astype("datetime64[M]") if roles.date else None,
+    keys: dict[str, Any] = {
+        "month": months,
         "result": decided.results,
         "approved": decided.approved,
         "flagged": decided.flagged,
@@ -51,14 +73,7 @@ def count_frame(model: Model, baseline: Baseline, frame: pd.DataFrame, roles: Ro
         if model.input(spread.column).kind == "category":
             keys[f"value_{place}"] = to_categories(frame[spread.column].where(bins == len(spread.bins) - 1))
     weights = roles.weights(frame)
-    sums = {"rows": weights > 0, "weight": weights, "squares": weights**2}
-    table = pd.DataFrame(keys | sums, copy=False)
-
-    def tally(names: Sequence[str], fewest: int) -> pd.DataFrame:
-        found = table.groupby(list(names), dropna=False, observed=True)[list(sums)].sum().reset_index()
-        return found[found["rows"] >= fewest]
-
-    return _gather(tally, model, baseline, roles)
+    return _gather(lambda names, _: tally({name: keys[name] for name in names}, weights), model, baseline, roles)
 
 
 def count_source(model: Model, baseline: Baseline, source: Source, roles: Roles, date_format: str | None) -> Counts:
@@ -73,7 +88,7 @@ def count_source(model: Model, baseline: Baseline, source: Source, roles: Roles,
         faulty = case([(exp.and_(kept["w"] >= 0, kept["w"] < number(HEAVIEST)), exp.null())], 1)
         roles.check_weights(source.fetch(exp.select(call("COUNT", faulty)).from_(plain)).to_numpy(int).item())
 
-    def tally(names: Sequence[str], fewest: int) -> pd.DataFrame:
+    def in_sql(names: Sequence[str], fewest: int) -> pd.DataFrame:
         keys, rows, wanted = kept, plain, [*names, "w"]
         if answers.keys() & set(names):
             own = [name for name in wanted if name in kept]
@@ -89,7 +104,7 @@ def count_source(model: Model, baseline: Baseline, source: Source, roles: Roles,
         kinds = {"approved": bool, "flagged": bool, "weight": float, "squares": float}
         return found.rename(columns={"n": "rows"}).astype({name: kinds[name] for name in found if name in kinds})
 
-    return _gather(tally, model, baseline, roles)
+    return _gather(in_sql, model, baseline, roles)
 
 
 def _keys(model: Model, baseline: Baseline, source: Source, roles: Roles) -> dict[str, Expr]:
@@ -108,19 +123,19 @@ def _keys(model: Model, baseline: Baseline, source: Source, roles: Roles) -> dic
     return keys
 
 
-def _gather(tally: Tally, model: Model, baseline: Baseline, roles: Roles) -> Counts:
+def _gather(count: Tally, model: Model, baseline: Baseline, roles: Roles) -> Counts:
     def by(place: int, key: str, *others: str, fewest: int = 1) -> pd.DataFrame:
-        return tally([*others, f"{key}_{place}"], fewest).rename(columns={f"{key}_{place}": key})
+        return count([*others, f"{key}_{place}"], fewest).rename(columns={f"{key}_{place}": key})
 
     spreads = dict(enumerate(baseline.spreads))
     bins = {spread.column: by(place, "bin", "month") for place, spread in spreads.items()}
     unseen = {
-        spread.column: by(place, "value", fewest=FEWEST_TO_NAME)
+        spread.column: by(place, "value", fewest=roles.audit.smallest_cell)
         for place, spread in spreads.items()
         if model.input(spread.column).kind == "category" and (bins[spread.column]["bin"] == len(spread.bins) - 1).any()
     }
     groups = {name: by(place, "group", "month", "approved") for place, name in enumerate(roles.protected)}
-    return Counts(tally(["month", "result", "approved", "flagged", "label"], 1), groups, bins, unseen)
+    return Counts(count(["month", "result", "approved", "flagged", "label"], 1), groups, bins, unseen)
 
 
 def _month(source: Source, name: str) -> Expr:

@@ -9,14 +9,17 @@ import pandas as pd
 from scorecard.errors import InputError
 from scorecard.model.baseline import Baseline
 from scorecard.model.model import Model
-from scorecard.monitor.approvals import GroupApprovals, group_approvals
+from scorecard.model.units import UnitFinding
 from scorecard.monitor.bins import band_of
-from scorecard.monitor.counts import Counts, count_frame, count_source
-from scorecard.monitor.labels import Strangers, commonest, strangers
+from scorecard.monitor.counts import Counts, count_batches, count_source
 from scorecard.monitor.performance import Performance, is_ripe, performance
 from scorecard.monitor.roles import Roles, read_with_roles
-from scorecard.monitor.stability import Stability, stability
+from scorecard.monitor.unknown import OtherLabels, commonest, other_labels
 from scorecard.settings.settings import Settings
+from scorecard.stats.approvals import SIZEABLE, Approvals
+from scorecard.stats.estimates import Weights
+from scorecard.stats.psi import Stability, stability
+from scorecard.table.applicants import ApplicantBatches
 from scorecard.table.groups import groups
 from scorecard.table.outcome import to_levels
 from scorecard.warehouse.size import lies_elsewhere
@@ -34,7 +37,7 @@ class Period:
     flagged_share: float
     result: Stability  # of the score, or of the traffic by rule
     inputs: tuple[Stability, ...]
-    groups: dict[str, GroupApprovals]
+    groups: dict[str, Approvals]
     performance: Performance | None
 
     @property
@@ -47,6 +50,9 @@ class Monitoring:
     kind: str
     version: str
     findings: tuple[str, ...]  # "drift", "performance"
+    untested: tuple[str, ...]  # those of them that the data could not have shown
+    changed_inputs: tuple[UnitFinding, ...]  # in another unit, or wholly blank, which counts as drift
+    notes: tuple[str, ...]  # on how the file was read
     drifted: tuple[str, ...]  # the inputs past their limit in any period, furthest first
     baseline: Baseline
     overall: Period
@@ -55,7 +61,7 @@ class Monitoring:
     unseen: dict[str, dict[str, int]]
     weight: str | None  # the column that weights every share
     has_outcomes: bool
-    other_labels: Strangers
+    other_labels: OtherLabels
     unripe: tuple[str, ...]  # periods left out of the overall test of outcomes, since most of their loans are open
 
 
@@ -65,28 +71,32 @@ def monitor(model: Model, data: Any, settings: Settings, period: str | None = No
         raise InputError("This model holds no monitoring baseline. Use a model that `scorecard build` wrote.")
     if period not in (None, "month", "quarter"):
         raise InputError(f"The period is 'month' or 'quarter', not {period!r}.")
-    counts, roles = _count(model, baseline, data, settings)
+    counts, roles, batches = _count(model, baseline, data, settings)
+    changed, fewest = batches.findings if batches else (), roles.audit.smallest_cell
     if counts.results.empty:
         raise InputError("There are no applicants to monitor.")
     counts = _read(counts, model)
     months = _periods(counts.results, period)
     tests = (len(months) + 1) * (len(baseline.spreads) + 1)
-    overall = _period("All", counts, model, baseline, tests)
-    periods = tuple(_period(name, _within(counts, own), model, baseline, tests) for name, own in months.items())
+    overall = _period("All", counts, model, baseline, roles, tests)
+    periods = tuple(_period(name, _within(counts, own), model, baseline, roles, tests) for name, own in months.items())
     results, unripe = counts.results, _unripe(counts.results, months)
     ripe = results[~results["month"].isin([month for name in unripe for month in months[name]])]
-    on_ripe = performance(model, baseline, ripe)
+    on_ripe = performance(model, baseline, ripe, fewest)
     overall = replace(overall, performance=on_ripe or overall.performance)
     moved = [found for part in (overall, *periods) for found in part.inputs if found.drift]
     tested = overall.performance
     findings = {
-        "drift": any(part.drifted for part in (overall, *periods)),
-        "performance": tested is not None and (tested.fallen or any(grade.understated for grade in tested.grades)),
+        "drift": bool(changed) or any(part.drifted for part in (overall, *periods)),
+        "performance": tested is not None and (tested.fallen or bool(tested.understated)),
     }
     return Monitoring(
         kind=model.kind,
         version=model.version,
         findings=tuple(name for name, found in findings.items() if found),
+        untested=("drift",) * (overall.rows < SIZEABLE) + ("performance",) * (tested is None),
+        changed_inputs=changed,
+        notes=batches.notes if batches else (),
         drifted=tuple(
             dict.fromkeys(found.name for found in sorted(moved, key=lambda found: -found.index / found.limit))
         ),
@@ -94,21 +104,25 @@ def monitor(model: Model, data: Any, settings: Settings, period: str | None = No
         overall=overall,
         periods=periods,
         undated=overall.rows - sum(part.rows for part in periods) if periods else 0,
-        unseen={name: commonest(table["value"], table["rows"].to_numpy()) for name, table in counts.unseen.items()},
+        unseen={
+            name: commonest(table["value"], table["rows"].to_numpy(), fewest) for name, table in counts.unseen.items()
+        },
         weight=roles.weight,
         has_outcomes=bool((results["level"] >= 0).any()),
-        other_labels=strangers(results["label"], results["rows"].to_numpy(), model.outcome),
+        other_labels=other_labels(results["label"], results["rows"].to_numpy(), model.outcome, fewest),
         unripe=unripe if on_ripe else (),
     )
 
 
-def _count(model: Model, baseline: Baseline, data: Any, settings: Settings) -> tuple[Counts, Roles]:
+def _count(
+    model: Model, baseline: Baseline, data: Any, settings: Settings
+) -> tuple[Counts, Roles, ApplicantBatches | None]:
     if lies_elsewhere(data):
         with opened(data) as source:
             roles = Roles.named(settings).completed(model, source.has)
-            return count_source(model, baseline, source, roles, settings.date_format), roles
-    frame, roles = read_with_roles(data, [model], settings)
-    return count_frame(model, baseline, frame, roles, settings.date_format), roles
+            return count_source(model, baseline, source, roles, settings.date_format), roles, None
+    batches, roles = read_with_roles(data, [model], settings)
+    return count_batches(model, baseline, batches, roles, settings.date_format), roles, batches
 
 
 def _read(counts: Counts, model: Model) -> Counts:
@@ -145,10 +159,9 @@ def _within(counts: Counts, months: list[pd.Timestamp]) -> Counts:
     return replace(counts, results=part(counts.results), groups=groups, bins=bins)
 
 
-def _period(name: str, counts: Counts, model: Model, baseline: Baseline, tests: int) -> Period:
+def _period(name: str, counts: Counts, model: Model, baseline: Baseline, roles: Roles, tests: int) -> Period:
     def stable(name: str, before: tuple[float, ...], bins: Any, table: pd.DataFrame) -> Stability:
-        weights = np.bincount(bins, table["weight"], len(before))
-        return stability(name, before, baseline.rows, weights, tests, table["squares"].sum())
+        return stability(name, before, baseline.rows, bins, Weights.of(table), tests)
 
     results = counts.results
     return Period(
@@ -161,9 +174,6 @@ def _period(name: str, counts: Counts, model: Model, baseline: Baseline, tests: 
             stable(spread.column, spread.shares, table["bin"], table)
             for spread, table in zip(baseline.spreads, counts.bins.values(), strict=True)
         ),
-        groups={
-            name: group_approvals(table["group"].array, table["approved"], table["rows"], table["weight"])
-            for name, table in counts.groups.items()
-        },
-        performance=performance(model, baseline, results),
+        groups={name: roles.approvals(name, table) for name, table in counts.groups.items()},
+        performance=performance(model, baseline, results, roles.audit.smallest_cell),
     )

@@ -10,8 +10,12 @@ from numpy.typing import NDArray
 
 from scorecard.errors import InputError
 from scorecard.model.model import Model
+from scorecard.settings.audit import AuditSettings
+from scorecard.settings.load import load_settings
 from scorecard.settings.settings import Settings
-from scorecard.table.applicants import read_applicants
+from scorecard.stats.approvals import Approvals, approvals, named_reference
+from scorecard.stats.estimates import Weights
+from scorecard.table.applicants import ApplicantBatches, applicant_batches
 from scorecard.values.numbers import to_numbers
 
 HEAVIEST = 1e100
@@ -23,20 +27,18 @@ class Roles:
     target: str | None
     weight: str | None
     protected: tuple[str, ...]
+    audit: AuditSettings
 
     @classmethod
     def named(cls, settings: Settings) -> "Roles":
-        return cls(settings.date, settings.target or None, settings.weight, settings.protected)
+        return cls(settings.date, settings.target or None, settings.weight, settings.protected, settings.audit)
 
     @classmethod
     def recorded(cls, model: Model) -> "Roles":
         """The roles that the model was built with."""
         built = model.provenance.settings if model.provenance else {}
-        date, weight = (str(built[role]) if built.get(role) else None for role in ("date", "weight"))
-        protected = built.get("protected")
-        return cls(
-            date, model.outcome.column, weight, tuple(map(str, protected)) if isinstance(protected, list) else ()
-        )
+        kept = {role: built[role] for role in ("date", "weight", "protected", "audit") if role in built}
+        return cls.named(load_settings(target=model.outcome.column, **kept))
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -54,7 +56,13 @@ class Roles:
             role(self.target, usual.target),
             role(self.weight, usual.weight),
             self.protected or tuple(filter(present, usual.protected)),
+            usual.audit if self.audit == AuditSettings() else self.audit,
         )
+
+    def approvals(self, column: str, counts: pd.DataFrame) -> Approvals:
+        """From a tally by `group` and whether `approved`."""
+        limits = self.audit.smallest_cell, named_reference(self.audit.reference, column)
+        return approvals(pd.Categorical(counts["group"]), counts["approved"].to_numpy(), Weights.of(counts), *limits)
 
     def weights(self, frame: pd.DataFrame) -> NDArray[np.float64]:
         found = to_numbers(frame[self.weight]) if self.weight else np.ones(len(frame))
@@ -69,8 +77,8 @@ class Roles:
             )
 
 
-def read_with_roles(data: Any, models: Sequence[Model], settings: Settings) -> tuple[pd.DataFrame, Roles]:
+def read_with_roles(data: Any, models: Sequence[Model], settings: Settings) -> tuple[ApplicantBatches, Roles]:
     """Roles that `settings` leaves open are the last model's."""
     named = Roles.named(settings)
-    frame = read_applicants(data, models, settings, named.columns, Roles.recorded(models[-1]).columns)
-    return frame, named.completed(models[-1], frame.__contains__)
+    batches = applicant_batches(data, models, settings, named.columns, Roles.recorded(models[-1]).columns)
+    return batches, named.completed(models[-1], batches.columns.__contains__)

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from scorecard.model.model import CardModel, Model
-from scorecard.policy.ladder import make_ladder
+from scorecard.model.model import CardModel, Decided, Model
+from scorecard.policy.ladder import Ladder, make_ladder
 from scorecard.settings.settings import Settings
+from scorecard.stats.approvals import approvals, named_reference
+from scorecard.stats.estimates import Weights
+from scorecard.stats.tally import tally
 from scorecard.table.book import Book
 from scorecard.table.groups import groups
-from scorecard.values.names import key
-
-SMALLEST_GROUP = 30
 
 
 @dataclass(frozen=True)
@@ -42,17 +42,13 @@ def strategy(model: Model, book: Book, settings: Settings) -> Strategy:
     scorer = model.card if isinstance(model, CardModel) else model.tree
     ladder = make_ladder(scorer, decided.results, decided.barred, book)
 
-    def approved(codes: NDArray[np.integer], kinds: int) -> NDArray[np.float64]:
-        """The approved weight of each kind of row: at each cut-off, and last under the model's own decisions."""
-        by_step = np.bincount(ladder.steps * kinds + codes, ladder.open_weights, len(ladder.results) * kinds)
-        own = np.bincount(codes, book.weights * decided.approved, kinds)
-        return np.vstack([by_step.reshape(-1, kinds).cumsum(axis=0), own])
+    def approved(bad: NDArray[np.bool_]) -> list[float]:
+        """The share of all applicants who are these and approved: at each cut-off, and last by the model's own."""
+        by_step = ladder.total(ladder.open_weights * bad).cumsum()
+        return (np.append(by_step, book.weights @ (decided.approved & bad)) / book.weights.sum()).tolist()
 
-    ratios = {}
-    for name, found in groups(book.protected).items():
-        codes = found.codes.astype(np.intp) + 1
-        ratios[name] = _ratios(approved(codes, len(found.categories) + 1)[:, 1:], name, found, book, settings)
-    goods, bads = (approved(book.bad.astype(np.intp), 2) / book.weights.sum()).T.tolist()
+    goods, bads = approved(~book.bad), approved(book.bad)
+    ratios = {name: _ratios(name, own, ladder, decided, book, settings) for name, own in groups(book.protected).items()}
     own_score, own_probability = _own_cutoff(model)
     scores = ladder.results.tolist() if isinstance(model, CardModel) else [None] * len(ladder.results)
     highest = np.maximum.accumulate(ladder.probabilities).tolist()
@@ -69,7 +65,7 @@ def strategy(model: Model, book: Book, settings: Settings) -> Strategy:
             zip([*scores, own_score], [*highest, own_probability], goods, bads, strict=True)
         )
     )
-    return Strategy(len(book), tuple(options), chosen, model.policy.draft, settings.costs)
+    return Strategy(len(book), tuple(options), chosen, "cutoff" in model.draft, settings.costs)
 
 
 def _own_cutoff(model: Model) -> tuple[int | None, float | None]:
@@ -81,16 +77,12 @@ def _own_cutoff(model: Model) -> tuple[int | None, float | None]:
 
 
 def _ratios(
-    approved: NDArray[np.float64], name: str, found: pd.Categorical, book: Book, settings: Settings
+    name: str, groups: pd.Categorical, ladder: Ladder, decided: Decided, book: Book, settings: Settings
 ) -> list[float | None]:
-    """Groups too small to tell anything are left out, and a ratio with no approvals behind it is None."""
-    rows, weights = (np.bincount(found.codes + 1, w, len(found.categories) + 1)[1:] for w in (None, book.weights))
-    sizeable = (rows >= SMALLEST_GROUP) & (weights > 0)
-    if sizeable.sum() < 2:
-        return [None] * len(approved)
-    rates = approved[:, sizeable] / weights[sizeable]
-    wanted = {key(group) for column, group in settings.audit.reference.items() if key(column) == key(name)}
-    fixed = np.array([key(group) in wanted for group in found.categories[sizeable]])
-    reference = rates[:, fixed if fixed.any() else ~fixed].max(axis=1)
-    lowest = rates[:, ~fixed].min(axis=1)
-    return [float(low / high) if high else None for low, high in zip(lowest, reference, strict=True)]
+    """At each cut-off, and last under the model's own decisions."""
+    limits = settings.audit.smallest_cell, named_reference(settings.audit.reference, name)
+    steps = np.where(decided.barred, len(ladder.results), ladder.steps)
+    alike = tally({"group": groups, "step": steps}, book.weights)
+    counted, weights = pd.Categorical(alike["group"]), Weights.of(alike)
+    by_step = [approvals(counted, alike["step"].to_numpy() <= s, weights, *limits) for s in range(len(ladder.results))]
+    return [own.ratio for own in (*by_step, approvals(groups, decided.approved, book.weights, *limits))]

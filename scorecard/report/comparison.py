@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from scorecard.files import PathName, write_folder
-from scorecard.monitor.comparison import Comparison, Side, Swap
-from scorecard.monitor.labels import Strangers
+from scorecard.monitor.comparison import ModelComparison, Side, Swap
+from scorecard.monitor.unknown import OtherLabels
 from scorecard.report.figures import to_json
 from scorecard.report.palette import BLUE
 from scorecard.report.render import Site, framed, render
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class ComparisonReport:
-    figures: Comparison
+    figures: ModelComparison
     inputs: tuple[PathName, ...] = ()
 
     @property
@@ -35,9 +35,9 @@ class ComparisonReport:
                 f"Of {counted(found.rows, 'applicant')}, the new model approves {gained.rows:,} whom the old one did "
                 f"not, and stops approving {lost.rows:,}."
             ]
-        if gained.bad_rate is not None and lost.bad_rate is not None:
+        if gained.bad and lost.bad:
             told.append(
-                f"{gained.bad_rate:.1%} of those swapped in went bad, and {lost.bad_rate:.1%} of those swapped out."
+                f"{gained.bad.value:.1%} of those swapped in went bad, and {lost.bad.value:.1%} of those swapped out."
             )
         return " ".join([*told, *other_labels(found.other_labels)])
 
@@ -73,7 +73,7 @@ class ComparisonReport:
         return framed(self.page())
 
 
-def other_labels(found: Strangers) -> Iterator[str]:
+def other_labels(found: OtherLabels) -> Iterator[str]:
     if found.rows:
         own, named = (joined((f"“{label}”" for label in labels), "or") for labels in (found.expected, found.named))
         examples = f", such as {named}" if named else ""
@@ -83,15 +83,11 @@ def other_labels(found: Strangers) -> Iterator[str]:
 def _bad_rate_chart(swaps: dict[str, Swap]) -> Markup | None:
     from scorecard.report.charts import chart  # the printed comparison need not wait for plotting
 
-    rates = {
-        name: (swap.bad_rate, swap.interval)
-        for name, swap in swaps.items()
-        if swap.bad_rate is not None and swap.interval
-    }
+    rates = {name: swap.bad for name, swap in swaps.items() if swap.bad}
 
     def draw(axes: "Axes") -> None:
-        for place, (rate, interval) in enumerate(rates.values()):
-            axes.plot(interval, [place, place], "-", [rate], [place], "o", color=BLUE)
+        for place, rate in enumerate(rates.values()):
+            axes.plot([rate.low, rate.high], [place, place], "-", [rate.value], [place], "o", color=BLUE)
         axes.set_yticks(range(len(rates)), list(rates))
         axes.set(xlabel="Bad rate", xlim=(0, None), ylim=(len(rates) - 0.5, -0.5))
         axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
@@ -101,8 +97,8 @@ def _bad_rate_chart(swaps: dict[str, Swap]) -> Markup | None:
 
 def _side(side: Side) -> str:
     parts = [f"{side.kind} {side.version}", f"approves {side.approval_rate:.1%}"]
-    parts += [] if side.approved_bad_rate is None else [f"{side.approved_bad_rate:.1%} of them bad"]
-    parts += [] if side.auc is None else [f"AUC {side.auc:.3f}"]
+    parts += [] if side.approved_bad is None else [f"{side.approved_bad.value:.1%} of them bad"]
+    parts += [] if side.auc is None else [f"AUC {side.auc.value:.3f}"]
     parts += [
         f"approval ratio by {name} {found.ratio:.2f}" for name, found in side.groups.items() if found.ratio is not None
     ]
@@ -110,6 +106,6 @@ def _side(side: Side) -> str:
 
 
 def _swap(swap: Swap) -> str:
-    rate = "" if swap.bad_rate is None else f"  bad rate {swap.bad_rate:6.1%}"
+    rate = "" if swap.bad is None else f"  bad rate {swap.bad.value:6.1%}"
     members = (f"  {group} {rows:,}" for found in swap.groups.values() for group, rows in found.items())
     return f"{swap.rows:>10,}{rate}{''.join(members)}"

@@ -15,12 +15,12 @@ from scorecard.files import PathName, write_folder
 from scorecard.model.baseline import Baseline
 from scorecard.model.model import Model
 from scorecard.monitor.monitoring import Monitoring, Period
-from scorecard.monitor.stability import LARGE, Stability
 from scorecard.report.charts import chart
 from scorecard.report.comparison import other_labels
 from scorecard.report.figures import to_json
 from scorecard.report.palette import FAINT, MUTED, RED
 from scorecard.report.render import Site, framed, render
+from scorecard.stats.psi import LARGE, Stability
 from scorecard.words.conditions import answer
 from scorecard.words.language import counted, joined
 
@@ -43,7 +43,15 @@ class MonitorReport:
         approvals = f"{overall.approval_rate:.1%} are approved, against {found.baseline.approval_rate:.1%} before."
         unknown = f"{overall.flagged_share:.1%} have a value that the model does not know."
         worth_telling = overall.flagged_share >= 0.01
-        return " ".join([self._drift(), approvals, *[unknown] * worth_telling, *_outcomes(found)])
+        return " ".join(
+            [
+                *(changed.message for changed in found.changed_inputs),
+                self._drift(),
+                approvals,
+                *[unknown] * worth_telling,
+                *_outcomes(found),
+            ]
+        )
 
     def _drift(self) -> str:
         found, overall = self.figures, self.figures.overall
@@ -102,8 +110,8 @@ def _outcomes(found: Monitoring) -> Iterator[str]:
         yield f"There are {'too few' if found.has_outcomes else 'no'} outcomes to test its predictions."
     else:
         before = "" if found.baseline.auc is None else f", against {found.baseline.auc:.3f} before"
-        yield f"AUC {'has fallen to' if tested.fallen else 'is'} {tested.auc:.3f}{before}."
-        if understated := [grade.grade for grade in tested.grades if grade.understated]:
+        yield f"AUC {'has fallen to' if tested.fallen else 'is'} {tested.auc.value:.3f}{before}."
+        if understated := tested.understated:
             yield f"Risk is understated in grade{'s' * (len(understated) > 1)} {joined(understated, most=10)}."
         if not tested.ripe:
             yield "Most loans are still open, so their bad rate is not judged."

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from scorecard.audit import cohort, findings, proxies
+from scorecard.audit import findings, proxies
 from scorecard.audit.record import ModelAudit, Review
 from scorecard.audit.standalone import Audited
 from scorecard.files import PathName, write_folder
@@ -19,6 +19,8 @@ from scorecard.report.officer import officer_page
 from scorecard.report.render import Site, framed, render
 from scorecard.resources import bundled
 from scorecard.settings.settings import Settings
+from scorecard.stats.approvals import SIZEABLE
+from scorecard.words.findings import group_name
 
 
 def review_pages(site: Site, review: Review, models: Mapping[str, Model], settings: Settings) -> dict[str, str]:
@@ -42,7 +44,7 @@ class AuditReport:
 
     @property
     def headline(self) -> str:
-        return self.audited.review.headline
+        return str(self.audited.review.headline)
 
     @property
     def verdicts(self) -> tuple[str, ...]:
@@ -85,12 +87,12 @@ def _page(
         screen=review_charts.SCREEN,
         names=review_charts.NAMES,
         charts=review_charts,
-        who=findings.who,
+        who=group_name,
         inputs={protected: _inputs(audits.values()) for protected, audits in review.audit.items()},
-        floors={"test": cohort.FEWEST, "clearing": findings.FEWEST_TO_CLEAR, "pair_gain": proxies.PAIR_GAIN},
+        floors={"test": SIZEABLE, "clearing": findings.FEWEST_TO_CLEAR, "pair_gain": proxies.PAIR_GAIN},
     )
 
 
-def _inputs(audits: Collection[ModelAudit]) -> dict[str, findings.Finding | None]:
+def _inputs(audits: Collection[ModelAudit]) -> dict[str, findings.ProxyFinding | None]:
     found = [finding for audit in audits for finding in audit.examination.findings]
     return findings.deciding((name for audit in audits for name in audit.features), found)

@@ -11,7 +11,6 @@ from scorecard.table.record import Intake
 from scorecard.table.screen import Screening
 from scorecard.validate.balance import SET_ASIDE
 from scorecard.validate.baselines import REFERENCE_ROWS
-from scorecard.validate.moves import FEWEST
 from scorecard.validate.stability import SAME_RULE
 from scorecard.validate.validation import Validation
 
@@ -37,5 +36,10 @@ def validation_page(
         best=strongest(validation),
         charts=validation_charts(validation, outcome.bad_levels),
         strategy=strategy_section(site, strategies),
-        limits={"fewest": FEWEST, "same_rule": SAME_RULE, "set_aside": SET_ASIDE, "manhattan": REFERENCE_ROWS[1]},
+        limits={
+            "fewest": validation.method.smallest_cell,
+            "same_rule": SAME_RULE,
+            "set_aside": SET_ASIDE,
+            "manhattan": REFERENCE_ROWS[1],
+        },
     )

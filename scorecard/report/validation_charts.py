@@ -115,8 +115,8 @@ def _calibration(validation: Validation, shown: dict[str, dict[str, Any]], axes:
     top = 0.02
     for name, style in shown.items():
         bands = validation.curves[name].calibration
-        stated, ends = [band.probability for band in bands], np.array([band.interval for band in bands])
-        axes.plot(stated, [band.bad_rate for band in bands], **style, ms=4, label=validation.models[name].label)
+        stated, ends = [band.expected for band in bands], np.array([(band.bad.low, band.bad.high) for band in bands])
+        axes.plot(stated, [band.bad.value for band in bands], **style, ms=4, label=validation.models[name].label)
         if name == "card":
             axes.vlines(stated, *ends.T, color=BLUE, linewidth=0.8)
         top = max(top, *stated, ends.max())

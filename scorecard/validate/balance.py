@@ -23,14 +23,6 @@ SET_ASIDE = 6
 FEWEST_KEPT = 20
 """Undersampling leaves at least this many rows of an outcome, or a grade with one row would empty the book."""
 MOST_ROWS = {"smote": 20_000, "condensed": 1_500}
-METHODS = {
-    "weights": "class weights",
-    "under": "random undersampling",
-    "over": "random oversampling",
-    "both": "random over- and undersampling",
-    "smote": "SMOTE",
-    "condensed": "condensed nearest neighbours",
-}
 
 
 class Rebalanced:

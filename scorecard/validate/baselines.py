@@ -16,6 +16,7 @@ from scorecard.validate.encoding import Coded
 from scorecard.validate.learner import Choice, Fitted, Learner, Lesson, Shares, by_level, evening, rescaled
 from scorecard.validate.networks import DEEP, NETWORK
 from scorecard.validate.search import SEARCH_ROWS
+from scorecard.words.findings import Finding
 
 NEIGHBOURS = (3, 5, 9, 15, 25, 50, 100)
 REFERENCE_ROWS = {2: 4_000, 1: 1_500}
@@ -161,13 +162,12 @@ BASELINES = {
 }
 
 
-def chosen_baselines(names: Iterable[str]) -> tuple[dict[str, Learner], tuple[str, ...]]:
-    """The baselines that can run, and a sentence on any that cannot. Only asking for all of them excuses one."""
+def chosen_baselines(names: Iterable[str]) -> tuple[dict[str, Learner], tuple[Finding, ...]]:
+    """The baselines that can run, and a notice on any that cannot. Only asking for all of them excuses one."""
     chosen = {name: BASELINES[name] for name in names}
     if "deep" not in chosen or find_spec("torch"):
         return chosen, ()
-    cause = "it needs PyTorch. Install it with: pip install torch"
     if len(chosen) < len(BASELINES):
-        raise InputError(f"The baseline 'deep' cannot run: {cause}")
+        raise InputError("The baseline 'deep' cannot run: it needs PyTorch. Install it with: pip install torch")
     del chosen["deep"]
-    return chosen, (f"The baseline 'deep' was skipped: {cause}",)
+    return chosen, (Finding("baseline.no_torch"),)

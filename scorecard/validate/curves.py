@@ -6,29 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import roc_curve
 
-from scorecard.metrics import effective_rows, jeffreys, wilson
 from scorecard.model.model import Model
+from scorecard.stats.backtest import BandTest, back_test
+from scorecard.stats.bins import even_cuts
 from scorecard.table.book import Book
-from scorecard.validate.figures import Interval, has_both, ratio
+from scorecard.validate.figures import has_both, ratio
 from scorecard.validate.learner import Forecast
 
 CURVE_POINTS = 80
 THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 ROWS_A_BIN = 30
-
-
-@dataclass(frozen=True)
-class Band:
-    """Loans with like forecasts, and how they turned out."""
-
-    name: str
-    rows: int
-    bads: int
-    probability: float
-    bad_rate: float
-    interval: Interval
-    p_value: float  # Jeffreys: small if the probability understates the bad rate
-    understated: bool
 
 
 @dataclass(frozen=True)
@@ -48,7 +35,7 @@ class Curves:
     goods_caught: tuple[float, ...]
     bads_caught: tuple[float, ...]
     precision: tuple[float, ...]
-    calibration: tuple[Band, ...]
+    calibration: tuple[BandTest, ...]
     thresholds: tuple[Threshold, ...]
 
 
@@ -70,15 +57,13 @@ def curves(book: Book, forecast: Forecast) -> Curves:
         goods, bads = goods[kept], bads[kept]
     found = bads * weights[bad].sum()
     precision = map(ratio, found, found + goods * weights[~bad].sum())
-    bins = int(np.clip(len(book) // ROWS_A_BIN, 2, 10))
-    tenths = np.searchsorted(np.quantile(probability, np.arange(1, bins) / bins), probability)
+    cuts = even_cuts(probability, int(np.clip(len(book) // ROWS_A_BIN, 2, 10)))
+    names, bands = [str(place + 1) for place in range(len(cuts) + 1)], np.searchsorted(cuts, probability, "right")
     return Curves(
         tuple(goods.round(4).tolist()),
         tuple(bads.round(4).tolist()),
         tuple(round(value, 4) for value in precision),
-        tuple(
-            _band(str(place), book, tenths == tenth, probability) for place, tenth in enumerate(np.unique(tenths), 1)
-        ),
+        back_test(names, bands, bad, probability, weights, 1),
         tuple(_threshold(book, probability >= threshold, threshold) for threshold in THRESHOLDS),
     )
 
@@ -89,22 +74,10 @@ def _threshold(book: Book, called: NDArray[np.bool_], probability: float) -> Thr
     return Threshold(probability, ratio(total, weights.sum()), ratio(found, total), ratio(found, weights @ book.bad))
 
 
-def _band(name: str, book: Book, rows: NDArray[np.bool_], probability: NDArray[np.float64]) -> Band:
-    weights, bad = book.weights[rows], book.bad[rows]
-    stated, rate = (ratio(weights @ values, weights.sum()) for values in (probability[rows], bad))
-    count = effective_rows(weights)
-    bads = min(rate, 1) * count
-    p_value = jeffreys(bads, count, stated) if count else np.nan
-    # The test's prior alone would fail a tiny probability in a band with no bad loan at all.
-    understated = bool(p_value < 0.05 and rate > stated)
-    return Band(name, len(bad), int(bad.sum()), stated, rate, wilson(bads, count), p_value, understated)
-
-
-def grade_tests(model: Model, book: Book) -> tuple[Band, ...]:
-    """Each grade's printed probability against its loans in the book, best grade first."""
-    _, grades = model.judge(model.scorer.results(book.frame))
-    printed = np.array([grade.probability_bad for grade in model.policy.grades])[grades]
-    return tuple(_band(grade.name, book, grades == place, printed) for place, grade in enumerate(model.policy.grades))
+def grade_tests(model: Model, book: Book, fewest: int) -> tuple[BandTest, ...]:
+    results, names = model.scorer.results(book.frame), [grade.name for grade in model.policy.grades]
+    chances = model.scorer.probability_bad(results)
+    return back_test(names, model.judge(results)[1], book.bad, chances, book.weights, fewest)
 
 
 def distribution(model: Model, book: Book) -> Distribution:

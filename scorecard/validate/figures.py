@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, roc_curve
 
-from scorecard.metrics import Z, concordance, influence, wilson
+from scorecard.stats.auc import Auc, by_borrower, concordance, influence
+from scorecard.stats.estimates import Z
 from scorecard.table.book import Book
 from scorecard.table.split import Rows
 from scorecard.validate.learner import Forecast
@@ -83,7 +84,7 @@ class Scored:
         for place in ranked:
             rows = self.parts[place]
             pulls[rows] += influence(book.levels[rows], self.forecasts[place].merit, book.weights[rows]) / len(ranked)
-        return pulls if book.borrowers is None else np.bincount(np.unique_inverse(book.borrowers)[1], pulls)
+        return by_borrower(pulls, book.borrowers)
 
     def lead_over(self, other: "Scored") -> Lead:
         lead = self.auc - other.auc
@@ -96,12 +97,10 @@ class Scored:
         return float(max(pulls @ pulls, found.var(ddof=1) / folds if len(found) > 1 else 0))
 
     def interval(self) -> Interval:
-        """Wilson's interval with that variance: inside 0 to 1, and of some width even at a perfect AUC."""
         if math.isnan(self.auc):
             return math.nan, math.nan
-        variance, commonest = self._variance(self.influence, self.aucs), np.bincount(self.book.levels).max()
-        rows = self.auc * (1 - self.auc) / variance if variance > 1e-18 else len(self.book) - commonest
-        return wilson(self.auc * rows, rows)
+        found = Auc.of(self.auc, self._variance(self.influence, self.aucs), np.bincount(self.book.levels))
+        return found.low, found.high
 
     def figures(self, card: "Scored") -> Figures:
         book, rows = self.book, np.concatenate(self.parts)

@@ -16,13 +16,14 @@ from numpy.typing import NDArray
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.progress import Progress
 from scorecard.settings.settings import Settings
+from scorecard.stats.backtest import BandTest
 from scorecard.table.book import Book
 from scorecard.table.split import Split, sample
 from scorecard.validate import stability
 from scorecard.validate.attempts import KINDS, Attempt
-from scorecard.validate.balance import METHODS, MOST_ROWS
+from scorecard.validate.balance import MOST_ROWS
 from scorecard.validate.baselines import BASELINES, chosen_baselines
-from scorecard.validate.curves import Band, Curves, Distribution, curves, distribution, grade_tests
+from scorecard.validate.curves import Curves, Distribution, curves, distribution, grade_tests
 from scorecard.validate.encoding import MOST_INPUTS
 from scorecard.validate.figures import Brief, Figures, Lead, Scored
 from scorecard.validate.learner import Forecast, Lesson, Losses, Predict, bare
@@ -32,6 +33,7 @@ from scorecard.validate.plan import Effort, Plan, make_plan
 from scorecard.validate.search import SEARCH_ROWS, Search
 from scorecard.validate.trials import Trials, quiet_threads, run_trials
 from scorecard.validate.verdict import after_overrules, headline, holdout_notices, recommend
+from scorecard.words.findings import Finding, paragraph
 
 LABELS = {"card": "Points card", "tree": "Rulebook"}
 Predictor = Callable[[pd.DataFrame], NDArray[np.float64]]
@@ -55,7 +57,7 @@ class ModelFigures:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Rebalancing:
     """One model with and without rebalancing."""
 
     cv: tuple[Figures, Figures]  # unbalanced, then balanced
@@ -76,24 +78,25 @@ class Method:
     folds: int
     effort: Effort
     search_rows: int
+    smallest_cell: int
     weighted: bool
     refit: bool
-    balance: str | None  # the method, in words
+    balance: Finding | None  # the method
     balance_rows: int | None  # the most rows that it works on
 
 
 @dataclass(frozen=True)
 class Validation:
-    headline: str
+    headline: Finding
     recommended: Literal["card", "tree"]
-    recommendation: str
-    notices: tuple[str, ...]
+    recommendation: Finding
+    notices: tuple[Finding, ...]
     method: Method
     models: dict[str, ModelFigures]
-    balance: dict[str, Comparison]
+    balance: dict[str, Rebalancing]
     curves: dict[str, Curves]
     distributions: dict[str, Distribution]
-    grades: dict[str, tuple[Band, ...]]
+    grades: dict[str, tuple[BandTest, ...]]
     moves: Moves | None
     sizes: dict[str, tuple[stability.Size, ...]]
     inputs: tuple[stability.InputRecurrence, ...]
@@ -125,10 +128,10 @@ def validate(
     figures, balance = _compare(plan, trials, ways, LABELS | {name: own.label for name, own in learners.items()})
     reported = {name: trials.final[name, balanced] for name, balanced in ways.items()}
     lines, rules, rivals = card.card.n_lines, len(tree.rulings), _rivals(figures, balance)
-    edited = {LABELS[kind]: figures[kind].holdout for kind in KINDS if models[kind].policy.edits}
+    edited = {kind: figures[kind].holdout for kind in KINDS if models[kind].policy.edits}
     refits = [fold["tree"][-1][0] for fold in trials.sizes]
     return Validation(
-        headline(figures["card"].cv, figures["tree"].cv, rivals, lines, rules) + after_overrules(edited),
+        paragraph([headline(figures["card"].cv, figures["tree"].cv, rivals, lines, rules), *after_overrules(edited)]),
         *recommend(figures["tree"].cv, lines, rules),
         notices=notices + holdout_notices(figures["card"].cv, figures["card"].holdout, split.out_of_time),
         method=_method(split, plan, settings),
@@ -136,8 +139,8 @@ def validate(
         balance=balance,
         curves={name: curves(plan.holdout, attempt.forecast) for name, attempt in reported.items()},
         distributions={kind: distribution(models[kind], plan.holdout) for kind in KINDS},
-        grades={kind: grade_tests(models[kind], plan.holdout) for kind in KINDS},
-        moves=moves(card, tree, [plan.book, plan.holdout]),
+        grades={kind: grade_tests(models[kind], plan.holdout, settings.audit.smallest_cell) for kind in KINDS},
+        moves=moves(card, tree, [plan.book, plan.holdout], settings.audit.smallest_cell),
         sizes={kind: stability.by_size(plan, trials.sizes, kind) for kind in KINDS},
         inputs=stability.input_recurrence(scorers, trials.sizes),
         rules=stability.rule_recurrence(tree.tree, refits, plan.book),
@@ -167,19 +170,21 @@ def _merit(predict: Predict, frame: pd.DataFrame) -> NDArray[np.float64]:
     return predict(frame).merit
 
 
-def _rivals(figures: dict[str, ModelFigures], balance: dict[str, Comparison]) -> dict[str, Figures]:
+def _rivals(figures: dict[str, ModelFigures], balance: dict[str, Rebalancing]) -> dict[str | Finding, Figures]:
     """Each baseline as a sentence would name it. Rebalancing may weaken one, so the card faces it both ways."""
-    rivals: dict[str, Figures] = {}
+    rivals: dict[str | Finding, Figures] = {}
     for name, model in figures.items():
         label = model.label.lower() if name in BASELINES and not model.label.isupper() else model.label
         if name not in KINDS:
-            rivals |= {label: model.cv} | ({f"{label} without rebalancing": balance[name].cv[0]} if balance else {})
+            rivals[label] = model.cv
+            if balance:
+                rivals[Finding("rival.unbalanced", label=label)] = balance[name].cv[0]
     return rivals
 
 
 def _compare(
     plan: Plan, trials: Trials, ways: dict[str, bool], labels: dict[str, str]
-) -> tuple[dict[str, ModelFigures], dict[str, Comparison]]:
+) -> tuple[dict[str, ModelFigures], dict[str, Rebalancing]]:
     """`ways` says for each model whether to report it rebalanced."""
     folded = {key: Scored(plan.book, plan.tests, [fold[key].forecast for fold in trials.folds]) for key in trials.final}
     everyone = [np.arange(len(plan.holdout))]
@@ -194,7 +199,7 @@ def _compare(
         if (even := (name, True)) in cv:
             plain = name, False
             gain = folded[even].lead_over(folded[plain])
-            balance[name] = Comparison((cv[plain], cv[even]), (holdout[plain], holdout[even]), gain)
+            balance[name] = Rebalancing((cv[plain], cv[even]), (holdout[plain], holdout[even]), gain)
     return models, balance
 
 
@@ -228,8 +233,9 @@ def _method(split: Split, plan: Plan, settings: Settings) -> Method:
         folds=len(plan.folds) // plan.effort.repeats,
         effort=plan.effort,
         search_rows=min(SEARCH_ROWS, max(len(rows) for rows, _ in plan.blocks())),
+        smallest_cell=settings.audit.smallest_cell,
         weighted=bool(np.ptp(plan.book.weights)),
         refit=settings.refit,
-        balance=METHODS.get(settings.balance),
+        balance=None if settings.balance == "none" else Finding(f"balance.{settings.balance}"),
         balance_rows=most if most and most < len(plan.book) else None,
     )

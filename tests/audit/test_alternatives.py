@@ -46,7 +46,7 @@ def test_no_alternative_holds_a_proxy_even_one_allowed_in_the_main_model(searche
 def test_every_candidate_is_logged_with_its_fate(searched):
     found = searched[0]
     candidates = found.search.candidates
-    assert [c.file for c in candidates if c.fate == "kept" and c.file in found.alternative_models]
+    assert [c.file for c in candidates if c.fate.code == "candidate.kept" and c.file in found.alternative_models]
     assert {c.file for c in candidates} - {None} == set(found.alternative_models)
     for kind in ("card", "tree"):
         plain, *others = (c for c in candidates if c.kind == kind)
@@ -66,7 +66,7 @@ def test_the_holdout_has_no_say_in_verdicts_or_alternatives(searched):
 
 
 def test_a_small_book_says_why_there_was_no_search():
-    assert "no two groups have 100" in reviewed(book_of(loans(200)), search=True)[0].search.skipped
+    assert "no two groups have 100" in str(reviewed(book_of(loans(200)), search=True)[0].search.skipped)
 
 
 def test_one_lucky_or_unlucky_fit_barely_moves_what_a_penalty_is_expected_to_cost():
@@ -81,6 +81,6 @@ def test_one_lucky_or_unlucky_fit_barely_moves_what_a_penalty_is_expected_to_cos
 def test_what_may_be_a_proxy_is_named_in_the_headline_and_held_by_no_alternative():
     reviews = (reviewed(book_of(loans(900, seed, numeric)), search=True)[0] for seed in range(20))
     found = next(r for r in reviews if any(f.suspect for f in r.audit["sex"]["card"].examination.findings[:1]))
-    assert "suggests, but does not show, that planted is a proxy" in found.headline
+    assert "suggests, but does not show, that planted is a proxy" in str(found.headline)
     assert "planted" in found.search.barred and "planted" not in found.proxies
     assert all("planted" not in {i.name for i in model.inputs} for model in found.alternative_models.values())

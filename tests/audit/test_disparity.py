@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
-from scorecard.audit.disparity import Queue
-from scorecard.audit.estimates import difference, rate, ratio
 from scorecard.errors import InputError
 from scorecard.report.figures import to_json
 from scorecard.report.render import Site
 from scorecard.report.review import review_pages
+from scorecard.stats.approvals import Queue
+from scorecard.stats.estimates import difference, rate, ratio
 from tests.audit.books import book_of, loans, reviewed
 from tests.support.books import make_book
 from tests.support.needs import need_module
@@ -85,7 +85,7 @@ def test_a_small_group_has_no_figure_and_is_reported_untested(many_groups):
     assert "rare" not in [group.name for group in audit.disparity.groups]
     assert audit.examination.untested == ("rare",)
     assert "inconclusive" in found.verdicts
-    assert "too few rows to test “rare”" in found.headline
+    assert "too few rows to test “rare”" in str(found.headline)
     page = page_of(found, removal, settings)
     assert "<b>east" not in page
     assert "&lt;b&gt;east" in page
@@ -179,4 +179,4 @@ def test_a_handful_of_people_are_the_worst_treated_only_beyond_doubt(handicap, w
         frame.loc[frame.debt > 5, "bad"] = 1
         found, *_ = reviewed(book_of(frame))
         assert found.audit["sex"]["card"].disparity.worst.group == worst
-        assert f"approves “{worst}”" in found.headline
+        assert f"approves “{worst}”" in str(found.headline)

@@ -66,5 +66,5 @@ def test_the_rules_are_those_of_the_jurisdiction(demo, page):
 def test_the_headline_names_a_column_that_never_reached_a_model_because_it_states_sex():
     frame = loans(1500, plant=lambda random, woman: {"shop": np.where(woman, "north", "south")})
     result = scorecard.build(frame, target="bad", bad="1", protected="sex", baselines="none")
-    assert result.review.headline.startswith("The guard kept out shop before fitting")
+    assert str(result.review.headline).startswith("The column shop was kept out before fitting")
     assert result.excluded["shop"].startswith("all but states sex")

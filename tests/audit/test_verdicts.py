@@ -12,6 +12,7 @@ from scorecard.audit.findings import deciding
 from scorecard.audit.questions import Predicting, Revealing
 from scorecard.audit.removal import Bench
 from scorecard.settings.settings import Settings
+from scorecard.words.findings import Finding
 from tests.audit.books import book_of, loans, numeric, removal_of
 from tests.support.books import make_book
 
@@ -37,7 +38,7 @@ def verdicts(removal, kind="card"):
 @pytest.mark.parametrize("plant", [numeric, categorical, blankness])
 def test_a_planted_proxy_is_removed_from_both_models_and_the_honest_input_stays(plant):
     removal, _ = removal_of(book_of(loans(10_000, plant=plant)))
-    assert removal.excluded == {"planted": "judged a proxy for sex"}
+    assert removal.excluded == {"planted": Finding("excluded.proxy", protected="sex")}
     assert "planted" in [input.name for input in removal.first["card"].inputs]
     assert all(input.name != "planted" for model in removal.models.values() for input in model.inputs)
     assert verdicts(removal) == {"income": "review", "debt": "clear"}

@@ -20,7 +20,10 @@ def test_swap_sets_agree_with_the_scored_rows(demo):
         (found.swapped_in, (old != "approve") & (new == "approve")),
         (found.swapped_out, (old == "approve") & (new != "approve")),
     ]:
-        assert (swap.rows, swap.bad_rate) == (rows.sum(), pytest.approx((loans["outcome"][rows] == "defaulted").mean()))
+        assert (swap.rows, swap.bad.value) == (
+            rows.sum(),
+            pytest.approx((loans["outcome"][rows] == "defaulted").mean()),
+        )
         assert swap.groups["sex"] == loans["sex"][rows].value_counts().to_dict()
     assert found.decisions["decline"]["refer"] == ((old == "decline") & (new == "refer")).sum()
 

@@ -10,8 +10,14 @@ from sklearn.metrics import roc_auc_score
 import scorecard
 from data.generate import loan_book
 from scorecard.model.policy import Cutoffs
-from scorecard.monitor.performance import can_rank
-from scorecard.monitor.stability import stability
+from scorecard.stats.auc import auc
+from scorecard.stats.estimates import Weights
+from scorecard.stats.psi import stability
+
+
+def index_of(before, rows, counts):
+    counts = np.asarray(counts)
+    return stability("x", before, rows, np.arange(len(counts)), Weights(counts, counts, counts), 1)
 
 
 @pytest.fixture(scope="module")
@@ -29,11 +35,11 @@ def test_figures_agree_with_the_scored_rows(demo, fresh, kind):
     assert found.findings == ()
     assert found.overall.approval_rate == pytest.approx(approved.mean())
     assert found.overall.groups["sex"].ratio == pytest.approx(rates.min() / rates.max())
-    assert found.overall.performance.auc == pytest.approx(roc_auc_score(bad, scored["probability_bad"]))
+    assert found.overall.performance.auc.value == pytest.approx(roc_auc_score(bad, scored["probability_bad"]))
     for test in found.overall.performance.grades:
-        rows = scored["grade"] == test.grade
+        rows = scored["grade"] == test.name
         expected = beta.cdf(scored["probability_bad"][rows].mean(), bad[rows].sum() + 0.5, (~bad[rows]).sum() + 0.5)
-        assert (test.rows, test.p_value) == (rows.sum(), pytest.approx(expected))
+        assert (test.bad.total, test.p_value) == (rows.sum(), pytest.approx(expected))
     quarters = pd.to_datetime(fresh["application_date"]).dt.to_period("Q").value_counts().sort_index()
     assert [(period.name, period.rows) for period in found.periods] == [
         (f"{q.year} Q{q.quarter}", n) for q, n in quarters.items()
@@ -41,9 +47,9 @@ def test_figures_agree_with_the_scored_rows(demo, fresh, kind):
 
 
 def test_the_index_is_the_textbook_one_and_finite_with_an_empty_bin():
-    found = stability("x", [0.5, 0.5, 0], 1000, np.array([700, 300, 0]), 1)
+    found = index_of([0.5, 0.5, 0], 1000, np.array([700, 300, 0]))
     assert (found.index, found.empty_bin) == (pytest.approx(0.2 * np.log(1.4) - 0.2 * np.log(0.6)), False)
-    emptied = stability("x", [0.5, 0.5], 1000, np.array([1000, 0]), 1)
+    emptied = index_of([0.5, 0.5], 1000, np.array([1000, 0]))
     assert np.isfinite(emptied.index) and emptied.empty_bin and emptied.drift
 
 
@@ -51,8 +57,7 @@ def test_the_index_is_the_textbook_one_and_finite_with_an_empty_bin():
 def test_noise_seldom_raises_an_alarm(rows):
     rng, shares = np.random.default_rng(rows), [0.3, 0.2, 0.2, 0.1, 0.1, 0.05, 0.03, 0.015, 0.005, 0]
     alarms = [
-        stability("x", rng.multinomial(500, shares) / 500, 500, rng.multinomial(rows, shares), 1).drift
-        for _ in range(1000)
+        index_of(rng.multinomial(500, shares) / 500, 500, rng.multinomial(rows, shares)).drift for _ in range(1000)
     ]
     assert np.mean(alarms) <= 0.05
 
@@ -98,11 +103,11 @@ def test_weights_undo_a_sample_that_keeps_few_good_loans(demo, fresh):
         np.average(scored["decision"] == "approve", weights=sample["w"])
     )
     expected = roc_auc_score(bad[sample.index], scored["probability_bad"], sample_weight=sample["w"])
-    assert found.overall.performance.auc == pytest.approx(expected)
-    assert scorecard.compare_models(model, model, sample).figures.new.auc == pytest.approx(expected)
+    assert found.overall.performance.auc.value == pytest.approx(expected)
+    assert scorecard.compare_models(model, model, sample).figures.new.auc.value == pytest.approx(expected)
     heavier = scorecard.monitor_model(model, sample.assign(w=sample["w"] * 1000)).figures.overall
     assert heavier.result.limit == pytest.approx(found.overall.result.limit)
-    assert heavier.performance.interval == pytest.approx(found.overall.performance.interval)
+    assert heavier.performance.auc.low == pytest.approx(found.overall.performance.auc.low)
     with pytest.raises(scorecard.InputError, match="'w' is not a number of 0 or more"):
         scorecard.monitor_model(model, sample.assign(w=-1))
 
@@ -134,8 +139,8 @@ def test_an_outcome_label_that_the_model_does_not_know_is_told_first(demo, fresh
 
 
 def test_grades_are_ranked_although_the_worst_is_rare():
-    assert can_rank(np.arange(3), np.array([1, 50, 50]))
-    assert not can_rank(np.arange(2), np.array([9, 500]))
+    assert auc(levels := np.repeat(np.arange(3), [1, 50, 50]), levels, np.ones(101), fewest=10)
+    assert not auc(levels := np.repeat(np.arange(2), [9, 500]), levels, np.ones(509), fewest=10)
 
 
 def test_a_handful_of_rows_is_no_reassurance(demo, fresh):

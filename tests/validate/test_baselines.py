@@ -12,8 +12,8 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import LinearSVC
 
 from scorecard.errors import InputError
-from scorecard.metrics import concordance
 from scorecard.settings.settings import Settings
+from scorecard.stats.auc import concordance
 from scorecard.validate import baselines, encoding
 from scorecard.validate.baselines import BASELINES, chosen_baselines
 from scorecard.validate.learner import Fitted, Learner, Lesson
@@ -121,7 +121,7 @@ def test_deep_without_pytorch_is_refused_by_name_and_skipped_among_all(monkeypat
         chosen_baselines(["knn", "deep"])
     chosen, (notice,) = chosen_baselines(BASELINES)
     assert set(BASELINES) - set(chosen) == {"deep"}
-    assert "'deep' was skipped" in notice
+    assert "'deep' was skipped" in str(notice)
 
 
 @pytest.mark.parametrize(

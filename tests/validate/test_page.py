@@ -45,7 +45,7 @@ def everything(loans, validated):
 
 def test_the_first_sentence_is_the_price_of_simplicity(everything):
     validation, html = everything
-    assert words(html.partition("</h1>")[2]).startswith(validation.headline)
+    assert words(html.partition("</h1>")[2]).startswith(str(validation.headline))
 
 
 def test_every_models_auc_stands_beside_its_interval(everything):

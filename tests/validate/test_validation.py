@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from scorecard.model.policy import Edit
 from scorecard.progress import silent
+from scorecard.report.figures import to_json
 from scorecard.settings.columns import ColumnSettings
 from scorecard.settings.settings import Settings
 from scorecard.table.split import Split
@@ -28,7 +29,7 @@ QUICK = {"baselines": ("knn", "cart", "boosting")}
 
 
 def saved(validation):
-    return msgspec.json.encode(replace(validation, predictors={}))
+    return to_json(replace(validation, predictors={}))
 
 
 @pytest.fixture(scope="module")
@@ -94,12 +95,13 @@ def test_a_large_book_is_validated_on_a_stated_sample(loans, validated, monkeypa
     assert (validation.models["card"].rows, validation.models["cart"].rows) == (800, 100)
 
 
-def test_grades_get_the_jeffreys_test_of_their_printed_probability(built):
+def test_grades_get_the_jeffreys_test_of_their_predicted_probability(built):
     validation, models, parts = built
-    grades = models["card"].score(parts.holdout.frame).grade.to_numpy()
-    for band, grade in zip(validation.grades["card"], models["card"].policy.grades, strict=True):
-        bad = parts.holdout.bad[grades == grade.name]
-        assert band.p_value == pytest.approx(stats.beta.cdf(grade.probability_bad, bad.sum() + 0.5, (~bad).sum() + 0.5))
+    scored = models["card"].score(parts.holdout.frame)
+    assert validation.grades["card"]
+    for band in validation.grades["card"]:
+        bad, chance = parts.holdout.bad[rows := scored.grade == band.name], scored.probability_bad[rows].mean()
+        assert band.p_value == pytest.approx(stats.beta.cdf(chance, bad.sum() + 0.5, (~bad).sum() + 0.5))
 
 
 def test_the_size_curve_ends_at_the_cross_validated_model(built):
@@ -166,7 +168,7 @@ def test_sixty_rows_with_next_to_empty_grades_and_few_borrowers_pass_through_eve
 )
 def test_the_headline_prices_simplicity_against_the_best_baseline(built, lead, words):
     card = built[0].models["card"].cv
-    said = headline(card, card, {"weak": replace(card, auc=0.6), "strong": replace(card, lead=lead)}, 20, 6)
+    said = str(headline(card, card, {"weak": replace(card, auc=0.6), "strong": replace(card, lead=lead)}, 20, 6))
     assert words in said
     assert "the best baseline, strong" in said
 
@@ -175,8 +177,8 @@ def test_the_headline_gives_an_overruled_models_own_holdout_auc(built):
     validation, models, parts = built
     policy = msgspec.structs.replace(models["card"].policy, edits=(Edit("10 points more", "Committee", "Policy"),))
     edited = models | {"card": msgspec.structs.replace(models["card"], policy=policy)}
-    said = validate(parts, edited, Settings(folds=2, baselines=()), silent, {}, Effort(1, 2, 1)).headline
-    assert "overrule" not in validation.headline
+    said = str(validate(parts, edited, Settings(folds=2, baselines=()), silent, {}, Effort(1, 2, 1)).headline)
+    assert "overrule" not in str(validation.headline)
     assert said.endswith(f"the edited points card has {validation.models['card'].holdout.auc:.3f}.")
 
 

@@ -5,7 +5,9 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from scorecard.metrics import concordance, effective_rows, influence, jeffreys, wilson
+from scorecard.stats.auc import concordance, influence
+from scorecard.stats.backtest import jeffreys
+from scorecard.stats.estimates import effective_rows, wilson
 
 
 def pair_by_pair(levels, merit, weights):

@@ -1,11 +1,13 @@
-"""The population stability index, against a limit that allows for the size of both samples."""
+"""The population stability index (PSI), against a limit that allows for the size of both samples."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 from scipy.special import chdtri
+
+from scorecard.stats.estimates import Weights, effective_rows
 
 MATERIAL = 0.10
 """The conventional index under which a shift is too small to act on, however many rows show it."""
@@ -26,11 +28,11 @@ class Stability:
 
 
 def stability(
-    name: str, before: Sequence[float], before_rows: int, counts: NDArray, tests: int, squares: float | None = None
+    name: str, before: Sequence[float], before_rows: float, bins: ArrayLike, weights: Weights, tests: int
 ) -> Stability:
-    """`tests` indices share the run's chance of a false alarm. Weighted counts come with their sum of `squares`."""
-    then, now = np.asarray(before), counts / counts.sum()
-    rows = counts.sum() ** 2 / (squares or counts.sum())
+    """Entries in these `bins` against the shares `before`. `tests` indices share the chance of a false alarm."""
+    then, rows = np.asarray(before), effective_rows(weights)
+    now = np.bincount(np.asarray(bins, np.intp), weights.sums, len(then)) / weights.sums.sum()
     # Half a row of the smaller sample keeps the index finite, and adds nothing where both bins are empty.
     old, new = (np.maximum(shares, 0.5 / min(rows, before_rows)) for shares in (then, now))
     index = float((new - old) @ np.log(new / old))

@@ -7,12 +7,14 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
-
-from scorecard.metrics import Z, effective_rows, wilson
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+
+Z = 1.959963984540054
+"""Standard errors on each side of a 95% interval."""
 
 
 @dataclass(frozen=True)
@@ -32,18 +34,54 @@ class Rate(Estimate):
     total: int
 
 
-def rate(hit: Mask | Floats, among: Mask, weights: Floats, fewest: int = 1) -> Rate | None:
-    """The share of `among` that is `hit`, unless it rests on under `fewest` rows."""
-    if among.sum() < fewest:
+@dataclass(frozen=True)
+class Weights:
+    """What each entry of an array stands for: one row, or a count of like rows from a book too large to hold."""
+
+    sums: Floats
+    squares: Floats  # the sum of the squares of the rows' weights
+    rows: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, weights: "Weights | pd.DataFrame | ArrayLike") -> "Weights":
+        """From each row's weight, or from a tally."""
+        if isinstance(weights, pd.DataFrame):
+            sums, squares = weights["weight"].to_numpy(float), weights["squares"].to_numpy(float)
+            return cls(sums, squares, weights["rows"].to_numpy(np.intp))
+        if isinstance(weights, Weights):
+            return weights
+        each = np.asarray(weights, float)
+        return cls(each, each**2, (each > 0).astype(np.intp))
+
+    def __getitem__(self, entries: NDArray) -> "Weights":
+        return Weights(self.sums[entries], self.squares[entries], self.rows[entries])
+
+    def mean(self, values: NDArray) -> float:
+        return float(np.average(values, weights=self.sums))
+
+
+def effective_rows(weights: Weights | ArrayLike) -> float:
+    """How many equally weighted rows would be as informative as these (Kish's effective sample size)."""
+    weights = Weights.of(weights)
+    return float(weights.sums.sum() ** 2 / weights.squares.sum()) if weights.sums.any() else 0.0
+
+
+def wilson(count: float, total: float) -> tuple[float, float]:
+    """The Wilson interval of a share. With no rows it is 0 to 1."""
+    if total <= 0:
+        return 0.0, 1.0
+    centre = (count + Z**2 / 2) / (total + Z**2)
+    half = Z * math.sqrt(max(count * (total - count), 0) / total + Z**2 / 4) / (total + Z**2)
+    return (0.0 if count <= 0 else float(centre - half)), (1.0 if count >= total else float(centre + half))
+
+
+def rate(hit: Mask | Floats, among: Mask, weights: Weights | Floats) -> Rate | None:
+    """The share of `among` that is `hit`, if there is anyone."""
+    own, hit = Weights.of(weights[among]), hit[among]
+    if not own.sums.any():
         return None
-    share, rows = float(np.average(hit[among], weights=weights[among])), effective_rows(weights[among])
-    return Rate(share, *wilson(share * rows, rows), int(hit[among].sum()), int(among.sum()))
-
-
-def outcome_rate(hit: Mask, among: Mask, weights: Floats, fewest: int) -> Rate | None:
-    """A rate that tells of people's outcomes. It is withheld too if it would single out a few of them."""
-    found = rate(hit, among, weights, fewest)
-    return None if found and any(0 < n < fewest for n in (found.count, found.total - found.count)) else found
+    share, rows = own.mean(hit), effective_rows(own)
+    return Rate(share, *wilson(share * rows, rows), int(hit @ own.rows), int(own.rows.sum()))
 
 
 def difference(own: Estimate, other: Estimate) -> Estimate:
