@@ -16,10 +16,13 @@ from scorecard.policy.changeable import is_changeable
 from scorecard.policy.syntax import resolve
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
-from scorecard.table.prohibited import is_age
+from scorecard.table.causes import code_names
+from scorecard.table.person import is_persons_age
 from scorecard.values.names import find_column, key
 
 MOST_KNOCK_OUTS = 100
+FULL_AGE = 21
+"""The highest age of majority in any US state. Only the capacity to contract justifies a minimum age."""
 
 
 def knock_outs(scorer: Scorer, book: Book, settings: Settings) -> tuple[tuple[KnockOut, ...], tuple[Input, ...]]:
@@ -43,6 +46,7 @@ def knock_outs(scorer: Scorer, book: Book, settings: Settings) -> tuple[tuple[Kn
             tests = resolve(given.when, find)
             for name, conditions in tests.items():
                 _check_age(inputs[name], conditions, book, settings)
+                _check_shielded(name, conditions, book)
             if len(found) + math.prod(map(len, tests.values())) > MOST_KNOCK_OUTS:
                 raise InputError(f"The limit is {MOST_KNOCK_OUTS} knock-outs, counting each number in a list.")
         except InputError as error:
@@ -63,8 +67,26 @@ def _column(name: str, book: Book, settings: Settings) -> str:
 
 
 def _check_age(input: Input, conditions: list[Condition], book: Book, settings: Settings) -> None:
-    guarded = input.name in book.ages or (settings.jurisdiction == "us" and is_age(input.name))
-    if guarded and any(condition.levels for condition in conditions):
-        raise InputError(f"{input.name!r} holds categories, so the rule for ages of 62 and over cannot be checked.")
-    if guarded and any(reaches_elderly(c) and c.range != Range() for c in conditions):
-        raise InputError(f"It declines some ages of 62 and over, so it may not test {input.name!r} in this way.")
+    name = input.name
+    if name not in book.ages and not (settings.jurisdiction == "us" and is_persons_age(book.frame[name], settings)):
+        return
+    if any(condition.levels for condition in conditions):
+        raise InputError(f"{name!r} holds categories, so the rule for ages of 62 and over cannot be checked.")
+    limits = [condition for condition in conditions if condition.range not in (None, Range())]
+    if any(map(reaches_elderly, limits)):
+        raise InputError(f"It declines some ages of 62 and over, so it may not test {name!r} in this way.")
+    if any(condition.range and condition.range.stop > FULL_AGE for condition in limits):
+        raise InputError(
+            f"It declines applicants of {FULL_AGE} or over for their age. In the US a minimum age may be at most "
+            f"{FULL_AGE}, as in {name} < {FULL_AGE}."
+        )
+
+
+def _check_shielded(name: str, conditions: list[Condition], book: Book) -> None:
+    codes = book.shielded.get(name, ())
+    for condition in conditions:
+        hits = [*(code for code in condition.codes if code in codes), *filter(math.isnan, codes * condition.blank)]
+        if hits and condition.range != Range():
+            raise InputError(
+                f"In {name!r}, {code_names(hits)} marks a protected group, so it may not count against an applicant."
+            )

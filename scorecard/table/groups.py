@@ -7,21 +7,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from scorecard.table.prohibited import is_age
+from scorecard.table.person import OLDEST, YOUNGEST, is_age
+from scorecard.table.vocabulary import topics_of_value
 from scorecard.values.categories import to_categories
 from scorecard.values.names import key, loose_key
 from scorecard.values.numbers import to_numbers
 
 AGE_CUTS = (25, 35, 50, 62)
-OLDEST = 120
 MOST_CODES = 12
 """A protected number column with more values than this is a measure, and is compared in quarters."""
 
-_NOT_STATED = re.compile(
-    r"\b(not (available|provided|applicable|stated|given|known|specified|disclosed|reported|collected)|prefer not"
-    r"|keine angabe|nicht (angegeben|verfügbar|bekannt))\b"
-    r"|^(unknown|undisclosed|unspecified|missing|declined|refused|unbekannt|#?n/?a|xna|nan|null|k\. ?a\.|\?+|-+|\.)$"
-)
+_NO_WORD = re.compile(r"\?+|-+|\.")
 _NO_AGE = ("8888", "9999")  # what HMDA files hold among their age bands
 
 
@@ -29,15 +25,19 @@ def groups(protected: pd.DataFrame) -> dict[str, pd.Categorical]:
     return {str(name): _group(str(name), cells) for name, cells in protected.items()}
 
 
+def is_no_answer(label: str) -> bool:
+    return "no_answer" in topics_of_value(label) or bool(_NO_WORD.fullmatch(key(label)))
+
+
 def _group(name: str, cells: pd.Series) -> pd.Categorical:
     found = to_categories(cells, loose_key)
-    absent = [v for v in found.categories if _NOT_STATED.search(key(v)) or (is_age(name) and v in _NO_AGE)]
+    absent = [v for v in found.categories if is_no_answer(v) or (is_age(name) and v in _NO_AGE)]
     found = found.remove_categories(absent)
     values = to_numbers(pd.Series(found.categories))
     numbers = np.append(values, np.nan)[found.codes]
     if np.isfinite(numbers).sum() <= np.isinf(numbers).sum():
         return found
-    if is_age(name) and 16 <= np.median(numbers[np.isfinite(numbers)]) <= OLDEST:
+    if is_age(name) and YOUNGEST <= np.median(numbers[np.isfinite(numbers)]) <= OLDEST:
         return _bands(np.where((numbers > 0) & (numbers <= OLDEST), numbers, np.nan), AGE_CUTS, whole=True)
     if len(values) <= MOST_CODES:
         return found

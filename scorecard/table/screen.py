@@ -10,11 +10,11 @@ import pandas as pd
 from scorecard.errors import InputError, listed
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
-from scorecard.table.guard import guard, in_years
+from scorecard.table.causes import shield_notice
+from scorecard.table.guard import apply_guard
 from scorecard.table.intake import no_input
 from scorecard.table.leaks import find_leaks
 from scorecard.table.limits import MOST_LEVELS
-from scorecard.table.prohibited import is_age
 from scorecard.table.unfit import unfit_cause
 from scorecard.values.names import has_column
 
@@ -34,12 +34,13 @@ def screen(train: Book, settings: Settings) -> tuple[Book, Screening]:
     wanted = allowed | {name for name in train.inputs if settings.column(name).use == "always"}
     for name in sorted(wanted):
         _check_levels(train.frame[name])
-    prohibited = guard(train, settings)
+    guarded = apply_guard(train, settings)
+    prohibited = guarded.causes
     barred = [name for name in prohibited if name not in allowed]
     unfit = {name: cause for name in train.inputs if (cause := unfit_cause(train.frame[name]))}
     leaks, suspects = find_leaks(train.without([*barred, *unfit]))
     found = unfit | leaks | prohibited
-    causes = {name: found[name] for name in train.inputs if name in found}
+    causes = {name: str(found[name]) for name in train.inputs if name in found}
     excluded = {name: cause for name, cause in causes.items() if name in barred or name not in wanted}
     book = train.without(excluded)
     if not book.inputs:
@@ -50,9 +51,13 @@ def screen(train: Book, settings: Settings) -> tuple[Book, Screening]:
         {name: cause for name, cause in causes.items() if name not in excluded},
         {name: why for name, why in suspects.items() if name not in wanted},
     )
-    ages = [name for name in book.inputs if is_age(name) and in_years(book.frame[name], settings)]
-    book = replace(book, frame=book.frame.drop(columns=barred), ages=tuple(ages) * (settings.jurisdiction == "us"))
-    return book, replace(screening, notices=_notices(screening, leaks, wanted))
+    ages = tuple(name for name in book.inputs if name in guarded.ages)
+    shielded = {name: codes for name, codes in guarded.shielded.items() if name not in allowed}
+    book = replace(book, frame=book.frame.drop(columns=barred), ages=ages, shielded=shielded)
+    shields = [
+        shield_notice(name, shielded[name], guarded.shield_causes[name]) for name in book.inputs if name in shielded
+    ]
+    return book, replace(screening, notices=(*_notices(screening, leaks, wanted), *shields))
 
 
 def _check_levels(cells: pd.Series) -> None:

@@ -1,7 +1,7 @@
 """What a column's name or a category's label speaks of, in any language of data/vocabulary.
 
 data/README.md gives the files' format. A text is cut into words, and each run of its words is looked up in
-dictionaries, so the time taken does not grow with the number of terms. In a script without spaces each letter is a word.
+dictionaries, so more terms take no more time. In a script without spaces each letter is a word.
 """
 
 import re
@@ -10,7 +10,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from babel import Locale
 
 from scorecard.resources import bundled
 
@@ -22,6 +24,7 @@ _SHARED: dict[Part, tuple[str, ...]] = {
 }
 _HELPERS = frozenset({"filler", "innocent"})
 _NEUTRAL = frozenset({"id", "date", "code", "amount", "price", "afterwards", "beforehand", "things", "people", "place"})
+_ENGLISH = Locale("en")
 _MOST_WORDS, _LONGEST_TERM = 40, 48
 _SHORTEST_SPLIT = 7  # letters of a one-word term that may be found split in two, as "birthplace" is in birth_place
 
@@ -41,12 +44,13 @@ class Match(NamedTuple):
     topic: str
     start: int
     end: int
-    alone: bool = False  # it counts only if every other word is filler
+    ambiguous: bool  # such a term is found only where it stands alone
+    alone: bool = False  # every other word is filler
 
 
 class _Term(NamedTuple):
     topic: str
-    alone: bool
+    ambiguous: bool
     splits: bool  # whether it may be found across several words
 
 
@@ -65,9 +69,9 @@ class _Index:
         table = tables[text.endswith("*") + 2 * text.startswith("*")]
         for pieces in map(_pieces, {text, text.translate(_SPELT_OUT)}):
             if letters := "".join(pieces):
-                alone = text != term or (len(letters) == 1 and topic != "filler")
+                ambiguous = text != term or (len(letters) == 1 and topic != "filler")
                 splits = len(pieces) > 1 or len(letters) >= _SHORTEST_SPLIT
-                table.setdefault(letters, set()).add(_Term(topic, alone, splits))
+                table.setdefault(letters, set()).add(_Term(topic, ambiguous, splits))
 
     def find(self, run: tuple[str, ...]) -> Iterator[_Term]:
         """The terms that reach from the first of these words into the last."""
@@ -103,6 +107,19 @@ def topics_of_value(label: str) -> frozenset[str]:
     return frozenset(match.topic for match in matches(label, "values"))
 
 
+def is_filler(word: str) -> bool:
+    return any(term.topic == "filler" for term in _index("names").whole.get(words(word), ()))
+
+
+def is_country(label: str) -> bool:
+    return words(label) in _countries()
+
+
+def is_country_code(label: str) -> bool:
+    """Whether a label is a country's two letters in ISO 3166."""
+    return label.isalpha() and label != "ZZ" and label in _ENGLISH.territories
+
+
 @lru_cache(maxsize=100_000)
 def matches(text: str, part: Part, beside: frozenset[str] = frozenset()) -> tuple[Match, ...]:
     """Each term in a text. Words of a name that have a topic in `beside` count as filler."""
@@ -111,11 +128,8 @@ def matches(text: str, part: Part, beside: frozenset[str] = frozenset()) -> tupl
     fillers = [match for match in found if match.topic == "filler"]
     fillers += [match for match in _look_up(pieces, "names") if match.topic in beside] if beside else []
     idle = {at for match in fillers for at in range(match.start, match.end)}
-    found = [
-        match
-        for match in found
-        if not match.alone or idle.issuperset([*range(match.start), *range(match.end, len(pieces))])
-    ]
+    found = [m._replace(alone=idle.issuperset([*range(m.start), *range(m.end, len(pieces))])) for m in found]
+    found = [match for match in found if match.alone or not match.ambiguous]
     innocent = [match for match in found if match.topic == "innocent"]
     return tuple(m for m in found if m.topic not in _HELPERS and not any(_hides(each, m) for each in innocent))
 
@@ -132,7 +146,7 @@ def _look_up(pieces: tuple[str, ...], part: Part) -> Iterator[Match]:
         for end in range(start + 1, len(pieces) + 1):
             if sum(map(len, pieces[start:end])) > _LONGEST_TERM:
                 break
-            yield from (Match(term.topic, start, end, term.alone) for term in index.find(pieces[start:end]))
+            yield from (Match(term.topic, start, end, term.ambiguous) for term in index.find(pieces[start:end]))
 
 
 def _unglued(pieces: tuple[str, ...]) -> tuple[str, ...]:
@@ -163,15 +177,22 @@ def _pieces(text: str) -> tuple[str, ...]:
 
 
 @cache
-def _languages() -> tuple[dict, ...]:
+def _languages() -> dict[str, dict[str, Any]]:
     files = sorted((bundled("data") / "vocabulary").glob("*.toml"))
-    return tuple(tomllib.loads(file.read_text("utf-8")) for file in files)
+    return {file.stem: tomllib.loads(file.read_text("utf-8")) for file in files}
+
+
+@cache
+def _countries() -> frozenset[str]:
+    """Each country's name in each language. Babel numbers the larger regions, and gives countries two letters."""
+    territories = (Locale.parse(code).territories.items() for code in _languages())
+    return frozenset(words(name) for each in territories for code, name in each if is_country_code(code))
 
 
 @cache
 def _glue() -> tuple[frozenset[str], ...]:
     return tuple(
-        frozenset(words(term) for language in _languages() for term in language.get(key, ()))
+        frozenset(words(term) for language in _languages().values() for term in language.get(key, ()))
         for key in ("glued_before", "glued_after")
     )
 
@@ -179,7 +200,7 @@ def _glue() -> tuple[frozenset[str], ...]:
 @cache
 def _index(part: Part) -> _Index:
     index = _Index()
-    for language in _languages():
+    for language in _languages().values():
         lists: dict[str, Iterable[str]] = {key: language.get(key, ()) for key in _SHARED[part]} | language.get(part, {})
         for topic, terms in lists.items():
             for term in terms:

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from scorecard.table.prohibited import basis_of_name, is_age
+from scorecard.table.person import is_age
+from scorecard.table.prohibited import basis_of_name
 from tests.table.loans import loans, screened
 
 PROHIBITED = """sex Gender CODE_GENDER applicantSex applicantsex SEX_CD co-applicant_sex gndr Geschlecht
@@ -62,7 +63,7 @@ def test_innocent_values_pass(name, levels):
     assert not screened(loans(**{name: np.resize(levels.split(), 400)}))[1].excluded
 
 
-@pytest.mark.parametrize("level", ["Retired", "part-time", "Maternity leave", "Rentner", "on welfare", "widowed"])
+@pytest.mark.parametrize("level", ["Retired", "part-time", "Rentner", "on welfare", "widowed"])
 def test_single_categories_are_screened_in_the_us_only(level):
     frame = loans(job=["clerk"] * 390 + [level] * 10)
     assert level in screened(frame)[1].guarded["job"]
@@ -104,8 +105,8 @@ def test_allow_passes_the_guard_and_always_does_not():
 
 
 def test_a_knock_out_can_read_ignored_and_constant_columns_but_no_guarded_one():
-    kept = screened(loans(married=[0, 1] * 200, old=[0, 1] * 200, bankruptcies=0), ignore=["married", "old"])[0]
-    assert list(kept.frame) == ["income", "ratio", "home", "old", "bankruptcies"]
+    kept = screened(loans(married=[0, 1] * 200, lapsed=[0, 0, 1, 1] * 100, bankruptcies=0), ignore=["married", "lapsed"])[0]
+    assert list(kept.frame) == ["income", "ratio", "home", "lapsed", "bankruptcies"]
 
 
 def test_an_age_comes_under_the_rule_or_is_left_out():

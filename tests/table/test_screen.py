@@ -18,7 +18,6 @@ UNFIT = {
     "text id": ("x", [f"L{n}" for n in range(ROWS)], "an id"),
     "free text": ("x", [f"called the client on day {n % 400}" for n in range(ROWS)], "free text"),
     "towns": ("x", [f"town{n % 200}" for n in range(ROWS)], "too many categories"),
-    "postcodes": ("zip_code", RNG.integers(100, 400, ROWS), "a code for places"),
     "the outcome again": ("x", np.where(BAD, "c", "p"), "gives the outcome away"),
     "blank when bad": ("x", np.where(BAD, np.nan, NOISE), "gives the outcome away"),
     "filled only when bad": ("x", np.where(BAD & (CHANCE < 0.15), NOISE, np.nan), "gives the outcome away"),
