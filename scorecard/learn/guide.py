@@ -38,19 +38,19 @@ def fit_guide(sample: Sample) -> Guide:
         return Guide(fit, np.zeros((0, 0)), np.zeros(0, bool))
     priors = [usual_prior(bins, sample.weights[span]) for bins, span in zip(sample.columns, codes.spans, strict=True)]
     curvature = fit.curvature()
-    alone = [_evidence(fit, curvature, span) for span in codes.spans]
+    alone = [_evidence(fit, curvature, *own) for own in zip(codes.spans, sample.credits, strict=True)]
     for rounds in range(1, _MOST_ROUNDS + 1):
-        fit, gain = fit.climb(curvature, _penalty(priors, codes.spans))
+        fit, gain = fit.climb(curvature, _penalty(priors, codes.spans, sample.credits))
         settled = rounds == _MOST_ROUNDS or (rounds >= _FEWEST_ROUNDS and gain < _SETTLED * fit.loss)
         curvature = fit.curvature(like=None if settled or rounds == 2 else curvature)
-        evidence = [_evidence(fit, curvature, span) for span in codes.spans]
+        evidence = [_evidence(fit, curvature, *own) for own in zip(codes.spans, sample.credits, strict=True)]
         priors = learnt(priors, evidence) if 1 < rounds <= _FEWEST_ROUNDS or settled else priors
         if settled:
             break
     log_odds = log_odds_of_mattering(np.array(list(map(support, priors, evidence, alone))), sample.passed_over)
     matters = np.array([bins.wanted or odds > bins.burden for bins, odds in zip(sample.columns, log_odds, strict=True)])
     priors = [prior if kept else prior.silenced() for prior, kept in zip(priors, matters, strict=True)]
-    fit, _ = fit.climb(curvature, _penalty(priors, codes.spans))
+    fit, _ = fit.climb(curvature, _penalty(priors, codes.spans, sample.credits))
     return Guide(fit, _offsets_following(curvature, codes), matters)
 
 
@@ -61,16 +61,16 @@ def _offsets_following(curvature: Floats, codes: Codes) -> Floats:
     return curvature[: codes.bins, : codes.bins] - cross / by_offset @ cross.T
 
 
-def _penalty(priors: list[Prior], spans: list[slice]) -> Floats:
+def _penalty(priors: list[Prior], spans: list[slice], credits: Floats) -> Floats:
     penalty = np.zeros((spans[-1].stop, spans[-1].stop))
-    for prior, span in zip(priors, spans, strict=True):
-        penalty[span, span] = np.linalg.inv(prior.covariance())
+    for prior, span, credit in zip(priors, spans, credits, strict=True):
+        penalty[span, span] = np.linalg.inv(prior.covariance()) / credit
     return penalty
 
 
-def _evidence(fit: Logit, curvature: Floats, span: slice) -> Evidence:
+def _evidence(fit: Logit, curvature: Floats, span: slice, credit: float) -> Evidence:
     """About one column, with the other columns held still."""
-    spread, slope = curvature.diagonal()[span], fit.slope[span]
+    spread, slope = curvature.diagonal()[span] * credit, fit.slope[span] * credit
     shares = spread / (spread.sum() + 1e-12)
     centred = np.diag(spread) - np.outer(spread, shares)
     return Evidence(centred, centred @ fit.effects[span] + slope - shares * slope.sum())

@@ -64,8 +64,10 @@ def _with_numbers(input: Input, book: Book, settings: Settings) -> Input:
     shielded = [code for code in book.shielded.get(name, ()) if not np.isnan(code)]
     codes = dict(sorted((dict.fromkeys(shielded, "") | settings.specials(name)).items()))
     plain = is_amount(numbers, list(codes))
-    if own.valid:
+    if own.valid and plain.any():
         plain &= (numbers >= own.valid[0]) & (numbers <= own.valid[1])
+        if not plain.any():
+            raise InputError(f"No number in {name!r} lies in its valid range. Give `valid` in the column's own unit.")
     amounts = numbers if plain.all() else numbers[plain]
     ranked = _ranked(amounts, None if book.borrowers is None else book.borrowers[plain])
     unit = own.unit or "%" * (name in book.percents)

@@ -79,7 +79,7 @@ class Nodes:
             bars[:, column] = usual + 2 * bins.burden * (not bins.wanted)
             bars[int(direction > 0), column] += contrary
             bars[self.rows.protected_side(column), column] += np.inf if bins.protection else 0
-        return bars[:, self.rows.column]
+        return (bars / sample.credits)[:, self.rows.column]
 
     def _node(self, rows: Ints) -> Node:
         """A sparse product adds up every total for every place in one pass over the rows."""

@@ -13,6 +13,7 @@ import pandas as pd
 
 from scorecard.learn.arrays import Floats, Ints
 from scorecard.learn.bins import LONGEST_LIST, Bins, bin_column
+from scorecard.learn.borrowers import column_credits
 from scorecard.learn.counts import Codes
 from scorecard.learn.inputs import describe
 from scorecard.learn.logit import Target, make_target
@@ -37,6 +38,7 @@ class Sample:
     target: Target
     rows: Ints  # positions in the book
     loans: Floats  # how many of the book's loans each row stands for
+    credits: Floats  # for each column, what its evidence is multiplied by; 1 unless borrowers repeat
     complete: bool  # no row that has a weight is left out
     passed_over: int  # columns that missed the shortlist
 
@@ -76,12 +78,16 @@ def draw(book: Book, weighing: Weighing, settings: Settings) -> Sample:
             columns.append(bins)
             codes.append(bins.locate(cells, loans))
     kept = shortlist(columns, codes, target)
+    codes, credits = [codes[column] for column in kept], np.ones(len(kept))
+    if book.borrowers is not None:
+        credits = column_credits(book.borrowers[rows], levels, codes)
     return Sample(
         tuple(columns[column] for column in kept),
-        Codes.of([codes[column] for column in kept], [len(columns[column]) for column in kept], len(rows)),
+        Codes.of(codes, [len(columns[column]) for column in kept], len(rows)),
         target,
         rows,
         loans * stands_for,
+        credits,
         complete=bool(stands_for.max() == 1),
         passed_over=len(columns) - len(kept),
     )

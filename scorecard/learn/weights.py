@@ -7,9 +7,9 @@ rescaled so that a log-likelihood summed with them carries the evidence that the
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from scorecard.learn.arrays import Flags, Floats, Ints, add_up
+from scorecard.learn.arrays import Floats, Ints, add_up
+from scorecard.learn.borrowers import row_worth
 from scorecard.table.book import Book
 
 _MOST_REPEATS = 5
@@ -32,20 +32,6 @@ def is_tally(book: Book) -> bool:
     kinds = book.frame.groupby(list(book.inputs), dropna=False, observed=True, sort=False).ngroup().to_numpy()
     distinct = len(np.unique(kinds * len(book.outcome.names) + book.levels))
     return distinct == len(book) and kinds.max() < 0.75 * len(book)
-
-
-def _worth(borrowers: Ints, levels: Ints, held: Flags) -> Floats:
-    """What each row is worth as evidence: one over its borrower's design effect (Kish).
-
-    Where a borrower's loans always end alike, they are worth one loan together. Where they end as differently as
-    strangers' loans do, each is worth a whole one.
-    """
-    borrowers = pd.factorize(borrowers)[0]
-    surplus = (levels - levels[held].mean()) * held
-    others = np.maximum(add_up(borrowers, held.astype(np.float64)) - 1, 0)
-    sums, squares = add_up(borrowers, surplus), add_up(borrowers, surplus**2)
-    correlation = np.clip((sums**2 - squares).sum() / max(others @ squares, 1e-300), 0, 1).round(9)
-    return 1 / (1 + others[borrowers] * correlation)
 
 
 def believed(weights: Floats, levels: Ints, loans: Floats) -> Floats:
@@ -77,7 +63,7 @@ class Weighing:
 def weigh(book: Book) -> Weighing:
     loans, weights, between = _repeats(book), book.weights, np.ones(len(book.outcome.names))
     if book.borrowers is not None:
-        worth = _worth(book.borrowers, book.levels, weights > 0)
+        worth = row_worth(book.borrowers, book.levels, weights > 0)
         # Each outcome keeps its share of the weight, since the bad rate to be met is that of loans, not of borrowers.
         kept = add_up(book.levels, weights * worth) / np.maximum(add_up(book.levels, weights), 1e-300)
         loans, weights = loans * worth, weights * worth / np.maximum(kept, 1e-300)[book.levels]

@@ -78,7 +78,9 @@ def awkward(seed):
         "noise": {"use": pick("auto", "always", "never")},
     }
     weights = pick(None, random.integers(0, 4, rows) + np.eye(rows)[0], random.lognormal(0, 1.5, rows))
-    book = make_book(frame, np.searchsorted(edges, latent), order=order, weights=weights, ages=("age",))
+    levels, borrowers = np.searchsorted(edges, latent), np.arange(rows) // 2 if seed % 7 == 0 else None
+    shielded = {"income": (-9.0, np.nan), "age": (-9.0,), "purpose": (np.nan,)} if seed % 5 < 2 else {}
+    book = make_book(frame, levels, order=order, weights=weights, borrowers=borrowers, ages=("age",), shielded=shielded)
     settings = load_settings(
         columns=columns,
         special=[-9],

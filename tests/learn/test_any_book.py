@@ -62,6 +62,16 @@ def test_62_and_over_fares_no_worse_than_any_younger_age(seed):
         assert (elderly.max(axis=0) <= younger.min(axis=0) + 1e-12).all()
 
 
+def test_a_shielded_value_fares_no_worse_than_any_other(seed):
+    book, _, card, tree = fitted(seed)
+    for name, codes in book.shielded.items():
+        held = [code for code in codes if book.frame[name].isin([code]).any()]
+        others = book.frame[name].drop_duplicates()[:20].tolist()
+        for scorer in (card, tree) if held else ():
+            shielded, rest = np.split(sweep(scorer, book.frame[:100], name, held + others), [len(held)])
+            assert (shielded.max(axis=0) <= rest.min(axis=0) + 1e-12).all()
+
+
 def test_a_direction_of_risk_holds_for_every_applicant(seed):
     book, settings, card, tree = fitted(seed)
     values = {"income": np.geomspace(5e3, 2e5, 12), "age": [18, 30, 45, 61], "schooling": SCHOOLING[1:]}

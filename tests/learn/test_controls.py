@@ -11,7 +11,7 @@ from scorecard.learn.fit import fit_both, fit_card, fit_sizes, fit_tree
 from scorecard.learn.refit import reestimate
 from scorecard.settings.load import load_settings
 from scorecard.settings.settings import Settings
-from tests.learn.cases import SCHOOLING, controls, lines, loans, merit, sweep
+from tests.learn.cases import SCHOOLING, controls, lines, loans, merit, outcomes, sweep
 from tests.support.books import make_book
 
 BOOK = loans(3000)
@@ -140,3 +140,15 @@ def test_rules_whose_new_rates_would_slight_the_elderly_share_one_rate():
     assert len(tree.rules) > 2
     *younger, elderly = sweep(tree, pd.DataFrame(index=[0]), "age", [20, 35, 50, 61, 80])[:, 0, 0]
     assert elderly <= min(younger)
+
+
+@pytest.mark.parametrize("code", [365_243.0, np.nan])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_pensioners_get_the_best_points_while_time_in_work_still_ranks_the_others(code, sign):
+    days, retired = np.random.default_rng(0).integers(1, 6000, 6000), np.arange(6000) % 10 == 0
+    frame = pd.DataFrame({"days": np.where(retired, code, sign * days)})
+    book = make_book(frame, outcomes(np.where(retired, 0, days / 2000)), shielded={"days": (code,)})
+    for scorer in fit_both(book, Settings()):
+        for own in (scorer, reestimate(scorer, book, Settings())):
+            pensioner, longest, newest = sweep(own, frame[:1], "days", [code, sign * 5900, sign * 100])[:, 0, 0]
+            assert pensioner <= longest < newest - 0.1

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.ensemble import VotingClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -124,3 +125,17 @@ def test_probabilities_are_corrected_to_the_true_bad_rate(make):
 def test_mistakes_are_named(make, given, y, message):
     with pytest.raises(InputError, match=message):
         make(**given).fit(X, y)
+
+
+@both
+def test_the_bad_label_is_asked_for_where_a_wrong_guess_would_change_probabilities(make):
+    words = np.where(BAD, "defaulted", "repaid")
+    for control in ({"true_bad_rate": 0.05}, {"columns": {"income": {"risk": "falls"}}}):
+        with pytest.raises(InputError, match="give `bad`"):
+            VotingClassifier([("ours", make(**control))], voting="soft").fit(X, words)
+        with pytest.raises(InputError, match="give `order`"):
+            make(**control).fit(X, GRADES)
+    told = VotingClassifier([("ours", make(true_bad_rate=0.05, bad=0))], voting="soft").fit(X, words)
+    named = make(true_bad_rate=0.05).fit(X, np.where(BAD, "bad", "good"))
+    for fitted in (told, named):
+        assert fitted.predict_proba(X)[BAD == 0, 0].mean() == pytest.approx(0.048, abs=0.004)
