@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.settings.settings import Settings
+from scorecard.table.borrowers import find_borrowers
 from scorecard.table.duplicates import Repeats, find_repeats
 from scorecard.table.kinds import Typed
 from scorecard.table.record import Role
@@ -22,9 +23,12 @@ def settle_copies(
     roles: Mapping[str, Role],
     inputs: Collection[str],
     settings: Settings,
-) -> Borrowers:
-    """Drop duplicates, and say which kept rows belong on one side of a split: a borrower's, or else a row's copies."""
-    unnamed = (name for name, role in roles.items() if role in ("candidate", "ignored"))
+) -> tuple[Borrowers, str | None]:
+    """Drop duplicates, and say which kept rows belong on one side of a split: a borrower's, or else a row's copies.
+
+    With them comes the column that tells borrowers apart, if it was found in the file and not named.
+    """
+    unnamed = [name for name, role in roles.items() if role in ("candidate", "ignored")]
     named = [name for name, role in roles.items() if role == "id"]
     ids = named + [name for name in unnamed if is_id(pd.Series(columns[name], name=name, copy=False))]
     codes = {name: settings.specials(name) for name in inputs if name not in ids}
@@ -36,12 +40,23 @@ def settle_copies(
         exact = Repeats(repeats.rows[kept], repeats.copies[kept], repeats.patterns[kept])
         twins = _twins(selection, exact, "exactly", "as asked")
     if named and (borrowers := _borrowers(np.asarray(columns[named[0]][kept], np.float64))) is not None:
-        return borrowers
+        return borrowers, None
+    if found := find_borrowers({name: columns[name][kept] for name in unnamed}):
+        return _found_borrowers(selection, *found), found[0]
     if ids and twins is None:
         rest = {name: column[kept] for name, column in columns.items() if name not in ids}
         renumbered = find_repeats(rest, codes, has_id=False)
         twins = _twins(selection, renumbered, "in all but its id", "as they may be different loans")
-    return twins
+    return twins, None
+
+
+def _found_borrowers(selection: Selection, column: str, ids: NDArray[np.float64]) -> Borrowers:
+    count = len(np.unique(ids[np.isfinite(ids)])) + np.isnan(ids).sum()
+    selection.notices.append(
+        f"{column} was taken as the borrower's id: the {len(ids):,} rows belong to {count:,} borrowers. Each "
+        "borrower's rows stay on one side of every split. If another column names the borrower, give it with --id."
+    )
+    return _borrowers(ids)
 
 
 def _drop(selection: Selection, repeats: Repeats, choice: str) -> None:

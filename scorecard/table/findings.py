@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from msgspec.structs import replace
 
 from scorecard.settings.settings import Settings
+from scorecard.table.guard import is_sex
 from scorecard.table.kinds import Columns
 from scorecard.table.roles import find_roles
 from scorecard.table.specials import special_codes
-from scorecard.values.names import loose_key
+from scorecard.values.names import has_column, loose_key
 from scorecard.values.numbers import Numbers
 
 _MOST_NAMED = 8
@@ -18,6 +20,7 @@ _MOST_NAMED = 8
 @dataclass(frozen=True)
 class Findings:
     codes: dict[str, tuple[float, ...]]  # column -> the special codes that the settings do not declare
+    sex: str | None = None  # a column to audit against, where the settings name none
 
     def amend(self, settings: Settings) -> Settings:
         spelt = {loose_key(given): given for given in settings.columns}
@@ -26,7 +29,10 @@ class Findings:
             own = settings.column(name)
             special = {f"{code:.15g}": "" for code in codes} | own.special
             columns[spelt.get(loose_key(name), name)] = replace(own, special=special)
-        return replace(settings, columns=columns)
+        if self.sex is None:
+            return replace(settings, columns=columns)
+        inputs = tuple(name for name in settings.inputs if not has_column([self.sex], name))
+        return replace(settings, columns=columns, protected=(self.sex,), inputs=inputs)
 
     def notices(self, read: set[str]) -> tuple[str, ...]:
         """Sentences for the first page. `read` holds the columns that a model was offered or a knock-out reads."""
@@ -36,7 +42,11 @@ class Findings:
             "Give each its meaning under `special` in the settings. If one is an amount, set a `valid` range that "
             "holds it."
         )
-        return (codes,) * bool(named)
+        sex = (
+            f"{self.sex} was recognised as the applicant's sex. It is no input, and the models were reviewed against "
+            "it. To review against other columns, name them with --protected."
+        )
+        return (codes,) * bool(named) + (sex,) * bool(self.sex)
 
 
 def examine(columns: Columns, settings: Settings) -> Findings:
@@ -44,7 +54,16 @@ def examine(columns: Columns, settings: Settings) -> Findings:
     usable = [name for name, role in roles.items() if role in ("candidate", "ignored")]
     numbers = {name: np.asarray(columns.values[name]) for name in usable if columns.kinds[name] == "number"}
     codes = {name: undeclared_codes(name, values, settings) for name, values in numbers.items()}
-    return Findings({name: found for name, found in codes.items() if found})
+    free = [] if settings.protected else [name for name in usable if _is_free(name, settings)]
+    sex = next((name for name in free if is_sex(pd.Series(columns.values[name], name=name, copy=False))), None)
+    return Findings({name: found for name, found in codes.items() if found and name != sex}, sex)
+
+
+def _is_free(name: str, settings: Settings) -> bool:
+    """Whether the lender has said nothing of a column's use that a review against it would contradict."""
+    only_input = {loose_key(each) for each in settings.inputs} == {loose_key(name)}
+    spoken_for = has_column(settings.allow + settings.ignore, name) or settings.column(name).use != "auto"
+    return not (only_input or spoken_for)
 
 
 def undeclared_codes(name: str, numbers: Numbers, settings: Settings) -> tuple[float, ...]:

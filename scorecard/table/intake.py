@@ -15,7 +15,7 @@ from scorecard.table.copies import settle_copies
 from scorecard.table.dates import Days, to_dates
 from scorecard.table.kinds import Columns, Kind, Typed, as_categories, type_column
 from scorecard.table.margins import blank_rows
-from scorecard.table.outcome import find_outcome, label_counts, to_levels
+from scorecard.table.outcome import find_outcome, label_counts, shown_labels, to_levels
 from scorecard.table.record import ColumnRecord, Intake, Role
 from scorecard.table.roles import CAUSES, find_roles
 from scorecard.table.rows import FEWEST_ROWS, Selection
@@ -24,7 +24,6 @@ from scorecard.values.categories import match
 from scorecard.values.names import has_column
 from scorecard.values.text import to_text
 
-_MOST_LABELS = 50
 
 
 def take_in(sheet: Sheet, settings: Settings, typed: Columns | None = None) -> tuple[Book, Intake]:
@@ -34,7 +33,8 @@ def take_in(sheet: Sheet, settings: Settings, typed: Columns | None = None) -> t
     roles = find_roles(list(sheet.frame.columns), settings)
     named = {role: name for name, role in roles.items()}
     target = pd.Series(as_categories(sheet.frame[named["target"]]), name=named["target"])
-    outcome, labels = find_outcome(target, settings), label_counts(target)
+    outcome = find_outcome(target, settings)
+    labels, others = shown_labels(label_counts(target), outcome.bad + outcome.good, settings.audit.smallest_cell)
     levels = to_levels(target, outcome)
     dates = to_dates(sheet.frame[named["date"]], settings.date_format) if "date" in named else None
     excluded = _excluded(roles, kinds, settings)
@@ -43,7 +43,10 @@ def take_in(sheet: Sheet, settings: Settings, typed: Columns | None = None) -> t
         raise no_input(excluded)
 
     selection, weights = _select(sheet, named.get("weight"), levels, dates, _neither(labels, outcome))
-    borrowers = settle_copies(selection, columns, roles, inputs, settings)
+    borrowers, found_id = settle_copies(selection, columns, roles, inputs, settings)
+    if found_id in inputs and not _is_wanted(found_id, settings):
+        excluded[found_id] = "an id that repeats, taken as the borrower's"
+        inputs = tuple(name for name in inputs if name != found_id)
     kept = slice(None) if selection.kept.all() else np.flatnonzero(selection.kept)
     _check_outcomes(levels[kept], outcome, selection)
     for name in columns:  # one at a time, so that the book is never held twice
@@ -72,7 +75,7 @@ def take_in(sheet: Sheet, settings: Settings, typed: Columns | None = None) -> t
         len(book),
         selection.left_out,
         selection.duplicates,
-        dict(list(labels.items())[:_MOST_LABELS]),
+        labels | ({"(all other labels)": others} if others else {}),
         records,
         named.get("id"),
         excluded,
@@ -145,13 +148,17 @@ def _excluded(roles: Mapping[str, Role], kinds: Mapping[str, Kind], settings: Se
         elif role in CAUSES:
             excluded[name] = CAUSES[role]
         elif kinds[name] == "date":
-            if has_column(settings.allow, name) or settings.column(name).use == "always":
+            if _is_wanted(name, settings):
                 raise InputError(
                     f"{name!r} holds dates, which cannot be an input. Give the months since the date or, if they "
                     'are amounts, set kind = "number" for the column.'
                 )
             excluded[name] = "a date, and new applicants' dates lie outside any range seen"
     return excluded
+
+
+def _is_wanted(name: str, settings: Settings) -> bool:
+    return has_column(settings.allow, name) or settings.column(name).use == "always"
 
 
 def _check_outcomes(levels: NDArray[np.intp], outcome: Outcome, selection: Selection) -> None:

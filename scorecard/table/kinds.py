@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from scorecard.errors import InputError
 from scorecard.settings.columns import ColumnSettings
 from scorecard.table.dates import are_dates
-from scorecard.table.prohibited import is_age, words
+from scorecard.table.person import is_age
 from scorecard.table.sheet import Sheet
-from scorecard.table.unfit import PRINTABLE, is_named_amount
+from scorecard.table.whole_numbers import PRINTABLE, is_named_amount, kind_of_numbers
 from scorecard.values.categories import to_categories
 from scorecard.values.names import loose_key
 from scorecard.values.numbers import Numbers, read_numbers
@@ -27,7 +27,6 @@ FEW_NUMBERS = 20
 
 _MANY_TEXTS = 50_000  # past this a column can be no input, and its spellings are not worth merging
 _LOOK = 200
-_DATE_NAME = re.compile(r"(?<!\bto )(?<!\bper )\b(date|dt|dob|timestamp|yyyymm(dd)?|vintage|period|\w*datum)\b")
 
 
 @dataclass(frozen=True)
@@ -57,10 +56,9 @@ def type_column(sheet: Sheet, name: str, own: ColumnSettings) -> tuple[Kind, Typ
             raise InputError(f"The settings make {name!r} a number column, but it holds no number.")
         if asked == "number" or _are_numbers(cells, reading.by_point):
             numbers = sheet.settle(name, reading)
-            named_date = asked is None and _is_named_date(name) and _are_packed_dates(numbers)
-            if asked is None and words(name).split()[-1:] == ["code"] and len(pd.unique(numbers)) <= PRINTABLE:
-                return "category", as_categories(cells)
-            return "date" if named_date else "number", numbers
+            treated_as_amounts = asked or own.special or own.unit or own.risk in ("rises", "falls")
+            kind = "number" if treated_as_amounts else kind_of_numbers(name, numbers)
+            return kind, as_categories(cells) if kind == "category" else numbers
     levels = as_categories(cells)
     return "date" if are_dates(_spread(pd.Series(levels.categories))) else "category", levels
 
@@ -91,10 +89,6 @@ def _are_codes(cells: pd.Series, name: str) -> bool:
     return declared or any(re.fullmatch(r"0\d+", code) for code in codes)
 
 
-def _is_named_date(name: str) -> bool:
-    return bool(_DATE_NAME.search(words(name))) and not is_named_amount(name)
-
-
 def _has_digit(cells: pd.Series) -> bool:
     return bool(pc.any(pc.match_substring_regex(to_text(cells), r"\p{Nd}")).as_py())
 
@@ -118,9 +112,3 @@ def _are_numbers(cells: pd.Series, numbers: Numbers) -> bool:
     if different > FEW_NUMBERS:
         return different > len(texts.unique())
     return len(texts) <= min(max(4, len(readable) / 200), len(readable) / 4) and different > 0
-
-
-def _are_packed_dates(numbers: Numbers) -> bool:
-    """Such as 20240315, or a spreadsheet's count of days."""
-    values = _spread(pd.Series(numbers[np.isfinite(numbers)])).drop_duplicates()
-    return bool((values > 9999).all()) and are_dates(values)

@@ -4,7 +4,6 @@ Strength alone proves little: in a small book an honest input can nearly separat
 a clean break, a value or a blank that occurs with one outcome only, over more rows than chance or skill explains.
 """
 
-import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -14,23 +13,19 @@ from numpy.typing import NDArray
 
 from scorecard.table.bins import BLANK, USUAL, Bins, some_of_each, to_bins
 from scorecard.table.book import Book
-from scorecard.table.prohibited import words
+from scorecard.table.vocabulary import topics_of_name
 
 ONE_SIDED = 100
 """A value is one-sided when it is this many times likelier with one outcome than with the other."""
+
+LOPSIDED, MOST_BAD = 20, 0.6
+"""This many times likelier is enough, for values that hold this share of the bad loans."""
 
 CERTAIN_AUC, SUSPECT_AUC = 0.98, 0.90
 FEW, ENOUGH = 20, 50  # rows of the rarer outcome: to judge strength at all, and to judge anything short of perfect
 
 _CHANCE, _CHANCE_BESIDE_A_LEAK = 1e-6, 1e-3
 _LOOK, _PAIR_LOOK = 10_000, 300  # rows of each outcome
-_AFTERWARDS = re.compile(
-    r"\b(recover(y|ies|ed)|settlement|hardship|(charged?|written|write) ?off|repossess\w*|purchaser|action taken"
-    r"|(denial|decline|reject(ion)?|default|closure) (reason|code|amount)|reason (for )?(denial|decline|rejection)"
-    r"|total (pymnt|payments?|paid|repaid|rec|received)|(last|next) (pymnt|payment|fico|credit pull)|out prncp"
-    r"|outstanding principal|(loss|exposure) (given|at) default|lgd|loss amount|ablehnungsgrund|abschreibung\w*)\b"
-)
-_BEFOREHAND = re.compile(r"\b(prior|prev(ious)?|past|earlier|num|number|count|since|within|ever|bureau|history)\b")
 
 _BLANK, _FILLED, _VALUES = "it is blank", "it is filled in", "it has certain values"
 
@@ -74,12 +69,17 @@ def find_leaks(book: Book) -> tuple[dict[str, str], dict[str, str]]:
     for name, each in found.items():
         if name not in leaks and proven and each.lesser:
             leaks[name] = f"gives the outcome away: {each.lesser}"
-        if name not in leaks and _AFTERWARDS.search(words(name)) and not _BEFOREHAND.search(words(name)):
+        if name not in leaks and is_named_afterwards(name):
             if proven or name in doubts:
                 leaks[name] = "gives the outcome away: its name says that it was recorded after the decision"
             elif each.linked and each.auc >= 0.75:
                 doubts[name] = "its name suggests that it was recorded after the decision"
     return leaks, {name: doubts[name] for name in book.inputs if name in doubts and name not in leaks}
+
+
+def is_named_afterwards(name: str) -> bool:
+    topics = topics_of_name(name)
+    return "afterwards" in topics and "beforehand" not in topics
 
 
 def _worse(book: Book) -> Mask:
@@ -110,6 +110,10 @@ def _weigh(cells: pd.Series, levels: NDArray[np.intp], worse: Mask, graded: bool
             return replace(found, leak=each.told(graded))
     if (auc >= CERTAIN_AUC and rarer >= ENOUGH * (4 if graded else 1)) or (auc == 1 and rarer >= FEW and not graded):
         return replace(found, leak=strength)
+    if not graded and rarer >= ENOUGH and (lopsided := _lopsided(table, bins.is_measure)):
+        # An earlier default can mark most bad loans too, and then the name says so.
+        honest = "beforehand" in topics_of_name(str(cells.name))
+        return replace(found, doubt=lopsided) if honest else replace(found, leak=lopsided)
     if rarer < (ENOUGH if graded else FEW):
         return found
     if auc >= SUSPECT_AUC + (0 if rarer >= ENOUGH else 0.05):
@@ -119,17 +123,34 @@ def _weigh(cells: pd.Series, levels: NDArray[np.intp], worse: Mask, graded: bool
     return replace(found, doubt=next(doubts, None))
 
 
-def _breaks(table: NDArray[np.intp], is_measure: bool, chance: float) -> list[_Break]:
-    """The one-sided parts of a column that chance does not explain."""
-    totals, found = table.sum(axis=0), []
-    filled = totals - table[BLANK]
+def _parts(table: NDArray[np.intp], is_measure: bool) -> dict[str, NDArray[np.intp]]:
+    """The ways in which a column can break, each with the counts of the bins that it takes."""
+    filled = table.sum(axis=0) - table[BLANK]
     parts = {_BLANK: table[[BLANK]], _FILLED: filled[None]}
     if is_measure:
         parts["it has its commonest value"] = table[[USUAL]]
         parts["it differs from its commonest value"] = (filled - table[USUAL])[None]
     else:
         parts[_VALUES] = table[BLANK + 1 :]
-    for what, counts in parts.items():
+    return parts
+
+
+def _lopsided(table: NDArray[np.intp], is_measure: bool) -> str | None:
+    """Values that hold most bad loans and few good ones, as a collections desk does that some loans leave cured."""
+    totals = table.sum(axis=0)
+    for what, counts in _parts(table, is_measure).items():
+        shares = counts / totals
+        # Chosen by a looser bar than they must meet together, so that chance does not drop one of several.
+        good, bad = shares[(shares[:, 1] >= LOPSIDED / 2 * shares[:, 0]) & (counts[:, 1] >= 5)].sum(axis=0)
+        if bad >= max(MOST_BAD, LOPSIDED * good):
+            return f"{what} for {bad:.0%} of bad loans and only {good:.1%} of good ones"
+    return None
+
+
+def _breaks(table: NDArray[np.intp], is_measure: bool, chance: float) -> list[_Break]:
+    """The one-sided parts of a column that chance does not explain."""
+    totals, found = table.sum(axis=0), []
+    for what, counts in _parts(table, is_measure).items():
         for side in (0, 1):
             shares = counts / totals
             expected = counts.sum(axis=1) * totals[1 - side] / totals.sum()  # rows of the other outcome, by chance

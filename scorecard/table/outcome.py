@@ -14,11 +14,20 @@ from scorecard.table.bins import level_rows
 from scorecard.values.categories import match, plain_key, to_categories
 
 OPEN = -1
+_MOST_SHOWN = 50
 
 
 def label_counts(cells: pd.Series) -> dict[str, int]:
     """Each label and its rows, the commonest first."""
     return level_rows(pd.Series(to_categories(cells, plain_key)))
+
+
+def shown_labels(rows: dict[str, int], known: tuple[str, ...], fewest: int) -> tuple[dict[str, int], int]:
+    """The labels that a report may name, and the rows of the rest. A rare label may be a note about one person."""
+    is_known = match(list(rows), known) >= 0
+    named = [label for label, kept in zip(rows, is_known, strict=True) if kept or rows[label] >= fewest]
+    shown = {label: rows[label] for label in named[:_MOST_SHOWN]}
+    return shown, sum(rows.values()) - sum(shown.values())
 
 
 def find_outcome(cells: pd.Series, settings: Settings) -> Outcome:
