@@ -66,7 +66,9 @@ def build(
     progress("Fitting the card and the tree")
     removal = remove_proxies(screened, settings, partial(_fit, settings=settings), progress)
     train = removal.book
-    book, holdout = (changed(rows, inputs=train.inputs, ages=train.ages) for rows in (book, parts.holdout))
+    book, holdout = (
+        changed(rows, inputs=train.inputs, ages=train.ages, shielded=train.shielded) for rows in (book, parts.holdout)
+    )
     parts = changed(parts, train=train, holdout=holdout)
 
     def finish(model: Model, fitted_on: Book, validated: Model) -> Model:

@@ -24,11 +24,16 @@ def command(data: Path, out: Path, **options: Any) -> None:
     from scorecard.errors import InputError
     from scorecard.files import write_file
     from scorecard.settings.load import load_settings
+    from scorecard.table.findings import codes_in_words
     from scorecard.table.read import read
     from scorecard.table.starter import starter_settings
 
     if lexists(out):
         raise InputError(f"{out} exists already, and init never overwrites. Choose another name with --out.")
     settings = load_settings(**{name: value for name, value in options.items() if value != ()})
-    write_file(out, starter_settings(read(data, settings), settings))
-    click.echo(f"Wrote {out}. Edit it, then run: scorecard build {join([str(data), '--config', str(out)])}", err=True)
+    starter = starter_settings(read(data, settings), settings)
+    write_file(out, starter.text)
+    if starter.codes:
+        click.echo(f"A build takes these as special codes, not amounts: {codes_in_words(starter.codes)}.", err=True)
+    build = f"scorecard build {join([str(data), '--config', str(out)])}"
+    click.echo(f"Wrote {out}. Edit it and confirm its list of inputs, then run: {build}", err=True)

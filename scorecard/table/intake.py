@@ -25,7 +25,6 @@ from scorecard.values.names import has_column
 from scorecard.values.text import to_text
 
 
-
 def take_in(sheet: Sheet, settings: Settings, typed: Columns | None = None) -> tuple[Book, Intake]:
     """`typed` spares typing the columns again, and is used up."""
     typed = typed or type_columns(sheet, settings)

@@ -1,26 +1,32 @@
 """A commented settings file for a sheet. It sets only what the user gave; all else is a suggestion in a comment."""
 
 import json
-import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
+from scorecard.errors import InputError
 from scorecard.resources import bundled
 from scorecard.settings.settings import Settings
 from scorecard.table.bins import level_rows
-from scorecard.table.guard import prohibited_cause
+from scorecard.table.findings import examine, undeclared_codes
+from scorecard.table.guard import is_sex, prohibited_cause
+from scorecard.table.intake import take_in, type_columns
 from scorecard.table.kinds import Kind, as_categories, type_column
-from scorecard.table.outcome import find_outcome
+from scorecard.table.outcome import find_outcome, shown_labels
+from scorecard.table.prices import is_named_price, price_cause
 from scorecard.table.roles import check_headers, found_columns
+from scorecard.table.screen import screen
 from scorecard.table.sheet import Sheet
+from scorecard.table.split import split
 from scorecard.table.unfit import unfit_cause
 
 _MOST_LISTED = 20
-_ROLE_CAUSES = {"protected": "a prohibited basis .*: sex\\b", "id": "an id", "date": "a date"}
-_NINES = re.compile(r"9{2,}[6-9]?|9[6-8]|8{3,}")
+_ROLES = ("protected", "id", "date")
 
 
 @dataclass(frozen=True)
@@ -28,66 +34,79 @@ class Column:
     name: str
     kind: Kind
     blank: float  # share of rows
-    cause: str | None  # why a build would leave it out, as far as that shows without the outcome
-    levels: tuple[str, ...] = ()  # the commonest first; none if there are too many to list
+    cause: str | None = None  # why a build would leave it out
+    role: Literal["protected", "id", "date"] | None = None  # a setting that it may suit
+    levels: tuple[str, ...] = ()  # the commonest first, without rare ones; none if there are too many to list
     quartiles: tuple[float, ...] = ()
-    codes: tuple[float, ...] = ()  # values that look like special codes
+    codes: tuple[float, ...] = ()  # values that a build takes as special codes
 
 
-def starter_settings(sheet: Sheet, settings: Settings) -> str:
+@dataclass(frozen=True)
+class Starter:
+    text: str
+    codes: dict[str, tuple[float, ...]]  # of the columns that can be inputs
+
+
+def starter_settings(sheet: Sheet, settings: Settings) -> Starter:
     headers = list(sheet.frame.columns)
     check_headers(headers)
     target = next(iter(found_columns(headers, [settings.target or None], "--target")), None)
     protected = found_columns(headers, settings.protected, "--protected")
-    labels = as_categories(sheet.frame[target]) if target else None
-    if labels is not None and (settings.bad or settings.order):
-        find_outcome(pd.Series(labels, name=target), settings)
+    labels = _labels(pd.Series(as_categories(sheet.frame[target]), name=target), settings) if target else []
     columns = [_describe(sheet, name, settings) for name in headers if name != target and name not in protected]
+    with suppress(InputError):  # until the settings are enough for a build, each column is judged by itself
+        causes = _causes_in_a_build(sheet, settings)
+        columns = [replace(column, cause=causes.get(column.name)) for column in columns]
     environment = Environment(
         undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
     )
     environment.filters["toml"] = _toml
-    return environment.from_string((bundled("templates") / "settings.toml").read_text("utf-8")).render(
+    text = environment.from_string((bundled("templates") / "settings.toml").read_text("utf-8")).render(
         name=sheet.name,
         rows=len(sheet.frame),
         settings=settings,
         target=target,
         protected=protected,
-        labels=[] if labels is None else list(level_rows(pd.Series(labels)))[:_MOST_LISTED],
+        labels=labels,
         columns=columns,
-        likely={role: _first(columns, cause) for role, cause in _ROLE_CAUSES.items()},
+        inputs=[column.name for column in columns if column.cause is None],
+        likely={role: next((each.name for each in columns if each.role == role), "COLUMN") for role in _ROLES},
     )
+    return Starter(text, {each.name: each.codes for each in columns if each.codes and each.cause is None})
 
 
-def _first(columns: list[Column], cause: str) -> str:
-    return next((column.name for column in columns if re.match(cause, column.cause or "")), "COLUMN")
+def _labels(target: pd.Series, settings: Settings) -> list[str]:
+    if settings.bad or settings.order:
+        find_outcome(target, settings)
+    given = settings.bad + settings.good + settings.order
+    return list(shown_labels(level_rows(target), given, settings.audit.smallest_cell)[0])[:_MOST_LISTED]
+
+
+def _causes_in_a_build(sheet: Sheet, given: Settings) -> dict[str, str]:
+    columns = type_columns(sheet, given)
+    settings = examine(columns, given).amend(given)
+    book, intake = take_in(sheet, settings, columns)
+    return intake.excluded | screen(split(book, settings).train, settings)[1].excluded
 
 
 def _describe(sheet: Sheet, name: str, settings: Settings) -> Column:
     kind, values = type_column(sheet, name, settings.column(name))
     cells = pd.Series(values, name=name)
-    blank = float(cells.isna().mean()) if len(cells) else 1.0
-    cause = "a date" if kind == "date" else prohibited_cause(name, cells, settings) or unfit_cause(cells)
-    if cause is not None:
-        return Column(name, kind, blank, cause)
+    column = Column(name, kind, float(cells.isna().mean()) if len(cells) else 1.0)
+    if kind == "date":
+        return replace(column, cause="a date", role="date")
+    unfit = unfit_cause(cells)
+    if cause := prohibited_cause(name, cells, settings) or unfit or (is_named_price(name) and price_cause("name")):
+        role: Literal["protected", "id"] | None = "id" if unfit and unfit.is_id else None
+        return replace(column, cause=str(cause), role="protected" if is_sex(cells) else role)
     if kind == "category":
-        levels = tuple(level_rows(cells))
-        return Column(name, kind, blank, None, levels if len(levels) <= _MOST_LISTED else ())
-    numbers = cells[np.isfinite(cells)]
-    codes = _likely_codes(numbers)
-    quartiles = numbers[~numbers.isin(codes)].quantile([0.25, 0.5, 0.75], interpolation="higher").dropna()
-    cuts = {float(f"{cut:.2g}") for cut in quartiles} - {numbers.min()}
-    return Column(name, kind, blank, None, (), tuple(sorted(cuts)), codes)
-
-
-def _likely_codes(numbers: pd.Series) -> tuple[float, ...]:
-    """A few recurring negative numbers among amounts, or a run of nines far above all the rest."""
-    counts = numbers.value_counts()
-    recurring = [value for value in counts.index[counts >= 3] if value.is_integer()]
-    negative = [value for value in recurring if value < 0] if (counts.index < 0).sum() <= 3 else []
-    nines = [value for value in recurring if _NINES.fullmatch(f"{value:.0f}")]
-    rest = numbers[~numbers.isin(nines)].max()
-    return tuple(sorted(negative + [value for value in nines if value > 1.5 * rest]))
+        levels = tuple(level for level, rows in level_rows(cells).items() if rows >= settings.audit.smallest_cell)
+        return replace(column, levels=levels if len(levels) <= _MOST_LISTED else ())
+    codes = undeclared_codes(name, cells.to_numpy(), settings)
+    amounts = cells[np.isfinite(cells) & ~cells.isin(codes)]
+    quartiles = amounts.quantile([0.25, 0.5, 0.75], interpolation="higher").dropna()
+    cuts = {float(f"{cut:.2g}") for cut in quartiles} - {amounts.min()}
+    return replace(column, quartiles=tuple(sorted(cuts)), codes=codes)
 
 
 def _toml(value: object) -> str:

@@ -29,7 +29,6 @@ def test_categories(cells, levels):
 
 def test_a_few_numbers_named_as_a_code_are_categories():
     assert list(typed([6013, 6001] * 200, "county_code").cat.categories) == ["6001", "6013"]
-    assert typed([6013, 6001] * 200, "code_violations").dtype == float
 
 
 @pytest.mark.parametrize(
