@@ -1,5 +1,6 @@
 """What a file shows about itself, settled once as if the lender had written it in the settings."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from scorecard.table.guard import is_sex
 from scorecard.table.kinds import Columns
 from scorecard.table.roles import find_roles
 from scorecard.table.specials import special_codes
+from scorecard.table.vocabulary import topics_of_name
 from scorecard.values.names import has_column, loose_key
 from scorecard.values.numbers import Numbers
 
@@ -55,8 +57,18 @@ def examine(columns: Columns, settings: Settings) -> Findings:
     numbers = {name: np.asarray(columns.values[name]) for name in usable if columns.kinds[name] == "number"}
     codes = {name: undeclared_codes(name, values, settings) for name, values in numbers.items()}
     free = [] if settings.protected else [name for name in usable if _is_free(name, settings)]
-    sex = next((name for name in free if is_sex(pd.Series(columns.values[name], name=name, copy=False))), None)
+    sex = plainest_sex(pd.Series(columns.values[name], name=name, copy=False) for name in free)
     return Findings({name: found for name, found in codes.items() if found and name != sex}, sex)
+
+
+def plainest_sex(columns: Iterable[pd.Series]) -> str | None:
+    """Of the columns that tell sex, one that is named so, has labels and not numbers, and has the fewest of them."""
+
+    def obscurity(cells: pd.Series) -> tuple[bool, bool, int]:
+        return "sex" not in topics_of_name(str(cells.name)), cells.dtype == float, cells.nunique()
+
+    found = sorted(filter(is_sex, columns), key=obscurity)
+    return str(found[0].name) if found else None
 
 
 def _is_free(name: str, settings: Settings) -> bool:
