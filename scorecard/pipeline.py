@@ -89,6 +89,8 @@ def build(
     audit = review(parts, validated, removal, screening, predictors, settings, progress, refitted)
     alternatives = {file: finish(model, train, model) for file, model in audit.alternative_models.items()}
     read_columns = {*screened.inputs, *(each.name for model in models.values() for each in model.inputs)}
+    excluded = intake.excluded | screening.excluded | removal.excluded
+    notices = (*intake.notices, *findings.notices(read_columns), *parts.notices, *screening.notices)
     return Result(
         settings=settings,
         inputs=tuple(Path(path).resolve() for path in (data, config) if isinstance(path, str | Path)),
@@ -96,14 +98,8 @@ def build(
         tree=cast(TreeModel, models["tree"]),
         intake=intake,
         screening=screening,
-        excluded=intake.excluded | screening.excluded | removal.excluded,
-        notices=(
-            *intake.notices,
-            *findings.notices(read_columns),
-            *parts.notices,
-            *screening.notices,
-            *validation.notices,
-        ),
+        excluded={name: str(cause) for name, cause in excluded.items()},
+        notices=tuple(map(str, (*notices, *validation.notices))),
         validation=validation,
         strategies={kind: strategy(model, holdout, settings) for kind, model in validated.items()},
         review=changed(audit, alternative_models=alternatives),

@@ -16,6 +16,7 @@ from scorecard.table.intake import take_in
 from scorecard.table.read import read
 from scorecard.table.split import split
 from tests.support.loans import ROLES, quick_build
+from tests.table.loans import loans as made_up_loans
 
 PAGES = ["index.html", "rulebook.html", "scorecard.html", "validation.html", "review.html"]
 FLAGS = ["--target", "outcome", "--bad", "defaulted", "--id", "loan_id", "--baselines", "none"]
@@ -196,3 +197,30 @@ def test_quick_commands_import_nothing_slow(demo_folder, arguments, unwanted):
     )
     assert "click" in imported
     assert not imported & unwanted
+
+
+def test_no_output_names_a_rare_category_or_label(tmp_path):
+    frame = made_up_loans(800)
+    frame["employer"] = np.where(frame["status"] == "bad", "Acme", "Bolt")
+    frame.loc[::2, "employer"] = "Crane"
+    frame.loc[:19, "employer"] = [f"Quillfeather {number}" for number in range(20)]
+    frame.loc[20, "status"] = "ask Quillfeather"
+    roles = {"target": "status", "bad": "bad", "good": "good", "allow": "employer"}
+    inputs = ["income", "employer"]
+    result = scorecard.build(frame, inputs=inputs, approval_rate=0.7, baselines="none", **roles)
+    result.save(tmp_path)
+    assert "employer" in {each.name for each in result.card.inputs}
+    assert [name for name, text in contents(tmp_path).items() if b"quillfeather" in text.lower()] == []
+
+
+def test_repeat_borrowers_do_not_flatter_a_model_and_what_was_found_is_recorded():
+    random = np.random.default_rng(0)
+    noise = {name: random.integers(0, 999, 300) for name in "ab"}
+    people = made_up_loans(300, customer_id=[f"C{n}" for n in range(300)], sex=["male", "female"] * 150, **noise)
+    frame = people.loc[people.index.repeat(10)].assign(late=random.choice([0, 1, 2, 98], 3000))
+    options = {"target": "status", "bad": "bad", "baselines": "none", "audit": {"alternatives": False}}
+    found, named = (scorecard.build(frame, **options, **more) for more in ({}, {"id": "customer_id"}))
+    assert found.card.card == named.card.card and not {"a", "b"} & {each.name for each in found.card.inputs}
+    recorded = found.card.provenance.settings
+    assert (recorded["protected"], recorded["columns"]["late"]["special"]) == (["sex"], {"98": ""})
+    assert all(words in " ".join(found.notices) for words in ("300 borrowers", "98 in late", "sex was recognised"))

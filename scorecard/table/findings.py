@@ -29,7 +29,7 @@ class Findings:
         columns = dict(settings.columns)
         for name, codes in self.codes.items():
             own = settings.column(name)
-            special = {f"{code:.15g}": "" for code in codes} | own.special
+            special = {_written(code): "" for code in codes} | own.special
             columns[spelt.get(loose_key(name), name)] = replace(own, special=special)
         if self.sex is None:
             return replace(settings, columns=columns)
@@ -84,6 +84,11 @@ def undeclared_codes(name: str, numbers: Numbers, settings: Settings) -> tuple[f
     return tuple(code for code in special_codes(numbers, settings.specials(name)) if not low <= code <= high)
 
 
+def _written(code: float) -> str:
+    """With every digit, so that it reads back as the same number."""
+    return np.format_float_positional(code, trim="-")
+
+
 def codes_in_words(codes: dict[str, tuple[float, ...]]) -> str:
     """Such as "96 and 98 in late_30, late_60; 9999 in arrears". Every code is named."""
     sharing: dict[tuple[float, ...], list[str]] = {}
@@ -91,7 +96,7 @@ def codes_in_words(codes: dict[str, tuple[float, ...]]) -> str:
         sharing.setdefault(found, []).append(name)
     parts = []
     for found, names in sharing.items():
-        *first, last = (f"{code:.15g}" for code in found)
+        *first, last = (_written(code) for code in found)
         more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
         parts.append(f"{', '.join(first)}{' and ' * bool(first)}{last} in {', '.join(names[:_MOST_NAMED])}{more}")
     return "; ".join(parts)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from scorecard.errors import InputError, listed
@@ -20,6 +21,7 @@ from scorecard.table.record import ColumnRecord, Intake, Role
 from scorecard.table.roles import CAUSES, find_roles
 from scorecard.table.rows import FEWEST_ROWS, Selection
 from scorecard.table.sheet import Sheet
+from scorecard.table.whole_numbers import later_dates
 from scorecard.values.categories import match
 from scorecard.values.names import has_column
 from scorecard.values.text import to_text
@@ -42,7 +44,10 @@ def take_in(sheet: Sheet, settings: Settings, typed: Columns | None = None) -> t
         raise no_input(excluded)
 
     selection, weights = _select(sheet, named.get("weight"), levels, dates, _neither(labels, outcome))
-    borrowers, found_id = settle_copies(selection, columns, roles, inputs, settings)
+    # Listing the inputs must not change which rows are duplicates.
+    unlisted = find_roles(list(roles), replace(settings, inputs=()))
+    offered = [name for name, role in unlisted.items() if role == "candidate" and kinds[name] != "date"]
+    borrowers, found_id = settle_copies(selection, columns, roles, offered, settings)
     if found_id in inputs and not _is_wanted(found_id, settings):
         excluded[found_id] = "an id that repeats, taken as the borrower's"
         inputs = tuple(name for name in inputs if name != found_id)
@@ -130,7 +135,17 @@ def type_columns(sheet: Sheet, settings: Settings) -> Columns:
                 kinds[name], columns[name] = "category", as_categories(sheet.frame[name])
         if role == "protected" and kinds[name] == "date":
             raise InputError(f"The protected column {name!r} holds dates, which are no groups. Give ages instead.")
-    return Columns(kinds, columns)
+    return Columns(kinds | dict.fromkeys(_hidden_dates(kinds, columns, roles, settings), "date"), columns)
+
+
+def _hidden_dates(
+    kinds: Mapping[str, Kind], columns: Mapping[str, Typed], roles: Mapping[str, Role], settings: Settings
+) -> list[str]:
+    numeric = {name: column for name, column in columns.items() if isinstance(column, np.ndarray)}
+    numbers = {name: column for name, column in numeric.items() if kinds[name] == "number"}
+    dates = [column for name, column in numeric.items() if kinds[name] == "date"]
+    found = later_dates(numbers, dates) if numbers else set()
+    return [name for name in found if roles[name] != "protected" and not settings.column(name).holds_numbers]
 
 
 def _id_numbers(cells: pd.Series) -> NDArray[np.float64]:

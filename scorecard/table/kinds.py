@@ -40,8 +40,7 @@ class Columns:
 def type_column(sheet: Sheet, name: str, own: ColumnSettings) -> tuple[Kind, Typed]:
     """The column's kind and values. Dates come as categories: they are only ever compared for equality."""
     cells = sheet.frame[name]
-    implied = "category" if own.groups or own.order else "number" if own.cuts or own.valid else None
-    asked = "number" if own.kind == "age" else own.kind or implied
+    asked = "number" if own.holds_numbers else "category" if own.kind or own.groups or own.order else None
     if cells.dtype.kind == "M" and asked != "category":
         return "date", as_categories(cells)
     if asked == "category" or (asked is None and _are_codes(cells, name)):

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from scorecard.table.bins import BLANK, USUAL, Bins, some_of_each, to_bins
 from scorecard.table.book import Book
+from scorecard.table.unfit import unfit_cause
 from scorecard.table.vocabulary import topics_of_name
 
 ONE_SIDED = 100
@@ -66,6 +67,10 @@ def find_leaks(book: Book) -> tuple[dict[str, str], dict[str, str]]:
         doubts = _pairs(frame.drop(columns=list(leaks)), worse, found) | doubts
     # A name is no proof by itself, but it settles a doubt, and so does a plain leak elsewhere in the same file.
     proven = bool(leaks)
+    if not proven and any(each.lesser or is_named_afterwards(name) for name, each in found.items()):
+        others = (book.frame[name].take(rows) for name in book.frame if name not in found)
+        fit = (cells for cells in others if unfit_cause(cells) is None)
+        proven = any(_weigh(cells, book.levels[rows], worse, book.outcome.graded).leak for cells in fit)
     for name, each in found.items():
         if name not in leaks and proven and each.lesser:
             leaks[name] = f"gives the outcome away: {each.lesser}"

@@ -1,5 +1,6 @@
 """What a column of whole numbers is, by its name and its values: amounts, dates, or the codes of categories."""
 
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 import numpy as np
@@ -12,7 +13,7 @@ from scorecard.values.numbers import Numbers
 PRINTABLE = 60
 """The most categories that a card or rule can list."""
 
-_LOOK = 50_000
+_LOOK, _FEW_ROWS = 50_000, 300
 _SHORT_LIST = 12
 _DAY_NUMBERS = (3_650, 60_000)  # from 1970 as SAS and Stata count days, to 2064 as Excel does; Unix lies between
 _UNIX_SECONDS = (3e8, 3e9)
@@ -30,6 +31,18 @@ def kind_of_numbers(name: str, numbers: Numbers) -> Literal["number", "category"
     if not are_whole(values) or rows.index.isin([0, 1]).all():
         return "number"
     return "category" if _are_named_codes(name, rows) or _look_like_codes(name, rows) else "number"
+
+
+def later_dates(numbers: Mapping[str, Numbers], dates: Iterable[Numbers]) -> set[str]:
+    """The columns that are one of these dates plus another column, as a maturity date is the start plus the term."""
+    found: set[str] = set()
+    values = np.column_stack([each[:_FEW_ROWS] for each in numbers.values()])
+    for days in (each[:_FEW_ROWS] for each in dates):
+        for name, column in zip(numbers, values.T, strict=True):
+            both = np.isfinite(column) & np.isfinite(days) & (days >= _DAY_NUMBERS[0]) & (column >= _DAY_NUMBERS[0])
+            if both.sum() >= 30 and ((column[both] - days[both])[:, None] == values[both]).mean(axis=0).max() > 0.9:
+                found.add(name)
+    return found
 
 
 def is_named_amount(name: str) -> bool:
@@ -58,12 +71,12 @@ def _are_dates(name: str, values: Numbers) -> bool:
     if not len(values) or are_round(values):
         return False
     distinct = np.unique(values)
-    low, high = np.quantile(values, [0.01, 0.99], method="nearest")
+    low, middle, high = np.quantile(values, [0.01, 0.5, 0.99], method="nearest")
     if _YEARS[0] <= low and high <= _YEARS[1] and are_whole(values):
         # A year of birth is an age, which is for the guard to judge.
         return len(distinct) > 1 and not topics & {"birth", "code", "id"}
     packed = low >= 190_001 and are_whole(values) and are_dates(pd.Series(distinct[:: len(distinct) // 200 + 1]))
-    in_days = _DAY_NUMBERS[0] <= np.median(values) and high <= _DAY_NUMBERS[1]
+    in_days = _DAY_NUMBERS[0] <= middle and high <= _DAY_NUMBERS[1]
     if "date" in topics:
         in_seconds = any(_UNIX_SECONDS[0] * unit <= low and high <= _UNIX_SECONDS[1] * unit for unit in (1, 1e3, 1e9))
         return bool(packed or in_seconds or (in_days and ("amount" not in topics or high < 2 * low)))
@@ -86,14 +99,15 @@ def _are_named_codes(name: str, rows: pd.Series) -> bool:
     topics, last = topics_of_name(name), topics_at_end(name)
     if "id" in topics and "code" not in topics and len(rows) > PRINTABLE:
         return False  # an id, which screening keeps out
-    is_place = "postcode" in last or ("place" in last and " " not in words(name))
+    # Places are not numbered from 0, and the years at an address are.
+    is_place = rows.index[0] > 0 and ("postcode" in last or ("place" in last and " " not in words(name)))
     if (is_place or last & {"code", "id"}) and not topics & {"amount", "age"}:
         return True
     # The name leaves it open, as `income_type`, `years_in_profession` and `product_warranty` do.
     if not topics & {"code", "id"} or rows.idxmax() == 0 or np.gcd.reduce(rows.index.astype("int64")) > 1:
         return False
     if "amount" in topics:
-        return bool(last & {"code"}) and len(words(name).split()) == 2 and len(rows) <= _SHORT_LIST
+        return "code" in topics and len(words(name).split()) == 2 and len(rows) <= _SHORT_LIST
     scattered = np.ptp(rows.index) > 3 * len(rows) and rows.median() >= 5 and not are_round(rows.index.to_numpy())
     return bool(len(rows) <= _SHORT_LIST or scattered)
 

@@ -36,6 +36,19 @@ def test_every_key_is_explained_and_every_suggestion_parses(init, tmp_path):
     settings = load_settings(tmp_path / "s.toml")
     assert (settings.protected, settings.id, settings.max_lines) == (("sex",), "ref", Settings().max_lines)
     assert list(settings.specials("months")) == [-9, -8, -7, 999] and "SECRET" not in text
+    assert settings.inputs == ("income", "ratio", "home", "months", AWKWARD)
+
+
+def test_it_lists_what_a_build_would_use_and_names_codes_but_nothing_rare(run, tmp_path):
+    frame = loans(late=[0, 1, 2, 98] * 100, employer=["Ann Lee", *["Acme", "Bolt", "Crane"] * 133], int_rate=range(400))
+    frame["closed"] = frame["status"].map({"bad": "early", "good": "on time"})
+    frame.loc[0, "status"] = "ask Bob Roe"
+    frame.to_csv(tmp_path / "loans.csv", index=False)
+    outcome = ["--target", "status", "--bad", "bad", "--good", "good"]
+    done = run("init", tmp_path / "loans.csv", "--out", tmp_path / "s.toml", *outcome)
+    text = (tmp_path / "s.toml").read_text("utf-8")
+    assert '# inputs = ["income", "ratio", "home", "late", "employer"]' in text and "98 in late" in done.stderr
+    assert "Acme" in text and "Ann Lee" not in text and "Bob Roe" not in text
 
 
 def test_an_existing_file_is_never_overwritten(init, tmp_path):

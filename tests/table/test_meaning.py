@@ -82,6 +82,11 @@ def test_an_amount_stays_one(name, cells):
     assert name in book.inputs and book.frame[name].dtype == float
 
 
+def test_a_date_plus_a_term_is_a_date():
+    start, term = days_from("1960-01-01"), RNG.integers(1, 300, ROWS) * 30
+    assert list(taken(BOOK.assign(start_date=start, term=term, x=start + term))[1].excluded) == ["start_date", "x"]
+
+
 @pytest.mark.parametrize("kind", ["number", "age"])
 def test_the_lenders_word_makes_a_number(kind):
     assert taken(BOOK.assign(x=["025", "061"] * 750), columns={"x": {"kind": kind}})[0].frame["x"][1] == 61
@@ -138,6 +143,11 @@ def test_an_id_that_repeats_keeps_its_rows_together(name, ids, options):
     parts = split(book, settings())
     assert not set(parts.train.frame[name]) & set(parts.holdout.frame[name]) and len(parts.holdout) == 300
     assert name not in book.inputs and "1,500 rows belong to 150 borrowers" in intake.notices[0]
+
+
+def test_listing_a_leak_alone_does_not_hide_it():
+    frame = BOOK.assign(closed=np.where(BAD, np.nan, NOISE), last_payment=NOISE)
+    assert "last_payment" in screened(frame, inputs=["income", "last_payment"])[1].excluded
 
 
 def test_towns_and_offices_are_not_borrowers():
