@@ -15,6 +15,7 @@ from scorecard.table.guard import apply_guard
 from scorecard.table.intake import no_input
 from scorecard.table.leaks import find_leaks
 from scorecard.table.limits import MOST_LEVELS
+from scorecard.table.prices import find_prices
 from scorecard.table.unfit import unfit_cause
 from scorecard.values.names import has_column
 
@@ -39,7 +40,8 @@ def screen(train: Book, settings: Settings) -> tuple[Book, Screening]:
     barred = [name for name in prohibited if name not in allowed]
     unfit = {name: cause for name in train.inputs if (cause := unfit_cause(train.frame[name]))}
     leaks, suspects = find_leaks(train.without([*barred, *unfit]))
-    found = unfit | leaks | prohibited
+    prices = find_prices(train.without([*barred, *unfit]))
+    found = unfit | prices | leaks | prohibited
     causes = {name: str(found[name]) for name in train.inputs if name in found}
     excluded = {name: cause for name, cause in causes.items() if name in barred or name not in wanted}
     book = train.without(excluded)
@@ -49,7 +51,7 @@ def screen(train: Book, settings: Settings) -> tuple[Book, Screening]:
         excluded,
         {name: cause for name, cause in excluded.items() if name in barred},
         {name: cause for name, cause in causes.items() if name not in excluded},
-        {name: why for name, why in suspects.items() if name not in wanted},
+        {name: why for name, why in suspects.items() if name not in wanted and name not in excluded},
     )
     ages = tuple(name for name in book.inputs if name in guarded.ages)
     shielded = {name: codes for name, codes in guarded.shielded.items() if name not in allowed}
@@ -57,7 +59,7 @@ def screen(train: Book, settings: Settings) -> tuple[Book, Screening]:
     shields = [
         shield_notice(name, shielded[name], guarded.shield_causes[name]) for name in book.inputs if name in shielded
     ]
-    return book, replace(screening, notices=(*_notices(screening, leaks, wanted), *shields))
+    return book, replace(screening, notices=(*_notices(screening, leaks, prices, wanted), *shields))
 
 
 def _check_levels(cells: pd.Series) -> None:
@@ -67,10 +69,15 @@ def _check_levels(cells: pd.Series) -> None:
         )
 
 
-def _notices(screening: Screening, leaks: dict[str, str], wanted: set[str]) -> tuple[str, ...]:
+def _notices(screening: Screening, leaks: dict[str, str], prices: dict[str, str], wanted: set[str]) -> tuple[str, ...]:
     notices = []
     if left_out := [name for name in leaks if name in screening.excluded]:
         notices.append(f"Left out for giving the outcome away: {listed(left_out, 6)}.")
+    if left_out := [name for name in prices if name in screening.excluded and name not in leaks]:
+        notices.append(
+            f"Left out as set by the lending decision: {listed(left_out, 6)}. "
+            "If one is known before the decision, let it in with --allow."
+        )
     if screening.suspects:
         named = "; ".join(f"{name} ({why})" for name, why in list(screening.suspects.items())[:5])
         more = f"; and {len(screening.suspects) - 5} more" if len(screening.suspects) > 5 else ""

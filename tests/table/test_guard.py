@@ -105,7 +105,9 @@ def test_allow_passes_the_guard_and_always_does_not():
 
 
 def test_a_knock_out_can_read_ignored_and_constant_columns_but_no_guarded_one():
-    kept = screened(loans(married=[0, 1] * 200, lapsed=[0, 0, 1, 1] * 100, bankruptcies=0), ignore=["married", "lapsed"])[0]
+    kept = screened(
+        loans(married=[0, 1] * 200, lapsed=[0, 0, 1, 1] * 100, bankruptcies=0), ignore=["married", "lapsed"]
+    )[0]
     assert list(kept.frame) == ["income", "ratio", "home", "lapsed", "bankruptcies"]
 
 
