@@ -1,11 +1,13 @@
 """The command line: each command parses, calls and prints. Heavy imports wait inside the command that needs them."""
 
 import gc
+import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
+from scorecard.cli.output import drop_unwritten, tolerate_any_text
 from scorecard.errors import InputError
 from scorecard.release import VERSION
 
@@ -24,6 +26,16 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"scorecard.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        tolerate_any_text()
+        try:
+            return super().main(*args, **options)
+        except OSError as error:  # such as a full disk under the help text or a library's temporary file
+            drop_unwritten()
+            place = f" ({error.filename})" if error.filename else ""
+            _BadInput(f"Cannot finish: {error.strerror or error}{place}.").show()
+            sys.exit(_BadInput.exit_code)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

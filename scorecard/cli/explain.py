@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scorecard.cli.options import FILE, PATH, reading_options
+from scorecard.cli.output import show
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +51,7 @@ def command(
         chosen = frame[model.decide(frame).decisions == DECLINE]
     else:
         chosen = frame.iloc[[_position(frame, model, row, id_value)]]
-        click.echo(explain(model, chosen))
+        show(str(explain(model, chosen)))
     if letter is not None:
         _write_letters(letter, model, chosen, config, [model_file, data])
 
@@ -84,7 +85,7 @@ def _write_letters(path: Path, model: "Model", chosen: "pd.DataFrame", config: P
         raise click.UsageError(
             f"A letter is HTML. Name it {path.with_suffix('.html').name} and print it from a browser."
         )
-    if not len(chosen) and not model.policy.draft:
+    if not len(chosen) and not model.draft:
         click.echo(f"No applicant is declined, so {path} was not written.", err=True)
         return
     own = sender(model, config)

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from scorecard.cli.options import FILE, PATH
+from scorecard.cli.output import show
 
 BINARY = ("xlsx", "png", "pdf")
 
@@ -37,7 +38,7 @@ def command(model: Path, to: str, dialect: str | None, table: str | None, out: P
         raise click.UsageError(f"A {to} file cannot be shown in a terminal. Add --out {model.stem}.{to}.")
     content = export(load(model), to, **given)
     if out is None:
-        click.echo(content, nl=False)
+        show([content])
     else:
         write_file(out, content, inputs=[model])
         click.echo(f"Wrote {out}", err=True)
