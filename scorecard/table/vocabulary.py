@@ -25,7 +25,7 @@ _SHARED: dict[Part, tuple[str, ...]] = {
 _HELPERS = frozenset({"filler", "innocent"})
 _NEUTRAL = frozenset({"id", "date", "code", "amount", "price", "afterwards", "beforehand", "things", "people", "place"})
 _ENGLISH = Locale("en")
-_MOST_WORDS, _LONGEST_TERM = 40, 48
+_MOST_WORDS, _LONGEST_TERM = 30, 40
 _SHORTEST_SPLIT = 7  # letters of a one-word term that may be found split in two, as "birthplace" is in birth_place
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -141,12 +141,14 @@ def _hides(innocent: Match, match: Match) -> bool:
 
 
 def _look_up(pieces: tuple[str, ...], part: Part) -> Iterator[Match]:
-    index = _index(part)
     for start in range(len(pieces)):
         for end in range(start + 1, len(pieces) + 1):
-            if sum(map(len, pieces[start:end])) > _LONGEST_TERM:
-                break
-            yield from (Match(term.topic, start, end, term.ambiguous) for term in index.find(pieces[start:end]))
+            yield from (Match(term.topic, start, end, term.ambiguous) for term in _terms(pieces[start:end], part))
+
+
+@lru_cache(maxsize=100_000)
+def _terms(run: tuple[str, ...], part: Part) -> tuple[_Term, ...]:
+    return tuple(_index(part).find(run)) if sum(map(len, run)) <= _LONGEST_TERM else ()
 
 
 def _unglued(pieces: tuple[str, ...]) -> tuple[str, ...]:
