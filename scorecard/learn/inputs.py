@@ -12,7 +12,7 @@ from scorecard.learn.weights import is_tally
 from scorecard.model.inputs import Input, Special
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
-from scorecard.table.prohibited import is_age
+from scorecard.table.person import is_age
 from scorecard.values.categories import match
 from scorecard.values.names import has_column
 

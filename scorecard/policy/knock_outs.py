@@ -1,6 +1,7 @@
 """The settings' knock-outs as model data. One that lists several numbers becomes several that cannot overlap."""
 
 import math
+from functools import partial
 from itertools import product
 
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from scorecard.model.inputs import Input
 from scorecard.model.policy import KnockOut
 from scorecard.model.scorer import Scorer
 from scorecard.policy.changeable import is_changeable
-from scorecard.policy.syntax import resolve
+from scorecard.policy.syntax import parse, resolve
 from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 from scorecard.table.causes import code_names
@@ -29,21 +30,26 @@ def knock_outs(scorer: Scorer, book: Book, settings: Settings) -> tuple[tuple[Kn
     """The knock-outs, and the columns that they read and the scorer does not."""
     inputs = {input.name: input for input in scorer.inputs}
 
-    def find(spelt: str) -> Input:
+    def find(spelt: str, named: set[str]) -> Input:
         name = _column(spelt, book, settings)
         if name not in inputs:
             input = describe(book, name, settings)
             inputs[name] = replace(input, changeable=is_changeable(input, settings))
-        # A rare category may be in the lender's file and not in these rows, which is no misspelling.
-        in_file = book.frame[name].cat.categories.tolist() if inputs[name].kind == "category" else []
-        return replace(inputs[name], levels=tuple({key(v): v for v in (*in_file, *inputs[name].levels)}.values()))
+        if inputs[name].kind == "number":
+            return inputs[name]
+        # A category that the lender names is no misspelling if the file has it, though it be too rare for the model.
+        in_file = [level for level in book.frame[name].cat.categories if key(level) in named]
+        if all(input.name != name for input in scorer.inputs):
+            inputs[name] = _with_levels(inputs[name], [level for level in in_file if (book.frame[name] == level).any()])
+        return _with_levels(inputs[name], in_file)
 
     found: list[KnockOut] = []
     for number, given in enumerate(settings.knock_outs, 1):
         try:
             if given.reason.strip() in {"", *(earlier.reason for earlier in found)}:
                 raise InputError("It needs a reason of its own, so that an applicant is told which one applied.")
-            tests = resolve(given.when, find)
+            named = {key(value.text) for test in parse(given.when) for value in test.values}
+            tests = resolve(given.when, partial(find, named=named))
             for name, conditions in tests.items():
                 _check_age(inputs[name], conditions, book, settings)
                 _check_shielded(name, conditions, book)
@@ -53,6 +59,11 @@ def knock_outs(scorer: Scorer, book: Book, settings: Settings) -> tuple[tuple[Kn
             raise InputError(f"Knock-out {number}, {listed([given.when])}: {error}") from error
         found += [KnockOut(when, given.reason.strip()) for when in product(*tests.values())]
     return tuple(found), tuple(inputs.values())[len(scorer.inputs) :]
+
+
+def _with_levels(input: Input, levels: list[str]) -> Input:
+    listed_already = set(map(key, input.levels))
+    return replace(input, levels=(*input.levels, *(level for level in levels if key(level) not in listed_already)))
 
 
 def _column(name: str, book: Book, settings: Settings) -> str:

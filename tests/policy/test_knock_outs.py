@@ -13,6 +13,7 @@ from scorecard.policy.syntax import resolve, spell
 from scorecard.settings.load import load_settings
 from scorecard.words.conditions import statement
 from tests.policy.cases import CARD, HOME, INCOME, knock_out, small_book, small_model
+from tests.support.books import make_book
 from tests.support.random_models import AWKWARD_LEVELS, AWKWARD_NAMES
 
 SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq, "!=": operator.ne}
@@ -150,3 +151,11 @@ def test_fuzzed_conditions_are_understood_or_refused():
         else:
             understood += all(c.column in ("age", INCOME.name, HOME.name) for out in found for c in out.when)
     assert understood > 100
+
+
+@pytest.mark.parametrize("when", ["employer not in (Acme, Smith)", "employer is not blank and employer != Smith"])
+def test_a_knock_out_names_no_rare_category_but_those_that_the_lender_spelt(when):
+    frame = pd.DataFrame({"employer": ["Acme"] * 9 + ["Bolt"] * 9 + ["Smith", "Jones"]})
+    outs, (employer,) = knock_outs(CARD, make_book(frame, [0, 1] * 10), load_settings(knock_outs=knock_out(when)))
+    assert set(employer.levels) == {"Acme", "Bolt", "Smith"}
+    assert "Bolt" in repr(outs) and "Jones" not in repr(outs)
