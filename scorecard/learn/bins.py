@@ -107,11 +107,6 @@ def _ranges(numbers: Floats, loans: Floats, input: Input, own: ColumnSettings, a
     if not input.numbers_seen:
         return []
     low, high = input.valid or (-np.inf, np.inf)
-    if outside := [f"{cut:.15g}" for cut in own.cuts if not low < cut <= high]:
-        raise InputError(
-            f"The cuts of {input.name!r} must lie inside its valid range, {low:.15g} to {high:.15g}, unlike "
-            f"{listed(outside)}. Remove them, or set a wider `valid`."
-        )
     found = set(map(float, own.cuts)) or {cut for cut in _cuts(numbers, loans, input, most) if not age or cut < ELDERLY}
     ends = [None, *sorted(found | {ELDERLY} if age and low < ELDERLY <= high else found), None]
     return [Condition(input.name, Range(*pair)) for pair in pairwise(ends)]

@@ -105,7 +105,6 @@ def test_a_range_of_ages_need_not_reach_62(valid):
     ("columns", "message"),
     [
         ({"income": {"valid": [0, 9]}}, "own unit"),
-        ({"income": {"valid": [0, 9e4], "cuts": [1e5]}}, "inside its valid"),
         ({"purpose": {"valid": [0, 9]}}, "no valid"),
     ],
 )
