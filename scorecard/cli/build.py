@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scorecard.cli.options import FILE, progress_bar, reading_options, stop_on
+from scorecard.cli.output import show
 
 if TYPE_CHECKING:
     from scorecard.result import Result
@@ -61,7 +62,7 @@ def command(data: Path, **options: Any) -> None:
         progress("Writing the pages")
         folder = result.save()
     announce(result, folder)
-    stop_on(result.review.verdicts, result.settings.fail_on)
+    stop_on(result.review.verdicts, result.settings.fail_on, result.review.untested)
 
 
 def announce(result: "Result", folder: Path) -> None:
@@ -69,10 +70,10 @@ def announce(result: "Result", folder: Path) -> None:
 
     for notice in result.notices:
         click.echo(notice, err=True)
-    if line := inputs_line(result.models.values()):
+    if line := inputs_line(result.models.values(), result.intake, result.excluded):
         click.echo(
-            "This build is a draft until you confirm its inputs. Check that each is lawful and known at application, "
-            f"then paste this line at the top of your settings file (or repeat --input) and build again:\n{line}",
+            "This build is a draft until you confirm its inputs. Check that each column below is lawful and known at "
+            f"application, then paste the line at the top of your settings file (--config) and build again:\n{line}",
             err=True,
         )
-    click.echo(f"{result.validation.headline}\n{result.review.headline}\nOpen {folder / 'index.html'}")
+    show(f"{result.validation.headline}\n{result.review.headline}\nOpen {folder / 'index.html'}")

@@ -4,7 +4,7 @@ import re
 
 from scorecard.model.inputs import Input
 from scorecard.settings.settings import Settings
-from scorecard.table.prohibited import is_age
+from scorecard.table.person import is_age
 from scorecard.values.names import key
 
 _FIXED = re.compile(

@@ -12,12 +12,17 @@ from scorecard.table.record import Intake
 from scorecard.validate.validation import Validation
 
 
-def inputs_line(models: Collection[Model]) -> str:
-    """The line of a settings file that confirms every input of these models. Empty if they are all confirmed."""
+def inputs_line(models: Collection[Model], intake: Intake, excluded: Collection[str]) -> str:
+    """The line of a settings file that confirms these models' inputs. Empty if they are all confirmed.
+
+    The models' own inputs come first. The columns that were offered and not chosen follow, because a search among
+    fewer columns can end in other models, and the lender should get the ones that they have read.
+    """
     if not any(model.unconfirmed for model in models):
         return ""
-    names = dict.fromkeys(input.name for model in models for input in model.scorer.inputs)
-    return f"inputs = {json.dumps(list(names), ensure_ascii=False)}"
+    used = [input.name for model in models for input in model.scorer.inputs]
+    offered = [column.name for column in intake.columns if column.role == "candidate" and column.name not in excluded]
+    return f"inputs = {json.dumps(list(dict.fromkeys(used + offered)), ensure_ascii=False)}"
 
 
 def summary_page(
@@ -35,5 +40,5 @@ def summary_page(
     for column, cause in excluded.items():
         by_cause.setdefault(cause, []).append(column)
     stages: dict[str, Any] = {"models": models, "intake": intake, "validation": validation, "review": review}
-    stages["inputs_line"] = inputs_line(models.values())
+    stages["inputs_line"] = inputs_line(models.values(), intake, excluded)
     return render("index.html", site, notices=notices, excluded=by_cause, settings=settings, **stages)

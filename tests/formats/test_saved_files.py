@@ -1,5 +1,6 @@
 """Files that earlier releases wrote or read. They are kept as they are, and must open whole and decide as they did."""
 
+import hashlib
 import json
 from pathlib import Path
 
@@ -35,6 +36,31 @@ def test_a_saved_model_opens_whole_and_gives_its_recorded_answers(path):
     pd.testing.assert_frame_equal(scored.astype(object), expected.astype(object), rtol=1e-12)
     assert model.version in officer_page(Site(), model)
     assert scorecard.monitor_model(model, path).figures.overall.rows == len(expected)
+
+
+@each("*/*-*.json")
+def test_a_saved_model_keeps_its_printed_version_when_opened_and_saved_again(path, tmp_path):
+    model = scorecard.load(path)
+    model.save(tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_bytes())["format"] == 2
+    assert scorecard.load(tmp_path / "again.json") == model
+    assert model.version == hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:10]
+
+
+@each("1/*-*.json")
+def test_a_format_1_model_is_a_draft_only_for_want_of_a_cut_off(path):
+    chosen = json.loads(path.read_bytes())["policy"]["basis"] != "default"
+    assert scorecard.load(path).draft == (() if chosen else ("cutoff",))
+
+
+def test_a_format_1_model_can_be_given_ranges(tmp_path):
+    old, applicants = scorecard.load(HERE / "1/binary-card.json"), pd.read_csv(HERE / "1/binary-card.csv")[:1]
+    old.with_ranges({"card_utilisation": (0, 150)}).save(tmp_path / "ranged.json")
+    new = scorecard.load(tmp_path / "ranged.json")
+    assert new.version != old.version and not new.draft
+    assert new.score(applicants).equals(old.score(applicants))
+    applicants = applicants.assign(card_utilisation=-1)
+    assert [model.score(applicants)["decision"][0] for model in (old, new)] == ["approve", "refer"]
 
 
 @each("*/*.toml")

@@ -93,7 +93,7 @@ def check_calculator(page, model, seed):
 
 
 @both_kinds
-@pytest.mark.parametrize("seed", [1, 2, 3, 8])
+@pytest.mark.parametrize("seed", [1, 2, 3, 5, 8])
 def test_the_calculator_agrees_with_score(show, kind, seed):
     with show(model := varied(seed, kind)) as page:
         check_calculator(page, model, seed)
@@ -135,7 +135,7 @@ NOTES = {
 
 @pytest.mark.parametrize("language", NOTES)
 def test_a_number_is_never_misread_in_silence(show, language):
-    model = varied(0, "card")
+    model = varied(9, "card")
     income, *others = model.card.inputs
     model = replace(model, language=language, card=replace(model.card, inputs=(replace(income, unit="€"), *others)))
     with show(model) as page:
@@ -143,6 +143,17 @@ def test_a_number_is_never_misread_in_silence(show, language):
             page.get_by_label("Income").fill(entry)
             assert page.inner_text("#note-0") == note, entry
             assert ("Income" in page.text_content("#result-flags")) == (note == NOT_READ[language])
+
+
+@pytest.mark.parametrize(
+    ("language", "note"), [("en", "Valid: -1,000 to 2,000,000"), ("de", "Gültig: -1.000 bis 2.000.000")]
+)
+def test_a_number_past_the_valid_range_is_marked_with_the_range(show, language, note):
+    with show(replace(varied(0, "card"), language=language)) as page:
+        for entry, shown in {"2000000": "", "2000001": note, "-1000": "", "-1001": note}.items():
+            page.get_by_label("Income").fill(entry)
+            assert page.inner_text("#note-0") == shown
+            assert page.get_attribute("#value-0", "aria-invalid") == str(bool(shown)).lower()
 
 
 @both_kinds

@@ -55,7 +55,7 @@ def decisions(model):
 def test_each_way_to_set_a_cards_cutoffs(options, cutoffs, rate, basis):
     model = small_model(CARD, **options)
     assert (model.cutoffs, model.policy.approval_rate, model.policy.basis) == (Cutoffs(*cutoffs), rate, basis)
-    assert model.policy.draft == (not options)
+    assert ("cutoff" in model.draft) == (not options)
 
 
 @pytest.mark.parametrize(

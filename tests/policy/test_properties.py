@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scorecard.model.condition import Range
 from scorecard.model.policy import DECISIONS
 from scorecard.model.storage import from_json
 from scorecard.policy.examples import made_up
@@ -109,7 +108,7 @@ def test_every_suggested_change_alters_the_decision_and_moves_only_what_may_move
 
 def values_in(grid):
     for cell in grid.cells:
-        if isinstance(cell.value, Range):
+        if cell.state == "range":
             inside = cell.value.low if cell.value.low is not None else min(cell.value.stop, 0) - 1000.5
             yield inside + 0.001 * any(inside == special.code for special in grid.input.specials)
         elif cell.state == "level" and cell.known and cell.value != "NA":
