@@ -14,7 +14,8 @@ from scorecard.files import PathName
 from scorecard.model.model import Model
 from scorecard.model.storage import load
 from scorecard.settings.load import load_settings
-from scorecard.table.applicants import read_applicants
+from scorecard.table.applicants import ApplicantBatches, applicant_batches
+from scorecard.table.parts import joined
 from scorecard.warehouse.size import lies_elsewhere
 
 if TYPE_CHECKING:
@@ -23,21 +24,24 @@ if TYPE_CHECKING:
     from scorecard.report.review import AuditReport
 
 
-def read(data: PathName, model: Model | PathName, **options: Any) -> pd.DataFrame:
+def read(data: PathName, model: Model | PathName, *, check_units: bool = True, **options: Any) -> pd.DataFrame:
     """A file of applicants as the columns that a model reads, typed as the model saved them."""
-    return read_applicants(data, [_model(model)], load_settings(**options))
+    return _applicants(data, _model(model), check_units, options).whole()
 
 
-def score(model: Model | PathName, data: Any, *, into: str | None = None, **options: Any) -> Any:
+def score(
+    model: Model | PathName, data: Any, *, into: str | None = None, check_units: bool = True, **options: Any
+) -> Any:
     """Scored rows for a file, a DataFrame or a `Table`. A Spark DataFrame gives a lazy Spark DataFrame.
 
+    A file or DataFrame is refused if an input has plainly changed its unit or gone blank, unless `check_units` is off.
     With a `Table`, `into` creates that table in the same database and brings nothing back.
     """
     model = _model(model)
     if not lies_elsewhere(data):
         if into is not None:
             raise InputError("`into` names a new table beside a Table. For other data, save the DataFrame returned.")
-        scored = model.score(read(data, model, **options))
+        scored = joined(model.score(batch) for batch in _applicants(data, model, check_units, options))
         return scored.set_axis(data.index) if isinstance(data, pd.DataFrame) else scored
     from scorecard.warehouse.scoring import score_source
     from scorecard.warehouse.sources import opened
@@ -78,6 +82,11 @@ def compare_models(old: Model | PathName, new: Model | PathName, data: Any, **op
     from scorecard.report.comparison import ComparisonReport
 
     return ComparisonReport(compare(_model(old), _model(new), data, load_settings(**options)), _paths(old, new, data))
+
+
+def _applicants(data: Any, model: Model, check_units: bool, options: dict[str, Any]) -> ApplicantBatches:
+    batches = applicant_batches(data, [model], load_settings(**options))
+    return batches.checked() if check_units else batches
 
 
 def _model(model: Model | PathName) -> Model:

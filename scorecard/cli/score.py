@@ -1,7 +1,5 @@
 """`scorecard score`."""
 
-import os
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,70 +8,49 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scorecard.cli.options import FILE, PATH, reading_options
+from scorecard.cli.output import show
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from scorecard.model.model import Model
-
-_PART = 100_000  # rows scored and written at a time
 
 
 @click.command("score", short_help="Score applicants: a decision and reasons for each row.")
 @click.argument("model_file", metavar="MODEL", type=FILE)
 @click.argument("data", type=FILE)
 @click.option("--out", type=PATH, metavar="FILE", help="A .csv, .parquet or .xlsx file.  [default: standard output]")
+@click.option("--no-unit-check", is_flag=True, help="Score even if an input seems to have changed unit or gone blank.")
 @reading_options
-def command(model_file: Path, data: Path, out: Path | None, **reading: Any) -> None:
-    """Write one scored row for each applicant in DATA (CSV, Parquet or Excel), in the same order."""
+def command(model_file: Path, data: Path, out: Path | None, no_unit_check: bool, **reading: Any) -> None:
+    """Write one scored row for each applicant in DATA, in the same order."""
     from scorecard.files import check_target, replacing
     from scorecard.model.storage import load
+    from scorecard.policy.wording import draft_note
+    from scorecard.settings.settings import Settings
+    from scorecard.table.applicants import applicant_batches
+    from scorecard.table.parts import ahead
     from scorecard.table.write import check_suffix, csv_parts, write_table
 
     if out is not None:
         check_target(out, (model_file, data))
         check_suffix(out)
-    notes: list[str] = []
+    model = load(model_file)
+    batches = applicant_batches(data, [model], Settings(**reading))
+    if not no_unit_check:
+        batches.checked()
+    notes = [*batches.notes, *(finding.message for finding in batches.findings)]
+    if model.id_column is not None and model.id_column not in batches.columns:
+        notes.append(f"{data.name} has no id column {model.id_column!r}. Match the scored rows to it by order.")
+    if model.draft:
+        notes.append(f"{draft_note(model)} Do not decide real applications with it.")
     as_csv = out is None or out.suffix.lower() == ".csv"
-    parts = _counting_flags(_scored(load(model_file), data, reading, notes, categorical=as_csv), notes)
+    parts = _counting_flags(ahead(model.score(batch, categorical=as_csv) for batch in batches), notes)
     if out is not None:
         with replacing(out, inputs=(model_file, data)) as scratch:
             write_table(parts, scratch)
-    else:
-        try:
-            sys.stdout.buffer.writelines(csv_parts(parts))
-            sys.stdout.buffer.flush()
-        except BrokenPipeError:  # the reader, such as `head`, has what it wants
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return
+    elif not show(csv_parts(parts)):  # the reader, such as `head`, has what it wants
+        return
     for note in notes:
         click.echo(note, err=True)
-
-
-def _scored(
-    model: "Model", data: Path, reading: dict[str, Any], notes: list[str], categorical: bool
-) -> Iterator["pd.DataFrame"]:
-    from concurrent.futures import ThreadPoolExecutor
-
-    import pandas as pd
-
-    from scorecard.settings.settings import Settings
-    from scorecard.table.applicants import read_applicants
-    from scorecard.warehouse.size import lies_elsewhere
-
-    if lies_elsewhere(data):
-        from scorecard.warehouse.scoring import scored_batches
-        from scorecard.warehouse.sources import opened
-
-        with opened(data) as source:
-            for batch in scored_batches(model, source):  # type: ignore[arg-type]
-                yield batch.to_pandas(types_mapper=pd.ArrowDtype)
-        return
-    applicants = read_applicants(data, [model], Settings(**reading))
-    notes += applicants.attrs["notes"]
-    parts = (applicants.iloc[start : start + _PART] for start in range(0, max(len(applicants), 1), _PART))
-    with ThreadPoolExecutor(1) as beside:  # the next part is scored while this one is written
-        yield from beside.map(lambda part: model.score(part, categorical=categorical), parts)
 
 
 def _counting_flags(parts: Iterable["pd.DataFrame"], notes: list[str]) -> Iterator["pd.DataFrame"]:

@@ -1,48 +1,61 @@
-"""New applicants, read by a model's saved column types and never by a new guess."""
+"""New applicants, read by a model's saved column types and never by a new guess.
 
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+A file is read once, a part at a time, and its typed columns wait on disk. What depends on the whole file, such as the
+decimal mark or a changed unit, is settled before the first batch is given out. So the size of a part changes nothing.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from scorecard.errors import InputError, listed
 from scorecard.files import PathName
-from scorecard.model.inputs import Input
 from scorecard.model.model import Model
-from scorecard.model.units import UnitFinding
+from scorecard.model.units import Tally, UnitFinding, refuse, unit_finding
 from scorecard.settings.settings import Settings
 from scorecard.table.margins import blank_rows
-from scorecard.table.read import read
-from scorecard.table.sheet import Sheet
+from scorecard.table.parts import Spool, ahead, head, joined, numbered
+from scorecard.table.read import OpenTable, open_table
+from scorecard.table.sheet import LOOK
 from scorecard.values.names import find_column, has_column, loose_key
-from scorecard.values.percents import check_model_scale
+from scorecard.values.numbers import Clues, Mark, read_numbers
+from scorecard.values.percents import Scales, percent_signs
 from scorecard.values.text import is_typed, to_text
 
+BATCH_ROWS = 100_000
 _DEFAULTS = Settings()
+# Until the file's end, a number column may have two more beside it. No header holds a line break.
+_BY_COMMA, _SIGNED = "{}\nby comma", "{}\nwith a percent sign"
 
 
 @dataclass(frozen=True)
 class ApplicantBatches:
-    """Typed frames, indexed by their rows' positions in the file. They can be gone through more than once."""
+    """Typed frames, indexed by their rows' positions. There is at least one, and they can be gone through again.
 
-    _frame: pd.DataFrame
+    Number inputs are float64. Other columns are trimmed text with blanks missing, or keep the type the source gave.
+    """
+
+    _parts: Callable[[], Iterator[pd.DataFrame]]
     rows: int
     columns: tuple[str, ...]
-    notes: tuple[str, ...]
+    notes: tuple[str, ...]  # sentences on how the file was read
     findings: tuple[UnitFinding, ...] = ()
 
     def __iter__(self) -> Iterator[pd.DataFrame]:
-        return (self._frame.iloc[start : start + 100_000] for start in range(0, max(self.rows, 1), 100_000))
+        for part in self._parts():
+            for start in range(0, max(len(part), 1), BATCH_ROWS):
+                yield part.iloc[start : start + BATCH_ROWS][list(self.columns)]
 
     def whole(self) -> pd.DataFrame:
-        return self._frame
+        return joined(part[list(self.columns)] for part in self._parts()).copy()
 
     def checked(self) -> "ApplicantBatches":
-        if self.findings:
-            raise InputError(" ".join(finding.message for finding in self.findings))
+        """Refuse a file in which an input has changed its unit or gone blank."""
+        refuse(self.findings)
         return self
 
 
@@ -53,8 +66,26 @@ def applicant_batches(
     extra: Iterable[str] = (),
     optional: Iterable[str] = (),
 ) -> ApplicantBatches:
-    frame = read_applicants(source, models, settings, extra, optional)
-    return ApplicantBatches(frame, len(frame), tuple(frame.columns), frame.attrs["notes"])
+    """The models' inputs and the `extra` columns, with the ids and `optional` columns that are there."""
+    inputs = [input for model in models for input in model.inputs]
+    ids = [model.id_column for model in models if model.id_column]
+    required, wanted = [*(input.name for input in inputs), *extra], [*ids, *optional]
+    kinds = defaultdict(set)
+    for input in inputs:
+        kinds[loose_key(input.name)].add(input.kind)
+    clues = {name: Clues() for name in required + wanted if kinds[loose_key(name)] == {"number"}}
+    with open_table(source, settings, required + wanted, [each.name for each in inputs if each.unit == "%"]) as table:
+        spool, headers, blanks = Spool(), dict[str, str](), _Blanks()
+        for number, part in enumerate(ahead(table.parts())):
+            if number == 0:
+                headers = _headers(table.name, list(part.columns), required, wanted)
+            typed = _typed(part, headers, clues, ids, settings.decimal)
+            spool.add(blanks.sift(part, typed, any(name in headers for name in ids)) if table.separator else typed)
+        marks = _marks(table, clues)
+    rows = spool.rows - blanks.padding_at_end(spool.rows)
+    notes = (*table.notices, *table.notes, *blanks.notes(spool.rows))
+    batches = ApplicantBatches(partial(_settled, spool, marks, rows), rows, tuple(headers), notes)
+    return replace(batches, findings=_findings(batches, models, list(clues)))
 
 
 def read_applicants(
@@ -64,60 +95,105 @@ def read_applicants(
     extra: Iterable[str] = (),
     optional: Iterable[str] = (),
 ) -> pd.DataFrame:
-    """One row for each applicant, indexed from 0, with notes on how the file was read in `attrs["notes"]`.
+    """Every applicant in one frame, indexed from 0."""
+    return applicant_batches(source, models, settings, extra, optional).checked().whole()
 
-    Number inputs are float64. Other columns are trimmed text with blanks missing, or keep the type the source gave.
-    """
-    inputs = [input for model in models for input in model.inputs]
-    ids = [model.id_column for model in models if model.id_column]
-    required, wanted = [*(input.name for input in inputs), *extra], [*ids, *optional]
-    percents = [input.name for input in inputs if input.unit == "%"]
-    as_text = [*(input.name for input in inputs if input.kind == "category"), *extra, *wanted]
-    amounts = [input.name for input in inputs if not has_column(as_text, input.name)]
-    sheet = read(source, settings, required + wanted, percents, amounts=amounts, hashed=False)
-    headers = list(sheet.frame.columns)
-    absent = list(dict.fromkeys(name for name in required if not has_column(headers, name)))
+
+def _headers(name: str, headers: list[str], required: list[str], wanted: list[str]) -> dict[str, str]:
+    """The file's spelling of each name."""
+    absent = list(dict.fromkeys(each for each in required if not has_column(headers, each)))
     if len(absent) > 1:
-        raise InputError(f"{sheet.name} lacks the columns {listed(absent)}. Its columns are {listed(headers, 40)}.")
-    names = list(dict.fromkeys(required + [name for name in wanted if has_column(headers, name)]))
-
-    def column(name: str) -> pd.Series:
-        same = [input for input in inputs if loose_key(input.name) == loose_key(name)]
-        return _column(sheet, str(find_column(headers, name)), same, is_id=name in ids)
-
-    with ThreadPoolExecutor(2) as pool:  # Arrow converts text without holding the interpreter's lock
-        columns = dict(zip(names, pool.map(column, names), strict=True))
-    frame, notes = pd.DataFrame(columns, index=sheet.frame.index, copy=False), list(sheet.notes)
-    if sheet.separator is not None and len(blank := blank_rows(sheet.frame)):
-        padding = _padding(blank, len(frame), has_id=any(name in frame for name in ids))
-        frame = frame.drop(padding).reset_index(drop=True)
-        notes += [f"Rows of separators only were skipped: {len(padding):,}."] * bool(len(padding))
-        if kept := len(blank) - len(padding):
-            notes.append(f"Rows with every value blank were taken as applicants: {kept:,}.")
-    frame.attrs["notes"] = tuple(notes)
-    return frame
+        raise InputError(f"{name} lacks the columns {listed(absent)}. Its columns are {listed(headers, 40)}.")
+    present = [each for each in wanted if has_column(headers, each)]
+    return {each: str(find_column(headers, each)) for each in required + present}
 
 
-def _column(sheet: Sheet, header: str, inputs: list[Input], is_id: bool) -> pd.Series:
-    cells = sheet.frame[header]
-    if inputs and all(input.kind == "number" for input in inputs):
-        numbers = sheet.numbers(header)
-        for input in inputs:
-            check_model_scale(cells, numbers, input.unit, input.typical)
-        return pd.Series(numbers, copy=not numbers.flags.writeable)
-    if is_typed(cells) and not (is_id and cells.dtype.kind == "f"):
-        return cells
-    text = to_text(cells).to_pandas()
-    return text.mask(text == "")
+def _typed(
+    part: pd.DataFrame, headers: dict[str, str], clues: dict[str, Clues], ids: list[str], decimal: Mark | None
+) -> pd.DataFrame:
+    """Numbers are read under both decimal marks, and what they show of the mark is added to `clues`."""
+    columns: dict[str, object] = {}
+    for name, header in headers.items():
+        cells = part[header]
+        if name in clues:
+            reading = read_numbers(cells, decimal)
+            clues[name].add(cells, reading)
+            columns[name] = reading.by_point
+            if reading.by_comma is not reading.by_point:
+                columns[_BY_COMMA.format(name)] = reading.by_comma
+            if reading.percents:
+                columns[_SIGNED.format(name)] = percent_signs(cells, reading.by_point)
+        elif is_typed(cells) and not (name in ids and cells.dtype.kind == "f"):
+            columns[name] = cells.array
+        else:
+            text = to_text(cells).to_pandas()
+            columns[name] = text.mask(text == "").array
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(part)), copy=False)
 
 
-def _padding(blank: NDArray[np.intp], rows: int, has_id: bool) -> NDArray[np.intp]:
-    """The rows of bare separators that are no applicants.
+def _marks(table: OpenTable, clues: dict[str, Clues]) -> dict[str, Mark]:
+    """The first rows are read again only if a column's own cells leave a doubt."""
+    in_doubt = table.settings.decimal is None and any(each.needs_more for each in clues.values())
+    sheet = table.sheet(head(table.parts, LOOK) if in_doubt else pd.DataFrame())
+    return {name: sheet.mark(each) for name, each in clues.items()}
 
-    A spreadsheet pads a table with them. But where applicants have no id, results are matched by position, so there
-    only a run of them at the very end is padding.
+
+@numbered
+def _settled(spool: Spool, marks: dict[str, Mark], rows: int) -> Iterator[pd.DataFrame]:
+    for number, part in enumerate(spool):
+        by_comma = [name for name in marks if marks[name] == "," and _BY_COMMA.format(name) in part]
+        part = part.iloc[:rows]
+        for name in by_comma:
+            part[name] = part[_BY_COMMA.format(name)]
+        if len(part) or (number == 0 and not rows):
+            yield part
+        rows -= len(part)
+
+
+def _findings(batches: ApplicantBatches, models: Sequence[Model], numbers: list[str]) -> tuple[UnitFinding, ...]:
+    tallies = {input.name: Tally(batches.rows) for model in models for input in model.inputs}
+    scales = {name: Scales(name) for name in numbers if name in tallies}
+    for part in batches._parts():
+        for name, tally in tallies.items():
+            if name in scales:
+                values, signs = part[name].to_numpy(), part.get(_SIGNED.format(name))
+                signed = np.zeros(len(part), bool) if signs is None else signs.to_numpy()
+                scales[name].add(values, signed)
+                tally.add_numbers(values, signed)
+            else:
+                tally.add_cells(part[name])
+    for each in scales.values():
+        each.check()
+    found = (unit_finding(input, model.baseline, tallies[input.name]) for model in models for input in model.inputs)
+    return tuple({finding.column: finding for finding in found if finding}.values())
+
+
+@dataclass
+class _Blanks:
+    """The rows of bare separators, with which a spreadsheet pads a table.
+
+    Where applicants have no id, results are matched by position, so only a run of them at the very end is padding.
     """
-    if has_id:
-        return blank
-    last = blank[blank == np.arange(rows - len(blank), rows)]
-    return last if 1 < len(last) < rows else blank[:0]
+
+    skipped: int = 0
+    kept: int = 0
+    at_end: int = 0
+
+    def sift(self, cells: pd.DataFrame, typed: pd.DataFrame, has_id: bool) -> pd.DataFrame:
+        blank = blank_rows(cells)
+        if has_id:
+            self.skipped += len(blank)
+            return typed.drop(blank) if len(blank) else typed
+        run = int((blank == np.arange(len(cells) - len(blank), len(cells))).sum())
+        self.at_end = run + self.at_end * (run == len(cells))
+        self.kept += len(blank)
+        return typed
+
+    def padding_at_end(self, rows: int) -> int:
+        return self.at_end if 1 < self.at_end < rows else 0
+
+    def notes(self, rows: int) -> Iterator[str]:
+        if skipped := self.skipped + self.padding_at_end(rows):
+            yield f"Rows of separators only were skipped: {skipped:,}."
+        if kept := self.kept - self.padding_at_end(rows):
+            yield f"Rows with every value blank were taken as applicants: {kept:,}."

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
+from scorecard.errors import InputError, listed
 from scorecard.values.names import loose_key
 
 HEAD = 50
@@ -28,6 +29,23 @@ def find_header(rows: Rows, expected: Collection[str]) -> tuple[int, list[str]]:
             if asked or not names[position]:
                 names[position] = above.strip()
     return at, names
+
+
+def check_header(rows: Rows, at: int, expected: Collection[str], name: str) -> None:
+    """Refuse a header that is the first loan: it has numbers where the rows under it do."""
+    header, below = [cell.strip() for cell in rows[at]], [row for row in rows[at + 1 :] if len(row) == len(rows[at])]
+    columns = list(zip(*below, strict=True))
+    numbers = [cell for cell in header if has_number([cell])]
+    if not below or len(numbers) <= sum(map(has_number, columns)) / 2:
+        return
+    whole = [int(cell) for cell in numbers if cell.isdecimal() and len(cell) < 10]
+    counted = len(whole) == len(numbers) > 1 and whole == list(range(whole[0], whole[0] + len(whole)))  # or years
+    names = [cell for cell, column in zip(header, columns, strict=True) if cell not in (*numbers, *column)]
+    if not counted and not any(count_named([names], expected)):
+        raise InputError(
+            f"{name} has no header row: it starts with the values {listed(header, 4)}. "
+            "Add a first row that names each column."
+        )
 
 
 def count_named(rows: Iterable[Sequence[str]], expected: Collection[str]) -> list[int]:

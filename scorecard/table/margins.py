@@ -1,7 +1,11 @@
-"""The rows under a header that are no loans: units, ruled lines, the header again, totals and remarks."""
+"""The rows under a header that are no loans: units, ruled lines, the header again, totals and remarks.
+
+The table comes in parts, and where they are cut makes no difference. To test a total, its column is read again.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +16,7 @@ from numpy.typing import NDArray
 
 from scorecard.errors import InputError
 from scorecard.table.header import HEAD, has_number
+from scorecard.table.parts import Notes, Parts, head, numbered
 from scorecard.values.names import loose_key
 from scorecard.values.numbers import read_numbers
 from scorecard.values.text import is_typed, spell, to_text
@@ -43,30 +48,65 @@ def blank_rows(frame: pd.DataFrame) -> NDArray[np.intp]:
     return rows
 
 
-def without_margins(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """The table without the rows that are no loans, and a note for each kind that was left out."""
-    notes = []
-    if len(frame) > 1 and _is_subheading(frame):
-        frame = frame.iloc[1:]
-        notes.append("The row under the header holds units or further names, and was skipped.")
-    if repeats := _repeated_headers(frame):
-        frame = frame.drop(frame.index[repeats])
-        notes.append(f"Rows that repeat the header were skipped: {len(repeats):,}.")
-    if subtotals := _subtotals(frame):
-        frame = frame.drop(frame.index[subtotals])
-        notes.append(f"Rows of totals were skipped: {len(subtotals):,}.")
-    end = len(frame)
-    for last in range(len(frame) - 1, max(0, len(frame) - HEAD), -1):
-        row = _row(frame, last)
-        if any(row):
-            kind = "remark" if len(row) > 2 and is_remark(row) else "totals row" if _is_total(frame, last) else None
-            if kind is None:
+def without_margins(parts: Parts, notes: Notes) -> Parts:
+    """The table without the rows that are no loans. A pass through it leaves a note for each kind that was left out."""
+    under_header = partial(_without_headers, parts, cache(lambda: _is_subheading(head(parts, 20))), notes)
+    has_subtotals = cache(partial(_has_subtotals, under_header))
+    body = partial(_without_subtotals, under_header, has_subtotals, notes)
+    return partial(_without_footer, body, notes)
+
+
+@numbered
+def _without_headers(parts: Parts, has_subheading: Callable[[], bool], notes: Notes) -> Iterator[pd.DataFrame]:
+    skipped = 0
+    if first := int(has_subheading()):
+        notes.add("The row under the header holds units or further names, and was skipped.")
+    for part in parts():
+        part, first = part.iloc[first:], 0
+        skipped += len(repeats := _repeated_headers(part))
+        yield part.drop(part.index[repeats]) if repeats else part
+    if skipped:
+        notes.add(f"Rows that repeat the header were skipped: {skipped:,}.")
+
+
+@numbered
+def _without_subtotals(parts: Parts, has_subtotals: Callable[[], bool], notes: Notes) -> Iterator[pd.DataFrame]:
+    skipped = 0
+    for part in parts():
+        labelled = _called_totals(part)
+        if labelled and has_subtotals():
+            skipped += len(totals := [at for at in labelled if _only_numbers(_row(part, at))])
+            part = part.drop(part.index[totals])
+        yield part
+    if skipped:
+        notes.add(f"Rows of totals were skipped: {skipped:,}.")
+
+
+def _without_footer(parts: Parts, notes: Notes) -> Iterator[pd.DataFrame]:
+    rest = parts()
+    held = next(rest)
+    for part in rest:
+        if len(part) < HEAD:  # the last part must hold every row that may be a footer
+            held, part = held.iloc[:-HEAD], pd.concat([held.iloc[-HEAD:], part])
+        if len(held):
+            yield held
+        held = part
+    yield held.iloc[: len(held) - _footer(parts, held.iloc[-HEAD:], notes)]
+
+
+def _footer(parts: Parts, tail: pd.DataFrame, notes: Notes) -> int:
+    """How many of the last rows are remarks and totals, or the empty rows above them."""
+    end = len(tail)
+    for last in range(len(tail) - 1, 0, -1):
+        if any(row := _row(tail, last)):
+            remark = len(row) > 2 and is_remark(row)
+            if not (remark or _is_total(parts, row, tail.index[last])):
                 break
-            notes.append(f"A {kind} below the table was skipped.")
+            notes.add(f"A {'remark' if remark else 'totals row'} below the table was skipped.")
             end = last
-    while end < len(frame) and end and not any(_row(frame, end - 1)):
+    while end < len(tail) and end and not any(_row(tail, end - 1)):
         end -= 1
-    return frame.iloc[:end].reset_index(drop=True), list(dict.fromkeys(notes))
+    return len(tail) - end
 
 
 def _row(frame: pd.DataFrame, position: int) -> list[str]:
@@ -75,6 +115,8 @@ def _row(frame: pd.DataFrame, position: int) -> list[str]:
 
 def _is_subheading(frame: pd.DataFrame) -> bool:
     """A row of units, or a second name for every column, with words where the rows below have numbers."""
+    if len(frame) < 2:
+        return False
     first = _row(frame, 0)
     filled = [cell for cell in first if cell]
     if not filled or has_number(first):
@@ -97,58 +139,83 @@ def _repeated_headers(frame: pd.DataFrame) -> list[int]:
     names = [str(name) for name in frame.columns]
     if len(names) < 2:
         return []
+    header, repeats, rows = list(map(loose_key, names)), [], np.arange(len(frame))
     spellings = pa.array([spelt for name in names for spelt in (name, name.lower(), name.upper(), name.title())])
-    header, repeats = list(map(loose_key, names)), []
-    for position in np.flatnonzero(pc.is_in(to_text(frame.iloc[:, -1]), spellings))[:1000].tolist():
+    for at in range(len(names) - 1, 0, -1):
+        cells = frame.iloc[:, at] if len(rows) == len(frame) else frame.iloc[rows, at]
+        if not len(rows := rows[np.asarray(pc.is_in(to_text(cells), spellings), bool)]):
+            break
+    for position in rows.tolist():
         row = [loose_key(cell.removeprefix("\ufeff")) for cell in _row(frame, position)]
         if row[1:] == header[1:]:
             repeats.append(position)
         elif sorted(row) == sorted(header):
-            raise InputError(f"Row {position + 1} repeats the header in another order. Give every row the same order.")
+            number = frame.index[position] + 1
+            raise InputError(f"Row {number} repeats the header in another order. Give every row the same order.")
     return repeats
 
 
-def _subtotals(frame: pd.DataFrame) -> list[int]:
-    """Rows within the table whose only word calls them totals, if one of the first two does sum its rows."""
-    labelled = _called_totals(frame.head(_LOOK))
-    if labelled in ([], [len(frame) - 1]):
-        return []
+def _has_subtotals(parts: Parts) -> bool:
+    """Whether one of the first two rows that are called totals does sum its rows."""
+    labelled: dict[int, list[str]] = {}
+    rows = 0
+    for part in parts():
+        labelled |= {rows + at: _row(part, at) for at in _called_totals(part)[:2] if rows + at < _LOOK}
+        if (rows := rows + len(part)) > _LOOK:
+            break
+    if list(labelled) in ([], [rows - 1]):
+        return False
 
-    def only_numbers(position: int) -> bool:
-        return all(has_number([cell]) for cell in _row(frame, position)[1:] if cell)
-
-    def sums(block: pd.DataFrame) -> bool:
-        found = [_is_sum(block.iloc[:, at]) for at, cell in enumerate(_row(block, -1)) if at and cell]
+    def sums(row: list[str], start: int, stop: int | None) -> bool:
+        found = [_is_sum(_cells(parts, at, start, stop), cell) for at, cell in enumerate(row) if at and cell]
         return any(found) and sum(found) >= len(found) / 2
 
     # Each block ends with its total. A total in the first row is that of all the rows under it.
-    blocks = [frame.iloc[start + 1 : stop + 1] for start, stop in pairwise([-1, *labelled[:2]]) if only_numbers(stop)]
-    blocks += [frame.iloc[::-1]] * (labelled == [0] and only_numbers(0))
-    return list(filter(only_numbers, _called_totals(frame))) if any(map(sums, blocks)) else []
+    blocks: list[tuple[list[str], int, int | None]] = [
+        (labelled[stop], start + 1, stop) for start, stop in pairwise([-1, *list(labelled)[:2]])
+    ]
+    blocks += [(labelled[0], 1, None)] if list(labelled) == [0] else []
+    return any(_only_numbers(row) and sums(row, start, stop) for row, start, stop in blocks)
+
+
+def _only_numbers(row: Sequence[str]) -> bool:
+    return all(has_number([cell]) for cell in row[1:] if cell)
+
+
+def _cells(parts: Parts, column: int, start: int, stop: int | None) -> Iterator[pd.Series]:
+    rows = 0
+    for part in parts():
+        yield part.iloc[max(start - rows, 0) : None if stop is None else stop - rows, column]
+        rows += len(part)
+        if stop is not None and rows >= stop:
+            return
 
 
 def _called_totals(frame: pd.DataFrame) -> list[int]:
     return np.flatnonzero(pc.match_substring_regex(to_text(frame.iloc[:, 0]), _SUBTOTAL)).tolist()
 
 
-def _is_total(frame: pd.DataFrame, position: int) -> bool:
+def _is_total(parts: Parts, row: list[str], position: int) -> bool:
     """A row that is labelled as a total, or that holds nothing but the sums of the rows above."""
-    row = _row(frame, position)
     filled = [column for column, cell in enumerate(row) if cell]
     words = [column for column in filled if not has_number([row[column]])]
-    sums = (_is_sum(frame.iloc[: position + 1, column]) for column in filled if column not in words)
+    sums = (_is_sum(_cells(parts, column, 0, position), row[column]) for column in filled if column not in words)
     if not words:
         return len(filled) < len(row) and position >= (3 if len(filled) > 1 else 20) and all(sums)
     if len(words) > 1 or not _TOTAL.fullmatch(row[words[0]]):
         return False
-    a_category = pc.any(pc.equal(to_text(frame.iloc[:position, words[0]]), row[words[0]])).as_py()
-    return (len(filled) < len(row) and not a_category) or any(sums)
+    a_category = (
+        pc.any(pc.equal(to_text(cells), row[words[0]])).as_py() for cells in _cells(parts, words[0], 0, position)
+    )
+    return (len(filled) < len(row) and not any(a_category)) or any(sums)
 
 
-def _is_sum(cells: pd.Series) -> bool:
-    reading = read_numbers(cells)
-    for numbers in (reading.by_point, reading.by_comma):
-        above = numbers[:-1][np.isfinite(numbers[:-1])]
-        if np.count_nonzero(above) > 1 and above.sum() and np.isclose(above.sum(), numbers[-1], rtol=1e-4, atol=0):
-            return True
-    return False
+def _is_sum(column: Iterable[pd.Series], cell: str) -> bool:
+    """Under either decimal mark."""
+    sums, counts = np.zeros(2), np.zeros(2)
+    for reading in map(read_numbers, column):
+        both = np.nan_to_num([reading.by_point, reading.by_comma], posinf=0, neginf=0)
+        sums, counts = sums + both.sum(axis=1), counts + np.count_nonzero(both, axis=1)
+    total = read_numbers(pd.Series([cell], dtype="str"))
+    close = np.isclose(sums, [total.by_point[0], total.by_comma[0]], rtol=1e-4, atol=0)
+    return bool((close & (counts > 1) & (sums != 0)).any())

@@ -1,4 +1,4 @@
-"""A workbook to cells, each as the spreadsheet stores it: a number, a date or text."""
+"""A workbook to cells: numbers, dates and text. A cell that is displayed as 38.4% is that text, as in a CSV file."""
 
 import io
 import re
@@ -7,12 +7,13 @@ from collections.abc import Collection
 from contextlib import closing
 from statistics import median
 from typing import Any
+from zipfile import ZipFile
 
 import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from scorecard.errors import InputError, listed
-from scorecard.table.header import HEAD, count_named, find_header
+from scorecard.table.header import HEAD, check_header, count_named, find_header
 from scorecard.table.limits import check_width
 from scorecard.values.names import has_column, key
 from scorecard.values.percents import FRACTION
@@ -25,25 +26,31 @@ _LITERAL = re.compile(r'"[^"]*"|\\.')  # in a number format; a quoted % does not
 def read_workbook(
     content: bytes, name: str, expected: Collection[str], sheet: str | None, percents: Collection[str]
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The cells under the header, and notes on what was skipped."""
+    """The cells under the header, and notes on what was skipped. `percents` are columns whose unit is %."""
     try:
         opened = _open(content, name, sheet)
     except CalamineError as error:
-        fix = "Save it again with no password or, if it is a zip archive, unpack it"
+        fix = "Save it again as .xlsx, with no password"
         raise InputError(f"{name} cannot be read as a workbook: {error}. {fix}.") from error
     title = _choose(opened, name, expected)
     rows = _cells(opened[title])
     check_width(len(rows[0]), name)
-    at, names = find_header(_head(opened[title]), expected)
-    if columns := [position for position, header in enumerate(names) if has_column(percents, header)]:
-        _as_displayed(rows, columns, content, name, opened[title])
+    at, names = find_header(head := _head(opened[title]), expected)
+    check_header(head, at, expected, name)
+    if (shown := _percent_cells(content, opened[title], name)) is None:
+        _check_not_fractions(rows, [place for place, header in enumerate(names) if has_column(percents, header)], name)
+    top, left = opened[title].start or (0, 0)
+    for row, column in shown or ():
+        cells = rows[row - top] if 0 <= row - top < len(rows) else []
+        if 0 <= column - left < len(cells) and type(cells[column - left]) in (int, float):
+            cells[column - left] = _as_percent(cells[column - left])
     notes = [f"The sheet {title!r} was read."] * (len(opened) > 1)
     notes += [f"Rows above the header were skipped: {at}."] * bool(at)
     body = [row for row in rows[at + 1 :] if row.count(None) < len(row)]
     if empty := len(rows) - at - 1 - len(body):
         notes.append(f"Empty rows were skipped: {empty:,}.")
-    cells = [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in body]
-    return pd.DataFrame(cells, columns=names, dtype=object), notes
+    values = [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in body]
+    return pd.DataFrame(values, columns=names, dtype=object), notes
 
 
 def _open(content: bytes, name: str, sheet: str | None) -> dict[str, CalamineSheet]:
@@ -72,25 +79,60 @@ def _choose(sheets: dict[str, CalamineSheet], name: str, expected: Collection[st
     return best[0]
 
 
-def _as_displayed(rows: Cells, columns: list[int], content: bytes, name: str, sheet: CalamineSheet) -> None:
-    """Turn the cells of these columns that are displayed as percentages into the number that is displayed."""
-    stored = [(row, at) for row, cells in enumerate(rows) for at in columns if type(cells[at]) in (int, float)]
-    if not stored:
-        return
-    from openpyxl import load_workbook  # calamine does not tell how a cell is displayed
+def _as_percent(fraction: float) -> str:
+    """With exactly three decimals, the point could be taken to group thousands."""
+    return re.sub(r"(\.\d{3})$", r"\g<1>0", f"{fraction * 100:.15g}") + "%"
 
-    top, left = sheet.start or (0, 0)
+
+def _is_percent(number_format: str | None) -> bool:
+    return "%" in _LITERAL.sub("", number_format or "")
+
+
+def _percent_cells(content: bytes, sheet: CalamineSheet, name: str) -> list[tuple[int, int]] | None:
+    """The row and column of each cell that is displayed as a percentage, which calamine does not tell."""
     try:
-        with warnings.catch_warnings(action="ignore"), closing(load_workbook(io.BytesIO(content), True)) as styled:
-            shown = styled[sheet.name].iter_rows(top + 1, top + len(rows), left + 1, left + len(rows[0]))
-            formats = [{at: cells[at].number_format or "" for at in columns} for cells in shown]
-    except Exception as error:  # another kind of workbook fails in any number of ways
-        if median(abs(rows[row][at]) for row, at in stored) > FRACTION:
-            return
+        if not content.startswith(b"PK"):
+            return _percents_in_xls(content, sheet.name)
+        with ZipFile(io.BytesIO(content)) as archive, warnings.catch_warnings(action="ignore"):
+            return _percents_in_xlsx(content, archive, sheet.name) if "xl/styles.xml" in archive.namelist() else None
+    except Exception as error:  # a workbook from another program fails in any number of ways
         raise InputError(f"Cannot tell which cells of {name} are percentages. Save it as .xlsx or CSV.") from error
-    for row, at in stored:
-        if "%" in _LITERAL.sub("", formats[row][at]):
-            rows[row][at] = float(f"{rows[row][at] * 100:.15g}")
+
+
+def _percents_in_xlsx(content: bytes, archive: ZipFile, title: str) -> list[tuple[int, int]]:
+    from openpyxl import load_workbook
+    from openpyxl.styles.numbers import BUILTIN_FORMATS
+    from openpyxl.xml.functions import fromstring
+
+    styles = fromstring(archive.read("xl/styles.xml"))
+    own = {int(each.get("numFmtId")): each.get("formatCode") for each in styles.iterfind("{*}numFmts/*")}
+    formats = BUILTIN_FORMATS | own
+    if not any(_is_percent(formats.get(int(style.get("numFmtId", 0)))) for style in styles.iterfind("{*}cellXfs/*")):
+        return []  # which spares reading every cell again
+    with closing(load_workbook(io.BytesIO(content), read_only=True)) as workbook:
+        workbook[title].reset_dimensions()
+        cells = (cell for row in workbook[title].iter_rows() for cell in row if cell.value is not None)
+        return [(cell.row - 1, cell.column - 1) for cell in cells if _is_percent(cell.number_format)]
+
+
+def _percents_in_xls(content: bytes, title: str) -> list[tuple[int, int]]:
+    import xlrd
+
+    with xlrd.open_workbook(file_contents=content, formatting_info=True, on_demand=True, logfile=io.StringIO()) as book:
+        formats = {code for code, each in book.format_map.items() if _is_percent(each.format_str)}
+        styles = {at for at, style in enumerate(book.xf_list) if style.format_key in formats}
+        if not styles:
+            return []
+        sheet = book.sheet_by_name(title)
+        cells = ((row, column) for row in range(sheet.nrows) for column in range(sheet.row_len(row)))
+        return [cell for cell in cells if sheet.cell_xf_index(*cell) in styles]
+
+
+def _check_not_fractions(rows: Cells, columns: list[int], name: str) -> None:
+    """For the kinds of workbook whose cell formats cannot be read."""
+    stored = [abs(cells[at]) for cells in rows for at in columns if type(cells[at]) in (int, float)]
+    if stored and median(stored) <= FRACTION:
+        raise InputError(f"Cannot tell which cells of {name} are percentages. Save it as .xlsx or CSV.")
 
 
 def _head(sheet: CalamineSheet) -> list[list[str]]:

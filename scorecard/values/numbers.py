@@ -4,7 +4,6 @@ Each cell is read twice, once with a decimal point and once with a decimal comma
 same both ways, and need no context. Those like `1.234` and `1,234` are *doubtful*: the decimal mark settles them.
 """
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
@@ -16,7 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from scorecard.errors import InputError
-from scorecard.values.text import as_arrow, distinct, is_text, spell
+from scorecard.values.text import as_arrow, distinct, is_text, spell, to_text
 
 Mark = Literal[".", ","]
 Numbers = NDArray[np.float64]
@@ -24,7 +23,7 @@ Numbers = NDArray[np.float64]
 _BLANKS = pa.array(["", "na", "n/a", "n.a.", "nan", "<na>", "null", "\\n", "?", "."])
 _CURRENCY = r"(?:(?:us|[acr])?\p{Sc}|eur|euro|usd|gbp|chf|cad|aud)"
 _BARE = b"0123456789-"
-_LOOK = 1000  # the cells of a plain column that are looked at to see its decimal mark
+_LOOK = 1000  # the cells that are looked at first, to see whether a column may be plain
 
 # Each is (characters that call for it, pattern, replacement), applied in order to bring a cell down to a bare number.
 _REWRITES = (
@@ -49,7 +48,7 @@ class Reading:
 
     by_point: Numbers
     by_comma: Numbers
-    points: int = 0  # distinct values that can only have a decimal point
+    points: int = 0  # cells that can only have a decimal point
     commas: int = 0
     percents: bool = False  # whether any value has a percent sign
 
@@ -63,6 +62,36 @@ class Reading:
         return self.by_point if mark == "." else self.by_comma
 
 
+@dataclass
+class Clues:
+    """What a column's cells show of its decimal mark, gathered a batch at a time."""
+
+    seen: int = 0
+    points: int = 0
+    commas: int = 0
+    doubt: str | None = None  # the refusal for the first doubtful cell
+    comma_in_doubt: bool = False
+
+    @property
+    def needs_more(self) -> bool:
+        """Whether there are doubtful cells, and the column's own do not plainly have a decimal point."""
+        return bool(self.doubt and (self.commas or not self.points))
+
+    def add(self, cells: pd.Series, reading: Reading) -> "Clues":
+        if len(doubtful := reading.doubtful):
+            row = doubtful[0]
+            self.comma_in_doubt |= pc.any(pc.match_substring(to_text(cells.iloc[doubtful]), ",")).as_py()
+            self.doubt = self.doubt or (
+                f"Row {self.seen + row + 1} of {cells.name!r} holds {str(cells.iloc[row])!r}, which may be "
+                f"{reading.by_point[row]:.15g} or {reading.by_comma[row]:.15g}. Give the decimal mark with --decimal . "
+                "or --decimal , (in Python, the keyword decimal of scorecard.build and scorecard.read)."
+            )
+        self.seen += len(cells)
+        self.points += reading.points
+        self.commas += reading.commas
+        return self
+
+
 def shown_mark(points: int, commas: int) -> Mark | None:
     """The decimal mark that the clear cells show, if they agree but for a stray few."""
     return "." if points > 4 * commas else "," if commas > 4 * points else None
@@ -74,18 +103,10 @@ def to_numbers(cells: pd.Series, decimal: Mark | None = None) -> Numbers:
     So no cell's value depends on the cells around it.
     """
     reading = read_numbers(cells, decimal)
-    if decimal is None and reading.commas and shown_mark(reading.points, reading.commas) != ".":
-        refuse_doubtful(cells, reading)
+    shows_commas = decimal is None and reading.commas and shown_mark(reading.points, reading.commas) != "."
+    if shows_commas and (doubt := Clues().add(cells, reading).doubt):
+        raise InputError(doubt)
     return reading.under(decimal or ".")
-
-
-def refuse_doubtful(cells: pd.Series, reading: Reading) -> None:
-    for row in reading.doubtful[:1]:
-        raise InputError(
-            f"Row {row + 1} of {cells.name!r} holds {str(cells.iloc[row])!r}, which may be "
-            f"{reading.by_point[row]:.15g} or {reading.by_comma[row]:.15g}. Give the decimal mark with --decimal . "
-            "or --decimal , (in Python, the keyword decimal of scorecard.build and scorecard.read)."
-        )
 
 
 def read_numbers(cells: pd.Series, decimal: Mark | None = None) -> Reading:
@@ -102,18 +123,20 @@ def read_numbers(cells: pd.Series, decimal: Mark | None = None) -> Reading:
         return plain
     codes, values = distinct(cells)
     text = pd.Series(values)
-    each = _read_text(as_arrow(text)) if is_text(text) else _read_mixed(values.tolist())
+    counts = np.bincount(codes[codes >= 0], minlength=len(values))
+    each = _read_text(as_arrow(text), counts) if is_text(text) else _read_mixed(values.tolist(), counts)
     by_point = np.append(each.by_point, np.nan)[codes]
     by_comma = np.append(each.by_comma, np.nan)[codes] if len(each.doubtful) else by_point
     return replace(each, by_point=by_point, by_comma=by_comma)
 
 
-def _read_mixed(values: list[object]) -> Reading:
+def _read_mixed(values: list[object], counts: NDArray[np.intp]) -> Reading:
     """Values that are numbers already are in no doubt, and say nothing of how the text among them is written."""
     typed = np.array([isinstance(value, int | float | Decimal | np.integer | np.floating) for value in values], bool)
     texts = [spell(int(value) if isinstance(value, bool) else value) for value in values]
     text = as_arrow(pd.Series(texts, dtype="str"))
-    each, numbers = _read_text(pc.if_else(typed, "", text)), _read_text(pc.if_else(typed, text, "")).by_point
+    each = _read_text(pc.if_else(typed, "", text), counts)
+    numbers = _read_text(pc.if_else(typed, text, ""), counts).by_point
     by_point, by_comma = (np.where(typed, numbers, read) for read in (each.by_point, each.by_comma))
     return replace(each, by_point=by_point, by_comma=by_comma)
 
@@ -131,16 +154,26 @@ def _read_plain(text: pa.ChunkedArray, decimal: Mark | None) -> Reading | None:
     for part in (text[:_LOOK], text):  # a quick look first
         if not (others := _characters(part, but=_BARE)) <= set(b".eE+"):
             return None
-    points = _read_text(text[:_LOOK]).points if others and decimal is None else 0
-    if not others or decimal == "." or points:
-        with suppress(pa.ArrowInvalid):
-            numbers = _cast(text, pc.greater(pc.binary_length(text), 0))
-            if not np.isinf(numbers).any():
-                return Reading(numbers, numbers, points)
-    return None
+    try:
+        numbers = _cast(text, pc.greater(pc.binary_length(text), 0))
+    except pa.ArrowInvalid:
+        return None
+    if np.isinf(numbers).any():
+        return None
+    if ord(".") not in others or decimal == ".":
+        return Reading(numbers, numbers)
+    text = text.fill_null("")
+    point = pc.find_substring(text, ".").to_numpy()
+    maybe = np.flatnonzero((point > 0) & (pc.binary_length(text).to_numpy() - point == 4) & (np.abs(numbers) >= 1))
+    doubtful = maybe[np.asarray(pc.match_substring_regex(text.take(maybe), r"^[-+]?[1-9]\d{0,2}\.\d{3}$"), bool)]
+    by_comma = numbers.copy() if len(doubtful) else numbers
+    if len(doubtful):
+        by_comma[doubtful] = np.rint(numbers[doubtful] * 1000)
+    return Reading(numbers, by_comma, int((point >= 0).sum()) - len(doubtful))
 
 
-def _read_text(text: pa.ChunkedArray) -> Reading:
+def _read_text(text: pa.ChunkedArray, counts: NDArray[np.intp]) -> Reading:
+    """`counts` are the numbers of cells that hold each text."""
     percents = ord("%") in _characters(text, but=_BARE)
     text = _tidy(text)
     point, comma = _parse(text, ".", ","), _parse(text, ",", ".")
@@ -149,7 +182,7 @@ def _read_text(text: pa.ChunkedArray) -> Reading:
     by_point = np.where(fits_point, point, np.where(fits_comma, comma, neither))
     by_point[np.isneginf(by_point)] = np.inf
     by_comma = np.where(fits_point & fits_comma & np.isfinite(by_point), comma, by_point)
-    points, commas = int((fits_point & ~fits_comma).sum()), int((fits_comma & ~fits_point).sum())
+    points, commas = int(counts[fits_point & ~fits_comma].sum()), int(counts[fits_comma & ~fits_point].sum())
     return Reading(by_point, by_comma, points, commas, percents)
 
 

@@ -1,27 +1,18 @@
-"""A stratified, weighted training sample from a book too large to read.
-
-Each pair of outcome label and protected group gets an equal part of the sample, or all its rows if it has fewer,
-so rare outcomes are kept whole. A row's weight is the number of rows that it stands for.
-"""
+"""The stratified sample, drawn by the database or cluster that holds the book."""
 
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from msgspec.structs import replace
 from sqlglot import exp
 from sqlglot.expressions import Expr
 
-from scorecard.errors import InputError
 from scorecard.export.engines import call, case, cast, engine
 from scorecard.metrics import even_rates
 from scorecard.settings.settings import Settings
-from scorecard.values.names import find_column
-from scorecard.values.numbers import to_numbers
 from scorecard.warehouse.sources import Source
+from scorecard.warehouse.strata import MOST_STRATA, no_outcome, weighted
 
-MOST_STRATA = 200
-WEIGHT = "scorecard_weight"
 _STRATUM, _DRAW = "scorecard_stratum", "scorecard_draw"
 _PRIME = 2**31 - 1  # a product of two numbers under it fits in 64 bits
 _ROUNDS = 3
@@ -34,7 +25,7 @@ def draw_sample(source: Source, settings: Settings) -> tuple[pd.DataFrame, Setti
     if len(strata) > MOST_STRATA:
         strata = _strata(source, keys := keys[:1])
     if len(strata) > MOST_STRATA:
-        raise InputError(f"The target {settings.target!r} has over {MOST_STRATA} labels, so it is no outcome.")
+        raise no_outcome(settings)
     sizes = strata.iloc[:, -1].to_numpy(np.int64)
     everything = exp.select("*").from_(source.relation)
     if sizes.sum() <= settings.sample_rows:
@@ -50,9 +41,7 @@ def draw_sample(source: Source, settings: Settings) -> tuple[pd.DataFrame, Setti
     frame = source.fetch(exp.select("*").from_(marked.subquery("marked")).where(exp.column(draws[-1]) < case(limits)))
     stratum = frame[_STRATUM].to_numpy(np.intp)
     weights = sizes[stratum] / np.bincount(stratum)[stratum]
-    name = WEIGHT if settings.weight is None else str(find_column(frame.columns, settings.weight))
-    frame[name] = weights if settings.weight is None else weights * to_numbers(frame[name])
-    return frame.drop(columns=[_STRATUM, *draws]), replace(settings, weight=name), int(sizes.sum())
+    return *weighted(frame.drop(columns=[_STRATUM, *draws]), weights, settings), int(sizes.sum())
 
 
 def _strata(source: Source, keys: list[Expr]) -> pd.DataFrame:

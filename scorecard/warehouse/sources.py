@@ -1,11 +1,8 @@
-"""Books that stay where they lie: a database table, a Spark DataFrame, or a Parquet file too large for memory."""
+"""Books that stay where they lie: a database table or a Spark DataFrame."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from os import PathLike
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -13,7 +10,7 @@ from sqlglot import exp
 from sqlglot.expressions import Expr
 
 from scorecard.errors import InputError
-from scorecard.export.engines import call, cast, engine
+from scorecard.export.engines import engine
 from scorecard.model.model import Model
 from scorecard.values.names import find_column, has_column
 
@@ -47,10 +44,10 @@ class Source:
         return exp.column(str(find_column(self.columns, name)), quoted=True)
 
     def applicants(self, model: Model, extra: Iterable[str] = ()) -> exp.Subquery:
-        """The columns that a model reads, under its own spelling of their names. An absent id is NULL."""
+        """The columns that a model reads, under its own spelling of their names."""
         columns = {name: self.column(name) for name in (*extra, *(input.name for input in model.inputs))}
-        if (name := model.id_column) is not None:
-            columns[name] = self.column(name) if self.has(name) else cast(exp.null(), "TEXT")
+        if (name := model.id_column) is not None and self.has(name):
+            columns[name] = self.column(name)
         chosen = [column.as_(name, quoted=True) for name, column in columns.items()]
         return exp.select(*chosen or [exp.Star()]).from_(self.relation).subquery()
 
@@ -69,6 +66,8 @@ class Table(Source):
     def execute(self, statement: Expr) -> Any:
         # A DuckDB cursor is a new connection, which would not see temporary tables.
         cursor = self.connection if self.dialect == "duckdb" else self.connection.cursor()
+        if hasattr(cursor, "row_factory"):  # the connection's own may give dictionaries or objects
+            cursor.row_factory = None if self.dialect == "sqlite" else lambda cursor: tuple
         text = statement.sql(self.dialect)
         with self.failing_clearly():
             cursor.execute(text)
@@ -85,17 +84,9 @@ class Table(Source):
         cursor = self.execute(query)
         if self.dialect == "duckdb":
             return cursor.df()
-        return pd.DataFrame(list(map(tuple, cursor.fetchall())), columns=[entry[0] for entry in cursor.description])
-
-
-class ParquetFile(Table):
-    """A file behind a DuckDB connection of our own, which keeps nothing once it is closed."""
-
-    def __init__(self, connection: Any, path: Path) -> None:
-        super().__init__(connection, "parquet")
-        # DuckDB would read these signs in a path as a pattern.
-        literal = str(path.resolve()).translate({ord(sign): f"[{sign}]" for sign in "*?["})
-        self.name, self.relation = path.name, exp.Table(this=call("read_parquet", literal))
+        names = [entry[0] for entry in cursor.description]
+        rows = [tuple(map(row.get, names) if isinstance(row, Mapping) else row) for row in cursor.fetchall()]
+        return pd.DataFrame(rows, columns=names)
 
 
 class SparkFrame(Source):
@@ -118,20 +109,4 @@ class SparkFrame(Source):
 @contextmanager
 def opened(data: Any) -> Iterator[Source]:
     """The source for whatever `lies_elsewhere`."""
-    if isinstance(data, Source):
-        yield data
-    elif isinstance(data, str | PathLike):
-        import duckdb
-
-        with TemporaryDirectory() as spill:
-            limits = {
-                "memory_limit": "500MB",
-                "threads": 2,
-                "temp_directory": spill,
-                "autoinstall_known_extensions": False,
-            }
-            with duckdb.connect(config=limits) as connection:  # type: ignore[arg-type]
-                connection.execute("SET enable_progress_bar = false")
-                yield ParquetFile(connection, Path(data))
-    else:
-        yield SparkFrame(data)
+    yield data if isinstance(data, Source) else SparkFrame(data)

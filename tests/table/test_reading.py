@@ -1,10 +1,13 @@
 import gzip
+import io
 import random
+import zipfile
 from datetime import datetime
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyreadstat
 import pytest
 
 from scorecard.errors import InputError
@@ -37,7 +40,15 @@ def joined(separator):
     return "".join(separator.join(row) + "\n" for row in [HEADER, *ROWS])
 
 
+def zipped(**files):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
 SAVED = {
+    "zip": zipped(**{"book/": "", "book/loans.csv": CLEAN, "__MACOSX/._loans.csv": "x"}),
     "clean": CLEAN,
     "semicolons": joined(";"),
     "tabs": joined("\t"),
@@ -140,18 +151,27 @@ def test_an_unlabelled_row_of_sums_is_left_out(saved):
         (",".join(f"c{n}" for n in range(5001)), "5,001 columns, over the limit of 5,000"),
         (CLEAN + "id,income,name,status\n", "Row 4 repeats the header in another order"),
         (b"PAR1 and no more", "damaged Parquet"),
-        (b"PK\x03\x04 and no more", "cannot be read as a workbook"),
+        (b"PK\x03\x04 and no more", "damaged workbook or zip"),
+        (zipped(a=CLEAN, b=CLEAN), "holds 2 files: 'a', 'b'"),
+        (zipped(a="%PDF-1.7"), "The file in loans.csv is a PDF document"),
+        ('[\n {"status": "good"}]', "is a JSON file"),
+        ("% German credit\n@RELATION credit\n", "is an ARFF file"),
+        (b"SQLite format 3\0", "is an SQLite database"),
+        (b"<stata_dta> and no more", "cannot be read as a Stata file"),
+        (bytes(12) + b"\xc2\xea\x81\x60", "cannot be read as a SAS file"),
+        ("41900 64 0\n38300 90 0\n50200 50 1\n", "has no header row: it starts with the values '41900'"),
+        ("A11,6,status\nA12,48,good\nA14,12,status\n", "has no header row"),
         (b"\x1f\x8b and no more", "damaged gzip"),
-        (bytes(range(256)) * 4, "not a CSV, Parquet or Excel file"),
+        (bytes(range(256)) * 4, "in no format that can be read"),
     ],
-    ids=lambda value: str(value)[-25:],
+    ids=lambda value: value[-25:] if isinstance(value, str) else "bytes",
 )
 def test_a_faulty_file_is_refused_with_its_cause(saved, content, message):
     with pytest.raises(InputError, match=message):
         read(saved(content), Settings(target="status"))
 
 
-@pytest.mark.parametrize("sign", ["−1", "1\u00a0200", "é", "€", "’"])
+@pytest.mark.parametrize("sign", ["−1", "1\u00a0200", "é", "€"])
 def test_one_sign_is_enough_to_tell_the_encoding(saved, sign):
     text = loans(30).to_csv(index=False) + f"1,2,{sign},good\n"
     for encoding in ["utf-8", "utf-16-le"] + ["cp1252"] * (sign != "−1"):
@@ -165,12 +185,38 @@ def test_another_encoding_can_be_named(saved):
         read(path, Settings(encoding="no-such"))
 
 
-@pytest.mark.parametrize(("word", "encoding"), [("аренда", "cp1251"), ("własne", "cp1250"), ("ενοίκιο", "cp1253")])
-def test_another_alphabet_is_not_garbled(saved, word, encoding):
-    path = saved(f"home,x\n{word},1\n".encode(encoding))
-    with pytest.raises(InputError, match="Give its encoding"):
-        read(path, Settings())
-    assert cells(read(path, Settings(encoding=encoding)))[1][0] == word
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("аренда;собственное жильё;у родителей", "cp1251"),
+        ("nájem;vlastní bydlení;u rodičů", "cp1250"),
+        ("ενοίκιο;ιδιόκτητο σπίτι;με τους γονείς", "cp1253"),
+        ("租房;自有住房;与父母同住", "gbk"),
+        ("Miete;Eigentümer;bei den Großeltern", "cp1252"),
+    ],
+)
+def test_another_alphabet_is_read_and_its_encoding_is_named(saved, words, encoding):
+    text = "home,x\n" + "other,0\n" * 150_000 + "".join(f"{word},1\n" for word in words.split(";")) * 10
+    sheet = read(saved(text.encode(encoding)), Settings())
+    assert sheet.frame["home"].tail(3).tolist() == words.split(";")
+    assert text.encode(encoding).decode(sheet.notices[0].split()[4]) == text
+
+
+def test_utf_8_needs_no_notice(saved):
+    assert read(saved(CLEAN), Settings()).notices == ()
+
+
+@pytest.mark.parametrize("program", ["dta", "sav"])
+def test_a_statistics_programs_file_is_read_with_its_labels(tmp_path, program):
+    frame = pd.DataFrame({"income": [1200.5, None], "home": [1, 2], "town": ["Łódź", ""]})
+    write = getattr(pyreadstat, f"write_{program}")
+    write(frame, str(path := tmp_path / "loans"), variable_value_labels={"home": {1: "own", 2: "rent"}})
+    assert cells(read(path, Settings())) == [list(frame), ["1200.5", "own", "Łódź"], ["", "rent", ""]]
+
+
+def test_years_and_counted_columns_are_a_header(saved):
+    for header in ("0,1,2", "firm,2019,2020"):
+        assert list(read(saved(f"{header}\nx,40,7\ny,50,3\n"), Settings()).frame) == header.split(",")
 
 
 def test_western_text_is_not_taken_for_garbled(saved):

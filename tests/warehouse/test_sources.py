@@ -12,9 +12,9 @@ import scorecard
 from data.generate import loan_book
 from scorecard import InputError, Table
 from scorecard.settings.load import load_settings
-from scorecard.warehouse import size
-from scorecard.warehouse.sample import WEIGHT, draw_sample
-from scorecard.warehouse.sources import opened
+from scorecard.warehouse.loans import read_loans
+from scorecard.warehouse.sample import draw_sample
+from scorecard.warehouse.strata import WEIGHT
 from tests.support.loans import ROLES
 
 
@@ -41,6 +41,7 @@ def rows_of(frame):
     params=[
         "duckdb",
         "sqlite",
+        "sqlite with dictionary rows",
         "parquet",
         *(pytest.param(name, marks=pytest.mark.engines) for name in ("postgres", "spark")),
     ]
@@ -53,9 +54,11 @@ def source(request, loans, tmp_path, monkeypatch):
     if request.param == "duckdb":
         with duckdb.connect() as connection:
             yield Table(connection.register("loans", loans), "loans")
-    elif request.param == "sqlite":
+    elif request.param.startswith("sqlite"):
         with closing(sqlite3.connect(":memory:")) as connection:
             loans.to_sql("loans", connection, index=False)
+            if request.param != "sqlite":
+                connection.row_factory = lambda cursor, row: dict(sqlite3.Row(cursor, row))
             yield Table(connection, "loans")
     elif request.param == "postgres":
         connection = request.getfixturevalue("postgres")
@@ -64,11 +67,12 @@ def source(request, loans, tmp_path, monkeypatch):
         with connection.cursor().copy("COPY loans FROM STDIN") as copy:
             for row in rows_of(loans):
                 copy.write_row(row)
+        monkeypatch.setattr(connection, "row_factory", pytest.importorskip("psycopg.rows").dict_row)
         yield Table(connection, "public.loans")
     else:
         path = tmp_path / "loans [1].parquet" if request.param == "parquet" else tmp_path / "loans.parquet"
         loans.to_parquet(path, coerce_timestamps="ms")
-        monkeypatch.setattr(size, "MOST_ROWS_IN_MEMORY", 100)
+        monkeypatch.setattr("scorecard.table.typed.PART_BYTES", 100_000)
         yield path if request.param == "parquet" else request.getfixturevalue("spark").read.parquet(str(path))
 
 
@@ -93,10 +97,9 @@ def test_monitoring_equals_that_in_memory(demo, loans, source):
 
 
 def test_a_sample_keeps_rare_outcomes_and_its_weights_stand_for_the_book(loans, source):
-    with opened(source) as found:
-        sample, settings, total = draw_sample(found, load_settings(protected="sex", sample_rows=1200, **ROLES))
-    strata = ["OUTCOME", "SEX"]
-    assert (total, settings.weight) == (3000, WEIGHT)
+    sheet, settings = read_loans(source, load_settings(protected="sex", sample_rows=1200, **ROLES))
+    sample, strata = sheet.frame, ["OUTCOME", "SEX"]
+    assert settings.weight == WEIGHT and "of the 3,000 rows" in sheet.notices[0]
     assert len(sample) == pytest.approx(1200, abs=70)
     assert (sample["OUTCOME"] == "defaulted").sum() == (loans["OUTCOME"] == "defaulted").sum()
     assert sample.groupby(strata)[WEIGHT].sum().to_dict() == pytest.approx(loans.groupby(strata).size().to_dict())
@@ -166,6 +169,5 @@ def test_the_draw_follows_neither_the_order_of_the_rows_nor_any_period(seed):
 
 def test_scores_are_not_put_into_a_database_that_is_thrown_away(demo, loans, tmp_path, monkeypatch):
     loans.to_parquet(tmp_path / "loans.parquet")
-    monkeypatch.setattr(size, "MOST_ROWS_IN_MEMORY", 100)
     with pytest.raises(InputError, match="save the DataFrame returned"):
         scorecard.score(demo.card, tmp_path / "loans.parquet", into="scored")

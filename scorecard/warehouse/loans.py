@@ -1,0 +1,35 @@
+"""The loans that a build learns from: all of them, or a weighted sample of a large Parquet file or a warehouse."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from scorecard.settings.settings import Settings
+from scorecard.table.read import open_table, read
+from scorecard.table.sheet import Sheet
+from scorecard.warehouse.size import lies_elsewhere
+from scorecard.warehouse.strata import sample_parts
+
+
+def read_loans(data: Any, settings: Settings) -> tuple[Sheet, Settings]:
+    """The settings that come back name the sample's weights."""
+    if lies_elsewhere(data):
+        from scorecard.warehouse.sample import draw_sample
+        from scorecard.warehouse.sources import opened
+
+        with opened(data) as source:
+            frame, weighted, total = draw_sample(source, settings)
+        return _noted(replace(read(frame, weighted), name=source.name), frame, total), weighted
+    with open_table(data, settings, hashed=True) as table:
+        if table.rows is None or table.rows <= settings.sample_rows:
+            return table.whole(), settings
+        frame, weighted = sample_parts(table.parts, settings)
+        return _noted(replace(table, raw=lambda: iter([frame])).whole(), frame, table.rows), weighted
+
+
+def _noted(sheet: Sheet, sample: pd.DataFrame, total: int) -> Sheet:
+    notice = (
+        f"A stratified sample of {len(sample):,} of the {total:,} rows was drawn, and weighted to stand for them all."
+    )
+    return replace(sheet, notices=(notice,) * (len(sample) < total) + sheet.notices)
