@@ -36,7 +36,7 @@ def test_every_key_is_explained_and_every_suggestion_parses(init, tmp_path):
     settings = load_settings(tmp_path / "s.toml")
     assert (settings.protected, settings.id, settings.max_lines) == (("sex",), "ref", Settings().max_lines)
     assert list(settings.specials("months")) == [-9, -8, -7, 999] and "SECRET" not in text
-    assert settings.inputs == ("income", "ratio", "home", "months", AWKWARD)
+    assert settings.inputs == ("income", "ratio", "home", "status", "months", AWKWARD)
 
 
 def test_it_lists_what_a_build_would_use_and_names_codes_but_nothing_rare(run, tmp_path):
