@@ -9,10 +9,12 @@ from scorecard.table.bins import level_rows
 from scorecard.table.book import Book
 from scorecard.table.causes import Cause
 from scorecard.table.flags import flag_sets
+from scorecard.table.groups import is_no_answer
 from scorecard.table.limits import MOST_LEVELS
 from scorecard.table.person import in_years, is_persons_age
-from scorecard.table.prohibited import basis_of_column, basis_of_levels, basis_of_name, basis_of_values
+from scorecard.table.prohibited import basis_of_column, basis_of_levels, basis_of_values
 from scorecard.table.stated import Evidence
+from scorecard.table.vocabulary import topics_at_end, topics_of_name
 
 
 @dataclass(frozen=True)
@@ -57,18 +59,26 @@ def prohibited_cause(name: str, cells: pd.Series, settings: Settings) -> Cause |
         return None
     rows = level_rows(cells)
     by_values = basis_of_values(name, rows)
-    if found := by_values or basis_of_levels(rows, us):
+    by_levels = None if _is_place(name) else basis_of_levels(rows, us)  # towns have all kinds of name
+    if found := by_values or by_levels:
         printable = tuple(level for level in found.levels if rows[level] >= settings.audit.smallest_cell)
         return Cause("values" if by_values else "category", found.basis, printable)
     return None
 
 
 def is_sex(cells: pd.Series) -> bool:
-    """Whether a typed column is the applicant's sex, by its name or by its categories."""
-    name = str(cells.name)
-    if not 1 < cells.nunique() <= 6:
+    """Whether a typed column is the applicant's own sex, by its name or by its categories."""
+    name, rows = str(cells.name), level_rows(cells)
+    if not 1 < cells.nunique() <= 6 or topics_of_name(name) & {"someone_else", "marital_status", "share"}:
         return False
-    if basis := basis_of_name(name, us=False):
-        return basis == "sex"
-    found = basis_of_values(name, level_rows(cells))
-    return found is not None and found.basis == "sex"
+    if "sex" in topics_of_name(name):
+        return True
+    found = basis_of_values(name, rows)
+    if found is None or found.basis != "sex":
+        return False
+    # Husband and Wife among kinds of relative tell the sex of only some.
+    return sum(rows[level] for level in found.levels) >= 0.8 * sum(rows[v] for v in rows if not is_no_answer(v))
+
+
+def _is_place(name: str) -> bool:
+    return "place" in topics_at_end(name) and "country" not in topics_of_name(name)

@@ -11,7 +11,6 @@ from scorecard.table.vocabulary import matches, topics_of_name, topics_of_value
 
 YOUNGEST, OLDEST = 16, 120
 
-_OLD_AGE = re.compile(r"(?<!\d)6[25](?!\d)")  # over_60 may as well count days in arrears
 _BAND = re.compile(r"(?:[<>=≤≥(\[ ]|under|over)*\d{2,3}(?:(?:[-–, ]|to)+\d{2,3})?(?:[+)\] ]|and|or|over|older)*", re.I)
 _MOST_BANDS = 16
 
@@ -35,8 +34,6 @@ def is_persons_age(cells: pd.Series, settings: Settings) -> bool:
     name, own = str(cells.name), settings.column(str(cells.name))
     topics = topics_of_name(name)
     if own.kind == "age" or "birth" in topics or is_age(name) or is_age(own.label or ""):
-        return True
-    if "older" in topics and _OLD_AGE.search(name):
         return True
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return not topics & {"things", "amount", "share"} and _are_age_bands(cells.cat.categories)

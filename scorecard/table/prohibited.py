@@ -17,10 +17,12 @@ _US_NAMES = ("income_kind", "telephone_listing")
 _LEVELS = ("childbearing", "health", "sexual_orientation", "union", "sex", "religion", "race", "national_origin")
 _US_LEVELS = (*_LEVELS, "marital_status", "income_kind", "assistance")
 _SITUATIONS = ("childbearing", "income_kind", "assistance")  # even an ambiguous word for one of these counts
+_ADJECTIVES = ("race", "religion", "national_origin")  # an Asian restaurant is a trade
 _GROUPS = ("marital_status", "race", "religion", "sexual_orientation", "politics", "health", "union")
 _PLAIN_IN_NAMES = ("race", "religion", "sexual_orientation", "assistance")
 _ABOUT_A_GROUP = frozenset({"share", "place", "postcode", "people"})  # as in tract_pct_black
 _SEX_LETTERS = ("mf", "mw", "hf", "mv", "mk", "mz", "ek", "lp", "мж", "чж")
+_MOST_GROUPS = 60
 _OTHER = frozenset({"", "u", "x", "o", "other", "none"})
 
 
@@ -48,11 +50,14 @@ def basis_of_name(name: str, us: bool) -> str | None:
 def basis_of_column(name: str, cells: pd.Series, us: bool) -> str | None:
     """As `basis_of_name`, unless the cells settle an ambiguous name: `address` may count the years lived there."""
     basis = basis_of_name(name, us)
-    if basis in ("postcode", "personal_name") and all(m.ambiguous for m in matches(name, "names") if m.topic == basis):
-        is_number = not isinstance(cells.dtype, pd.CategoricalDtype)
-        if cells.nunique() <= 2 or (is_number and cells.abs().median() < 100):
-            return None
-    return basis
+    terms = [match for match in matches(name, "names") if match.topic == basis]
+    if not terms or not all(term.ambiguous for term in terms):
+        return basis
+    is_number = not isinstance(cells.dtype, pd.CategoricalDtype)
+    if basis in ("postcode", "personal_name"):
+        return None if cells.nunique() <= 2 or (is_number and cells.abs().median() < 100) else basis
+    is_count = is_number and cells.nunique() > _MOST_GROUPS and cells.max() > 100
+    return None if is_count and basis in ("sex", *_GROUPS) else basis
 
 
 def basis_of_values(name: str, rows: Mapping[str, int]) -> Found | None:
@@ -102,7 +107,10 @@ def levels_of(levels: Iterable[str], basis: str) -> list[str]:
 def _names(level: str, basis: str) -> bool:
     # Among trades "housewife" tells the sex, and "handy man" does not.
     topic = "woman" if basis == "sex" else basis
-    return any(match.topic == topic and (basis in _SITUATIONS or not match.ambiguous) for match in _matches(level))
+    found = [match for match in _matches(level) if match.topic == topic]
+    if basis in _SITUATIONS:
+        return bool(found)
+    return any(not match.ambiguous and (match.alone or basis not in _ADJECTIVES) for match in found)
 
 
 def _matches(level: str) -> list[Match]:

@@ -80,7 +80,8 @@ class Evidence:
 
 def _sources(cells: pd.Series, cause: Cause) -> Iterator[_Source]:
     name = str(cells.name)
-    if cause.basis is None or cause.basis in NO_GROUPS:
+    is_age_flag = cause.basis == "age" and cells.nunique() == 2
+    if cause.basis is None or (cause.basis in NO_GROUPS and not is_age_flag):
         return
     if cause.kind == "category":
         levels = levels_of(cells.cat.categories, cause.basis)

@@ -52,6 +52,7 @@ class _Term(NamedTuple):
     topic: str
     ambiguous: bool
     splits: bool  # whether it may be found across several words
+    digits: str  # which the text must hold too, as for "section 8"
 
 
 @dataclass
@@ -71,7 +72,7 @@ class _Index:
             if letters := "".join(pieces):
                 ambiguous = text != term or (len(letters) == 1 and topic != "filler")
                 splits = len(pieces) > 1 or len(letters) >= _SHORTEST_SPLIT
-                table.setdefault(letters, set()).add(_Term(topic, ambiguous, splits))
+                table.setdefault(letters, set()).add(_Term(topic, ambiguous, splits, "".join(re.findall(r"\d", text))))
 
     def find(self, run: tuple[str, ...]) -> Iterator[_Term]:
         """The terms that reach from the first of these words into the last."""
@@ -124,9 +125,9 @@ def is_country_code(label: str) -> bool:
 def matches(text: str, part: Part, beside: frozenset[str] = frozenset()) -> tuple[Match, ...]:
     """Each term in a text. Words of a name that have a topic in `beside` count as filler."""
     pieces = _unglued(_pieces(text)[:_MOST_WORDS])
-    found = list(_look_up(pieces, part))
+    found = list(_look_up(text, pieces, part))
     fillers = [match for match in found if match.topic == "filler"]
-    fillers += [match for match in _look_up(pieces, "names") if match.topic in beside] if beside else []
+    fillers += [match for match in _look_up(text, pieces, "names") if match.topic in beside] if beside else []
     idle = {at for match in fillers for at in range(match.start, match.end)}
     found = [m._replace(alone=idle.issuperset([*range(m.start), *range(m.end, len(pieces))])) for m in found]
     found = [match for match in found if match.alone or not match.ambiguous]
@@ -140,10 +141,11 @@ def _hides(innocent: Match, match: Match) -> bool:
     return match.start < innocent.end and innocent.start < match.end
 
 
-def _look_up(pieces: tuple[str, ...], part: Part) -> Iterator[Match]:
+def _look_up(text: str, pieces: tuple[str, ...], part: Part) -> Iterator[Match]:
     for start in range(len(pieces)):
         for end in range(start + 1, len(pieces) + 1):
-            yield from (Match(term.topic, start, end, term.ambiguous) for term in _terms(pieces[start:end], part))
+            terms = (term for term in _terms(pieces[start:end], part) if term.digits in text)
+            yield from (Match(term.topic, start, end, term.ambiguous) for term in terms)
 
 
 @lru_cache(maxsize=100_000)

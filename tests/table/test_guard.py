@@ -1,6 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 
+from scorecard.table.guard import is_sex
 from scorecard.table.person import is_age
 from scorecard.table.prohibited import basis_of_name
 from tests.table.loans import loans, screened
@@ -124,3 +126,106 @@ def test_a_few_small_categories_that_happen_to_be_one_group_state_nothing():
     trades = RNG.choice(list("abcdef"), 2000).astype(object)
     trades[np.flatnonzero(WOMAN)[:120]] = np.repeat(list("uvwxyz"), 20)
     assert screened(book(trade=trades), protected="group")[1].guarded == {}
+
+
+AGES = np.resize(np.arange(20, 80), 400)
+
+
+def test_chinese_names_are_treated_as_english_ones():
+    columns = {"性别": ["女", "男"] * 200, "婚姻状况": ["未婚", "未婚", "已婚", "已婚"] * 100, "年龄": AGES}
+    kept, screening = screened(loans(**columns))
+    assert list(screening.guarded) == ["性别", "婚姻状况"] and kept.ages == ("年龄",)
+
+
+def test_benefits_are_kept_out_and_an_account_holder_has_a_persons_age():
+    source = np.resize(["Salary", "Salary", "Self-employed", "Social Security", "SSI"], 400)
+    kept, screening = screened(loans(income_source=source, age_of_account_holder=AGES))
+    assert "public assistance" in screening.guarded["income_source"] and kept.ages == ("age_of_account_holder",)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("agegte62", (AGES >= 62) * 1),
+        ("over_65", AGES > 65),
+        ("age", AGES // 10 * 10),
+        ("yob", AGES + 19),
+        ("x", np.resize(["18-24", "25-44", "45-64", "65+"], 400)),
+    ],
+)
+def test_no_flag_band_or_year_of_birth_escapes_the_rule_for_62_and_over(name, cells):
+    assert "62 and over" in screened(loans(**{name: cells}))[1].guarded[name]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "own", "ruled"),
+    [
+        ("dob_years", AGES, {}, True),
+        ("x", AGES, {"kind": "age"}, True),
+        ("age", AGES, {"kind": "number"}, True),
+        ("loan_age", AGES, {}, True),
+        ("loan_age", AGES - 20, {}, False),
+    ],
+)
+def test_settings_and_values_settle_an_ambiguous_age(name, cells, own, ruled):
+    kept = screened(loans(**{name: cells}), columns={name: own})[0]
+    assert name in kept.inputs and kept.ages == (name,) * ruled
+
+
+@pytest.mark.parametrize("jurisdiction", ["us", "eu"])
+@pytest.mark.parametrize(
+    ("name", "levels"),
+    [
+        ("health_status", "a,b"),
+        ("trade_union_member", "yes,no"),
+        ("x", "healthy,chronic illness"),
+        ("job", "clerk,driver,maternity leave"),
+        ("job", "clerk,driver,housewife"),
+        ("x", "Democrat,Republican"),
+        ("x", "Deutschland,Türkei,Polen"),
+        ("country", "EE,FI,ES"),
+        ("twitter_followers", "1,20,300"),
+        ("surname", "Abel,Baker,Cole"),
+        ("postcode", "10115,80331"),
+    ],
+)
+def test_special_categories_names_and_postcodes_are_kept_out_everywhere(name, levels, jurisdiction):
+    assert name in screened(loans(**{name: np.resize(levels.split(","), 400)}), jurisdiction=jurisdiction)[1].guarded
+
+
+@pytest.mark.parametrize(
+    ("name", "levels"),
+    [
+        ("state", "CA,DE,AL,GA,IN,NY,TX"),
+        ("state", "Georgia,Texas,Ohio"),
+        ("vehicle_made_in", "Japan,Germany"),
+        ("trade", "Asian restaurant,garage"),
+        ("address", "0,3,12,7"),
+    ],
+)
+def test_look_alike_values_stay(name, levels):
+    assert not screened(loans(**{name: np.resize(levels.split(","), 400)}))[1].guarded
+
+
+def test_a_label_is_read_like_a_name_and_no_kind_passes_the_guard():
+    columns = {"v1": {"label": "Religion"}, "sex": {"kind": "number"}}
+    assert list(screened(loans(v1=[0, 1] * 200, sex=[1, 1, 2, 2] * 100), columns=columns)[1].guarded) == ["v1", "sex"]
+
+
+def test_a_cause_names_no_rare_category():
+    cause = screened(loans(job=["clerk"] * 391 + ["retired"] * 5 + ["retired, Jo Smith"] * 4))[1].guarded["job"]
+    assert cause.endswith("('retired')")
+
+
+@pytest.mark.parametrize(
+    ("name", "levels", "expected"),
+    [
+        ("CODE_GENDER", "1 2", True),
+        ("x", "男 女", True),
+        ("co_applicant_sex", "M F", False),
+        ("x", "Husband Wife Child Lodger", False),
+        ("x", "a b", False),
+    ],
+)
+def test_which_column_is_the_applicants_sex(name, levels, expected):
+    assert is_sex(pd.Series(np.resize(levels.split(), 40), name=name, dtype="category")) == expected
