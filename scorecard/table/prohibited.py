@@ -7,7 +7,6 @@ import pandas as pd
 
 from scorecard.table.causes import BASES
 from scorecard.table.groups import is_no_answer
-from scorecard.table.person import is_age as is_age
 from scorecard.table.vocabulary import Match, is_country, is_country_code, matches, topics_of_name, words
 
 NO_GROUPS = frozenset({"personal_name", "postcode", "telephone_listing", "social_network", "age"})

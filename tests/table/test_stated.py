@@ -62,8 +62,8 @@ def test_a_copy_of_a_recognised_column_is_kept_out_and_what_goes_with_its_majori
     assert list(guarded(married=~FOREIGN, x=FOREIGN * 3, children=children)) == ["married", "x"]
 
 
-def test_an_unnamed_flag_or_year_cannot_stand_in_for_age_and_age_itself_stays():
-    found = guarded(age=AGE, x=AGE >= 62, y=2020 - AGE, student=AGE < 25, retired=AGE >= 50)
+def test_an_unnamed_flag_or_copy_cannot_stand_in_for_age_and_age_itself_stays():
+    found = guarded(age=AGE, x=AGE >= 62, y=AGE / 100, student=AGE < 25, retired=AGE >= 50)
     assert {"x", "y", "retired"} <= set(found) and "age" not in found
 
 
