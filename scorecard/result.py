@@ -9,7 +9,7 @@ import msgspec
 
 from scorecard.audit.record import Review
 from scorecard.errors import InputError, listed
-from scorecard.files import PathName, write_folder
+from scorecard.files import PathName, recover, write_folder
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.policy.strategy import Strategy
 from scorecard.release import VERSION
@@ -71,11 +71,12 @@ class Result:
         """Write the pages, models and figures. A failure leaves an earlier build in the folder whole."""
         folder = Path(self.settings.out if folder is None else folder)
         files = {name: text.encode() if isinstance(text, str) else text for name, text in self._files().items()}
+        recover(folder)
         outdated = _outdated(folder, [*files, "results.json"])
         hashes = {name: _hash(content) for name, content in files.items()}
-        write_folder(folder, {"results.json": to_json(self.figures | {"files": hashes}), **files}, inputs=self.inputs)
-        for path in outdated:
-            path.unlink()
+        files["results.json"] = to_json(self.figures | {"files": hashes})
+        files["index.html"] = files.pop("index.html")  # the last to arrive, so that it stands only beside a whole build
+        write_folder(folder, files, inputs=self.inputs, remove=outdated)
         return folder
 
     def _files(self) -> dict[str, str | bytes]:
@@ -118,7 +119,7 @@ class _Manifest(msgspec.Struct):
     files: dict[str, str]
 
 
-def _outdated(folder: Path, names: list[str]) -> list[Path]:
+def _outdated(folder: Path, names: list[str]) -> list[str]:
     """The last build's alternatives that this one lacks and nobody has touched. Only a build's files are replaced."""
     try:
         hashes = msgspec.json.decode((folder / "results.json").read_bytes(), type=_Manifest).files
@@ -131,5 +132,5 @@ def _outdated(folder: Path, names: list[str]) -> list[Path]:
         return []
     present = {f"alternatives/{path.name}": path for path in folder.glob("alternatives/*") if path.is_file()}
     return [
-        path for name, path in present.items() if name not in names and _hash(path.read_bytes()) == hashes.get(name)
+        name for name, path in present.items() if name not in names and _hash(path.read_bytes()) == hashes.get(name)
     ]

@@ -77,7 +77,8 @@ def _position(frame: "pd.DataFrame", model: "Model", row: int | None, id_value: 
 
 
 def _write_letters(path: Path, model: "Model", chosen: "pd.DataFrame", config: Path | None, inputs: list[Path]) -> None:
-    from scorecard.files import write_file
+    from scorecard.cli.marks import is_letter, marked_letter
+    from scorecard.files import check_own, check_target, write_file
     from scorecard.report.letter import letter, sender
     from scorecard.words.language import counted
 
@@ -89,7 +90,9 @@ def _write_letters(path: Path, model: "Model", chosen: "pd.DataFrame", config: P
         click.echo(f"No applicant is declined, so {path} was not written.", err=True)
         return
     own = sender(model, config)
-    write_file(path, letter(model, chosen, config=config), inputs=[*inputs, *filter(None, [config, own.lender.logo])])
+    check_target(path, [*inputs, *filter(None, [config, own.lender.logo])])
+    check_own(path, is_letter, "explain --letter")
+    write_file(path, marked_letter(letter(model, chosen, config=config)))
     click.echo(f"Wrote {counted(len(chosen), 'letter')} to {path}.", err=True)
     if own.missing:
         click.echo(f"Fill in the marked gaps, or set {', '.join(own.missing)} under [lender] in --config.", err=True)

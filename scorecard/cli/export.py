@@ -27,7 +27,8 @@ def command(model: Path, to: str, dialect: str | None, table: str | None, out: P
     tests               a CSV of made-up applicants with expected answers, to check any port
     svg, png, pdf, dot  the diagram of a tree
     """
-    from scorecard.files import write_file
+    from scorecard.cli.marks import is_export, marked_export
+    from scorecard.files import check_own, check_target, write_file
     from scorecard.model.storage import load
     from scorecard.report.formats import export
 
@@ -36,9 +37,12 @@ def command(model: Path, to: str, dialect: str | None, table: str | None, out: P
         raise click.UsageError(f"--{next(iter(given))} applies only to --to sql.")
     if out is None and to in BINARY and sys.stdout.isatty():
         raise click.UsageError(f"A {to} file cannot be shown in a terminal. Add --out {model.stem}.{to}.")
-    content = export(load(model), to, **given)
+    if out is not None:
+        check_target(out, [model])
+        check_own(out, is_export, "export")
+    content = marked_export(export(load(model), to, **given), to)
     if out is None:
         show([content])
     else:
-        write_file(out, content, inputs=[model])
+        write_file(out, content)
         click.echo(f"Wrote {out}", err=True)

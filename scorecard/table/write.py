@@ -1,9 +1,12 @@
 """Frames to files in which text stays text and numbers stay numbers, also when a spreadsheet opens them."""
 
+import csv
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 import numpy as np
@@ -12,12 +15,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scorecard.errors import InputError
+from scorecard.files import check_own
 from scorecard.values.text import as_arrow
 
 SUFFIXES = (".csv", ".parquet", ".xlsx")
 _FORMULA, _NEGATIVE = r"^(\s*[-=+@]|[\t\r])", r"^-\d+(\.\d+)?$"
 _QUOTED = r'[,;"\t\r\n]'  # some spreadsheets split at a semicolon or tab, which could start a formula in mid-cell
-_SHEET_ROWS = 1_048_576
+_SHEET, _SHEET_ROWS = "Scored", 1_048_576
+_SCORED = ["probability_bad", "grade", "decision", "reason_1", "reason_2", "reason_3", "reason_4", "flags"]
 
 
 def to_csv(frame: pd.DataFrame, guard: str = "'") -> bytes:
@@ -67,8 +72,34 @@ def _wrap(text: pa.Array, where: pa.Array, before: str, after: str) -> pa.Array:
 
 
 def check_suffix(path: Path) -> None:
+    """Refuse a name of no known format, and a file there that holds anything but scored rows."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"Cannot tell the format of {path}. End its name with {', '.join(SUFFIXES)}.")
+    check_own(path, _is_scored, "score")
+
+
+def _is_scored(path: Path) -> bool:
+    """Only an id and the score or rule come before the fixed columns. With more, the file holds somebody's work."""
+    try:
+        names = _header(path)
+    except Exception:  # each reader has its own errors for a file that is not of its format
+        return False
+    return _SCORED in (names[1:], names[2:])
+
+
+def _header(path: Path) -> list[object]:
+    if path.suffix.lower() == ".csv":
+        with path.open(encoding="utf-8", newline="") as text:
+            return list(next(csv.reader(text)))
+    with path.open("rb") as file:
+        if path.suffix.lower() == ".parquet":
+            from pyarrow.parquet import read_schema
+
+            return list(read_schema(file).names)
+        from openpyxl import load_workbook
+
+        book = load_workbook(file, read_only=True)
+        return list(next(book[_SHEET].values)) if book.sheetnames == [_SHEET] else []
 
 
 def write_table(parts: Iterable[pd.DataFrame], path: Path) -> None:
@@ -78,8 +109,10 @@ def write_table(parts: Iterable[pd.DataFrame], path: Path) -> None:
     with path.open("wb") as file:
         if suffix == ".csv":
             file.writelines(csv_parts(chain([first], parts)))
+        elif suffix == ".parquet":
+            _write_parquet(first, parts, file)
         else:
-            (_write_parquet if suffix == ".parquet" else _write_workbook)(first, parts, file)
+            file.write(_workbook(first, parts, path.parent))
 
 
 def _write_parquet(first: pd.DataFrame, rest: Iterator[pd.DataFrame], file: BinaryIO) -> None:
@@ -93,19 +126,30 @@ def _write_parquet(first: pd.DataFrame, rest: Iterator[pd.DataFrame], file: Bina
             writer.write_table(pa.Table.from_pandas(part, schema, preserve_index=False))
 
 
-def _write_workbook(first: pd.DataFrame, rest: Iterator[pd.DataFrame], file: BinaryIO) -> None:
-    from xlsxwriter import Workbook
+def _workbook(first: pd.DataFrame, rest: Iterator[pd.DataFrame], folder: Path) -> bytes:
+    from xlsxwriter.exceptions import FileCreateError
 
     parts = [first]
     for part in rest:
         parts.append(part)
         if sum(map(len, parts)) >= _SHEET_ROWS:
             raise InputError(f"A workbook holds at most {_SHEET_ROWS - 1:,} rows. Write .csv or .parquet.")
-    with Workbook(file, {"constant_memory": True}) as workbook:
+    try:
+        with TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as spill:
+            _write_sheet(parts, content := BytesIO(), spill)
+    except FileCreateError as error:
+        raise error.args[0] from None  # the system's own error, such as a full disk
+    return content.getvalue()
+
+
+def _write_sheet(parts: list[pd.DataFrame], file: BinaryIO, spill: str) -> None:
+    from xlsxwriter import Workbook
+
+    with Workbook(file, {"constant_memory": True, "tmpdir": spill}) as workbook:
         workbook.set_properties({"created": datetime(2000, 1, 1)})  # the same rows give the same bytes
-        sheet, bold = workbook.add_worksheet("Scored"), workbook.add_format({"bold": True})
+        sheet, bold = workbook.add_worksheet(_SHEET), workbook.add_format({"bold": True})
         sheet.freeze_panes(1, 0)
-        for column, (name, cells) in enumerate(first.items()):
+        for column, (name, cells) in enumerate(parts[0].items()):
             longest = max(len(str(cell)) for cell in [name, *cells.head(200)])
             sheet.set_column(column, column, min(longest + 2, 60))
             sheet.write_string(0, column, str(name), bold)
