@@ -29,13 +29,12 @@ from scorecard.settings.settings import Settings
 from scorecard.table.book import Book
 from scorecard.table.findings import Findings, examine
 from scorecard.table.intake import take_in, type_columns
-from scorecard.table.read import read
 from scorecard.table.record import Intake
 from scorecard.table.screen import screen
 from scorecard.table.sheet import Sheet
 from scorecard.table.split import split
 from scorecard.validate.validation import refit_predictors, validate
-from scorecard.warehouse.size import lies_elsewhere
+from scorecard.warehouse.loans import read_loans
 
 
 @one_thread()
@@ -56,7 +55,7 @@ def build(
     settings = load_settings(config, **options)
     check_lender(settings.lender)
     progress("Reading the loans")
-    book, intake, findings = _read_loans(data, settings)
+    book, intake, findings = _take_in(*read_loans(data, settings))
     settings = findings.amend(settings)
     stamp = {"id_column": intake.id_column, "provenance": Provenance(VERSION, intake.sha256, recorded(settings))}
 
@@ -110,22 +109,6 @@ def build_demo(progress: Progress = silent) -> Result:
     """Build on the bundled synthetic book."""
     folder = bundled("data")
     return changed(build(folder / "loans.csv", config=folder / "loans.toml", progress=progress), synthetic=True)
-
-
-def _read_loans(data: Any, settings: Settings) -> tuple[Book, Intake, Findings]:
-    if not lies_elsewhere(data):
-        return _take_in(read(data, settings), settings)
-    from scorecard.warehouse.sample import draw_sample
-    from scorecard.warehouse.sources import opened
-
-    with opened(data) as source:
-        frame, weighted, total = draw_sample(source, settings)
-    book, intake, findings = _take_in(read(frame, weighted), weighted)
-    notice = (
-        f"A stratified sample of {len(frame):,} of the {total:,} rows was drawn, and weighted to stand for them all."
-    )
-    notices = (notice,) * (len(frame) < total) + intake.notices
-    return book, changed(intake, name=source.name, notices=notices), findings
 
 
 def _take_in(sheet: Sheet, settings: Settings) -> tuple[Book, Intake, Findings]:

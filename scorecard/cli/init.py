@@ -31,7 +31,10 @@ def command(data: Path, out: Path, **options: Any) -> None:
     if lexists(out):
         raise InputError(f"{out} exists already, and init never overwrites. Choose another name with --out.")
     settings = load_settings(**{name: value for name, value in options.items() if value != ()})
-    starter = starter_settings(read(data, settings), settings)
+    sheet = read(data, settings)
+    for notice in sheet.notices:
+        click.echo(notice, err=True)
+    starter = starter_settings(sheet, settings)
     write_file(out, starter.text)
     if starter.codes:
         click.echo(f"A build takes these as special codes, not amounts: {codes_in_words(starter.codes)}.", err=True)

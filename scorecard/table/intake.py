@@ -83,7 +83,7 @@ def take_in(sheet: Sheet, settings: Settings, typed: Columns | None = None) -> t
         records,
         named.get("id"),
         excluded,
-        (*selection.notices, *_unreadable(records, inputs)),
+        (*sheet.notices, *selection.notices, *_unreadable(records, inputs)),
         sheet.notes,
     )
 
