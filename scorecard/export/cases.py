@@ -15,6 +15,7 @@ from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition, Range
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.policy.values import Value, cell_example
+from scorecard.policy.wording import draft_note
 
 Profile = dict[str, Value]
 Case = tuple[str, Profile]
@@ -23,8 +24,13 @@ MIXES_TRIED, MIXES_KEPT = 5000, 25
 
 
 def cases(model: Model) -> pd.DataFrame:
-    """The id, what the case tests, the model's inputs as text, and each scored column as `expected_<name>`."""
+    """The id, what the case tests, the model's inputs as text, and each scored column as `expected_<name>`.
+
+    A draft says so beside every case, where no loader takes it for a row or a column.
+    """
     names, profiles = zip(*_Maker(model).cases(), strict=True)
+    if model.draft:
+        names = tuple(f"{name}. {draft_note(model)}" for name in names)
     table = _as_text(profiles, model)
     scored = model.score(table).iloc[:, int(model.id_column is not None) :]
     if model.id_column is not None and model.id_column not in table:
@@ -42,19 +48,23 @@ def _as_text(profiles: Sequence[Profile], model: Model) -> pd.DataFrame:
 
 
 def _edges(grid: Grid) -> Iterator[tuple[str, float]]:
-    """Each cut, and the nearest value on its other side: a step of 1 for whole numbers, else far finer than any cut."""
-    ends = [limit for cut in grid.cuts for limit in plan.limits(Range(cut))]
+    """Each cut and each end of the valid range, and the nearest value on its other side.
+
+    The step is 1 for whole numbers, and else far finer than any cut.
+    """
+    ends = [limit for edge in grid.edges for limit in plan.limits(Range(edge))]
     places = max((-int(Decimal(plan.numeral(end)).as_tuple().exponent) for _, end in ends), default=0)
-    finest = 0 if grid.input.whole and places <= 0 else max(places, 0) + 3
+    finest = 0 if (grid.input.whole or grid.input.is_count) and places <= 0 else max(places, 0) + 3
     codes = {special.code for special in grid.input.specials}
-    for operator, end in ends:
+    for edge, (operator, end) in zip(grid.edges, ends, strict=True):
+        name = "the cut" if edge in grid.cuts else "the end of the valid range"
         places = min(finest, 13 - Decimal(end).adjusted())  # a spreadsheet holds 15 digits
         step = (1 if operator == ">" else -1) * 10.0**-places
         beside = round(end + step, places)
         while beside in codes:
             beside = round(beside + step, places)
-        yield f"on the cut at {plan.numeral(end)}", float(end)
-        yield f"just {'over' if step > 0 else 'under'} the cut at {plan.numeral(end)}", beside + 0.0
+        yield f"on {name} at {plan.numeral(end)}", float(end)
+        yield f"just {'over' if step > 0 else 'under'} {name} at {plan.numeral(end)}", beside + 0.0
 
 
 class _Maker:
@@ -66,14 +76,14 @@ class _Maker:
         self.clear = {name: np.ones(len(grid.cells), bool) for name, grid in self.grids.items()}
         for knock_out in model.policy.knock_outs:
             condition = min(knock_out.when, key=lambda condition: condition.column not in own)
-            self.clear[condition.column] &= ~self.grids[condition.column].matches(condition)
+            self.clear[condition.column] &= ~self.grids[condition.column].matches(condition, as_given=True)
 
     def cases(self) -> Iterator[Case]:
         model = self.model
         found = list(self._card(model) if isinstance(model, CardModel) else self._tree(model))
         start = found[0][1]
         for number, knock_out in enumerate(model.policy.knock_outs, 1):
-            profile = start | self._meeting(knock_out.when)
+            profile = start | self._meeting(knock_out.when, as_given=True)
             found.append((f"knock-out {number}", profile))
             for column in dict.fromkeys(condition.column for condition in knock_out.when):
                 found += self._varied(profile, column, f"knock-out {number}: ")
@@ -89,15 +99,16 @@ class _Maker:
         levels = [value for value in values if isinstance(value, str)]
         return [*values, UNREADABLE if grid.input.kind == "number" else plan.free(UNSEEN, levels)]
 
-    def _ranked(self, column: str, conditions: Sequence[Condition]) -> list[tuple[bool, Value]]:
+    def _ranked(self, column: str, conditions: Sequence[Condition], as_given: bool = False) -> list[tuple[bool, Value]]:
         """Values that meet the conditions, plainest first, each with whether it is known and clear of knock-outs."""
         grid, clear = self.grids[column], self.clear[column]
-        met = np.logical_and.reduce([grid.known | True, *(grid.matches(c) for c in conditions if c.column == column)])
+        each = (grid.matches(c, as_given=as_given) for c in conditions if c.column == column)
+        met = np.logical_and.reduce([grid.known | True, *each])
         cells = sorted(np.flatnonzero(met), key=lambda cell: (not grid.known[cell], not clear[cell]))
         return [(bool(grid.known[cell] and clear[cell]), self.examples[column][cell]) for cell in cells]
 
-    def _meeting(self, conditions: Sequence[Condition]) -> Profile:
-        return {c.column: value for c in conditions for _, value in self._ranked(c.column, conditions)[:1]}
+    def _meeting(self, conditions: Sequence[Condition], as_given: bool = False) -> Profile:
+        return {c.column: value for c in conditions for _, value in self._ranked(c.column, conditions, as_given)[:1]}
 
     def _plain(self) -> Profile:
         return {name: self._ranked(name, ())[0][1] for name in self.grids}
@@ -107,11 +118,8 @@ class _Maker:
         yield from _edges(grid)
         for cell, value in zip(grid.cells, self.examples[input.name], strict=True):
             if cell.state != "range":
-                named = {
-                    "level": value,
-                    "special": f"the special code {cell.value or 0:.15g}" if input.specials else "",
-                }
-                yield str(named.get(cell.state, cell.state)), value
+                code = f"the special code {value:.15g}" if cell.state == "special" else cell.flag
+                yield str(value) if cell.state == "level" else code, value
         for level in [level for level in input.levels if level.swapcase().swapcase() == level][:1]:
             yield f"{level}, with spaces and in another case", f" {level.swapcase()} "
 

@@ -11,7 +11,7 @@ from decimal import Decimal
 from xml.etree.ElementTree import Element
 
 from scorecard.export import plan
-from scorecard.export.bands import band_name
+from scorecard.export.bands import band_name, in_order
 from scorecard.export.markup import document, tag
 from scorecard.export.plan import REASONS, Cause, Test
 from scorecard.model.cells import Cell, Grid
@@ -23,7 +23,7 @@ from scorecard.values.names import key
 Row = tuple[Mapping[str, str], str]  # a test for each variable that matters, and the answer
 KEYWORDS = (
     "and|between|date|duration|else|every|external|false|for|function|if|in|instance|not|null|of|or|return|satisfies|"
-    "some|then|time|true|count|exp|lower|case|replace|string|substring"
+    "some|then|time|true|count|exp|floor|lower|case|replace|string|substring"
 )
 PLAIN_NAME = re.compile(rf"(?!({KEYWORDS})$)[A-Za-z][A-Za-z0-9_]*")
 EMPTY = '<= ""'  # the test for an empty text, in a form that every engine reads
@@ -54,12 +54,13 @@ def to_dmn(model: Model) -> str:
     ]
     root = tag(
         "definitions",
+        tag("description", plan.title(model)),
         *inputs,
         *(_element(decision, ids, types) for decision in decisions),
         _layout(decisions, ids),
         xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/",
         id=f"policy_{model.version}",
-        name=f"Lending policy {model.kind} {model.version}",
+        name=f"Lending policy {model.kind} {model.version}" + " (draft)" * bool(model.draft),
         namespace=f"urn:scorecard:{model.version}",
         exporter="scorecard",
         exporterVersion=VERSION,
@@ -93,7 +94,7 @@ def _table_element(decision: Decision, types: dict[str, str]) -> Element:
         tag("rule", *(_holding("inputEntry", tests.get(name, "-")) for name in tested), _holding("outputEntry", answer))
         for tests, answer in decision.rows
     ]
-    output = tag("output", typeRef="string" if decision.type == "Any" else decision.type)
+    output = tag("output", name=decision.name, typeRef="string" if decision.type == "Any" else decision.type)
     return tag("decisionTable", *columns, output, *rules, hitPolicy=decision.hit_policy)
 
 
@@ -180,15 +181,17 @@ class _Writer:
         yield _table(self.own("grade"), "string", [*by_grade, ({}, _feel(worst))])
         yield from self._flags()
         merits = [({flags: "null", self.result: _unary(test)}, _feel(then)) for test, then in plan.merits(model)]
-        knock_outs = [(self._meets(knock_out.when), '"decline"') for knock_out in model.policy.knock_outs]
+        knock_outs = [
+            (self._meets(knock_out.when, as_given=True), '"decline"') for knock_out in model.policy.knock_outs
+        ]
         rest = [({flags: "null"}, '"decline"'), ({}, '"refer"')]
         yield _table(self.own("decision"), "string", [*knock_outs, *merits, *rest])
         yield from self._reasons()
 
-    def _meets(self, conditions: Iterable[Condition]) -> dict[str, str]:
+    def _meets(self, conditions: Iterable[Condition], as_given: bool = False) -> dict[str, str]:
         held: dict[str, list[str]] = {}
         for condition in conditions:
-            name, met = condition.column, self.grids[condition.column].matches(condition)
+            name, met = condition.column, self.grids[condition.column].matches(condition, as_given=as_given)
             kept = held.get(name, self.bands[name])
             held[name] = [band for band, meets in zip(self.bands[name], met, strict=True) if meets and band in kept]
         # No band is null, so that test stands for a condition that nothing meets.
@@ -197,7 +200,8 @@ class _Writer:
     def _bands(self, grid: Grid) -> Iterator[Decision]:
         column = grid.input.name
         raw, band = self.variables[column], self.name(column, "band")
-        *named, (_, blank), (_, rest) = zip(grid.cells, map(_feel, self.bands[column]), strict=True)
+        *named, blank, rest = map(_feel, self.bands[column])
+        whole = self.name(column, "is_whole")
         rows: list[Row] = [({raw: "null"}, blank)]
         if grid.input.kind == "category":
             value = self.name(column, "value")
@@ -209,7 +213,13 @@ class _Writer:
             value, readable = raw, self.name(column, "is_number")
             yield Decision(readable, "boolean", (raw,), formula=f"{raw} instance of number")
             rows.append(({readable: "false"}, rest))
-        rows += [({value: _holds(cell)}, name) for cell, name in sorted(named, key=lambda n: n[0].state == "range")]
+            if any(cell.state == "fraction" for cell in grid.cells):
+                yield _table(
+                    whole, "boolean", [({readable: "false"}, "false"), ({}, f"floor({raw}) = {raw}")], also=[raw]
+                )
+        for at, cell in in_order(grid):
+            if cell.value is not None:
+                rows.append(({value: _holds(cell)} | ({whole: "false"} if cell.state == "fraction" else {}), named[at]))
         yield _table(band, "string", [*rows, ({}, rest)])
         unknown = [(cell, name) for cell, name in zip(grid.cells, self.bands[column], strict=True) if not cell.known]
         flags = [({band: _feel(name)}, _feel(f"; {column}: {cell.flag}")) for cell, name in unknown]
@@ -268,4 +278,4 @@ class _Writer:
             )
 
     def _applies(self, cause: Cause) -> dict[str, str]:
-        return ({self.result: str(cause.rule)} if cause.rule else {}) | self._meets(cause.when)
+        return ({self.result: str(cause.rule)} if cause.rule else {}) | self._meets(cause.when, cause.as_given)

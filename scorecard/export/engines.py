@@ -87,6 +87,9 @@ class Engine:
     def clamp(self, value: Expr, limit: int) -> Expr:
         return call("GREATEST", -limit, call("LEAST", limit, value))
 
+    def whole(self, value: Expr) -> Expr:
+        return call("FLOOR", value)
+
     def _unquoted(self, part: str) -> str:
         return part
 
@@ -102,21 +105,36 @@ class Engine:
         return exp.Trim(this=cast(column, "TEXT"), expression=spaces)
 
     def _stored_as_numbers(self, column: Expr, levels: Sequence[str]) -> list[tuple[Expr, object]]:
-        """Codes are often stored as numbers. Then code 007 reads as '7', and in a column of floats 7 reads as '7.0'."""
-        codes = {level: float(level) for level in levels if re.fullmatch(r"-?[0-9]{1,15}(\.00?)?", level)}
+        """Codes are often stored as numbers. Then code 007 reads as '7', and code 7 as '7.0' or '7.00'.
+
+        A column of numbers has no spelling, so its value is the one category that is this number, or else the
+        number's shortest form. A text is the category that it spells, or else one that a program has rewritten.
+        """
+        codes = {level: float(level) for level in levels if re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?", level)}
         if not codes:
             return []
-        floating, text = self._type(column).isin(*self.float_types), cast(column, "TEXT")
-        rewritten: list[tuple[Expr, object]] = [
-            (self._parsed(column).eq(number(code)), level)
-            for level, code in codes.items()
-            if level != numeral(code) and list(codes.values()).count(code) == 1
-        ]
+        text, fractional = self._trimmed(column), self._is_fractional(column)
+        point = text.like("%.%").and_(call("LOWER", text).like("%e%").not_())
+        shortest = case([(point, self._without(self._without(text, "0"), "."))], text)
+        rewritten: list[tuple[Expr, object]] = []
+        for level, code in codes.items():
+            if level != numeral(code) and list(codes.values()).count(code) == 1:
+                same = self._parsed(column).eq(number(code))
+                rewritten.append((same if code.is_integer() else fractional.and_(same), level))
+        padded = (text.like("%.0").or_(text.like("%.00"))).and_(text.isin(*codes).not_())
         return [
             *rewritten,
-            (floating.and_(text.like("%.0")), call("REPLACE", text, ".0", "")),
-            (floating.and_(call("LOWER", text).eq("nan")), exp.null()),
+            (fractional.and_(call("LOWER", text).eq("nan")), exp.null()),
+            (fractional.or_(padded.and_(shortest.isin(*codes))), shortest),
         ]
+
+    def _is_fractional(self, column: Expr) -> Expr:
+        """Whether the column's type is a float or a decimal."""
+        type = self._type(column)
+        return type.isin(*self.float_types, "numeric").or_(call("LOWER", type).like("decimal%"))
+
+    def _without(self, text: Expr, last: str) -> Expr:
+        return exp.Trim(this=text.copy(), expression=exp.convert(last), position="TRAILING")
 
     def _type(self, column: Expr) -> Expr:
         return call("TYPEOF", column)
@@ -144,6 +162,10 @@ class Spark(Engine):
 
     def join(self, pieces: Sequence[Expr]) -> Expr:
         return call("CONCAT_WS", "", *pieces)
+
+    def whole(self, value: Expr) -> Expr:
+        """FLOOR gives a 64-bit integer, which not every whole number fits."""
+        return call("RINT", value)
 
     def _parsed(self, column: Expr) -> Expr:
         """Java would read the text '30d' as 30."""

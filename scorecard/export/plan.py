@@ -1,8 +1,8 @@
 """What every export takes from a model: working names, conditions as plain tests, and the reasons in one list.
 
-Each input has up to three working fields. Its *value* is a float64 or a trimmed lower-case text, and is missing for a
-blank. Its *flag* is missing unless the value is unknown. A number's *amount* is its value if that is an ordinary
-number, and is missing for a blank, a special code or an unreadable value.
+Each input has up to four working fields. Its *value* is a float64 or a trimmed lower-case text, and is missing for a
+blank. Its *flag* is missing unless the value is unknown. A number's *given* is its value unless that is a blank, a
+special code or unreadable: knock-outs read it. Its *amount* is the same unless it is flagged: cards and trees read it.
 """
 
 import re
@@ -14,9 +14,11 @@ from typing import Literal
 import numpy as np
 from msgspec.structs import replace
 
+from scorecard.model.cells import FLAGS, Grid
 from scorecard.model.condition import Condition, Range, just_over
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.model.policy import DECISIONS, MOST_REASONS, Decision
+from scorecard.policy.wording import draft_note
 from scorecard.values.names import key
 
 REASONS = tuple(f"reason_{place}" for place in range(1, MOST_REASONS + 1))
@@ -26,10 +28,10 @@ Comparison = Literal[">=", ">", "<", "<="]
 
 @dataclass(frozen=True)
 class Test:
-    """One test on a working field. Only "missing" is true of a missing field."""
+    """One test on a working field. Only "missing" is true of a missing field, and "fraction" means not whole."""
 
-    field: Literal["value", "amount", "flag"]
-    operator: Comparison | Literal["in", "missing", "present"]
+    field: Literal["value", "given", "amount", "flag"]
+    operator: Comparison | Literal["in", "missing", "present", "fraction"]
     values: tuple[float | str, ...] = ()
 
 
@@ -43,15 +45,28 @@ def limits(span: Range) -> list[tuple[Comparison, float]]:
     return found
 
 
-def ways(condition: Condition) -> list[list[Test]]:
+def ways(condition: Condition, as_given: bool = False) -> list[list[Test]]:
     """A condition is met if all the tests of any one way are true."""
     found = []
     if condition.range:
-        ends = [Test("amount", operator, (end,)) for operator, end in limits(condition.range)]
-        found.append(ends or [Test("amount", "present")])
+        field: Literal["given", "amount"] = "given" if as_given else "amount"
+        ends = [Test(field, operator, (end,)) for operator, end in limits(condition.range)]
+        found.append(ends or [Test(field, "present")])
     if condition.codes or condition.levels:
         found.append([Test("value", "in", (*condition.codes, *(key(level) for level in condition.levels)))])
     return found + [[Test("value", "missing")]] * condition.blank + [[Test("flag", "present")]] * condition.unknown
+
+
+def number_flags(grid: Grid) -> list[tuple[Test, str]]:
+    """The flag of a number that could be read is that of the first test that is true. The rest are known."""
+    input = grid.input
+    found = [(Test("value", "in", (s.code,)), FLAGS["special"]) for s in input.specials if not s.seen]
+    if not input.numbers_seen:
+        return [*found, (Test("given", "present"), FLAGS["amount"])]
+    if input.valid:
+        low, high = map(float, input.valid)
+        found += [(Test("given", "<", (low,)), FLAGS["outside"]), (Test("given", ">", (high,)), FLAGS["outside"])]
+    return found + [(Test("given", "fraction"), FLAGS["fraction"])] * input.is_count
 
 
 def known_part(condition: Condition) -> Condition | None:
@@ -74,6 +89,10 @@ class Cause:
     when: tuple[Condition, ...] = ()
     rule: int | None = None  # for a tree's merit reasons, which go to that rule alone
 
+    @property
+    def as_given(self) -> bool:
+        return self.stage == "knock_out"
+
 
 def causes(model: Model) -> list[Cause]:
     found = [Cause("knock_out", knock_out.reason, knock_out.when) for knock_out in model.policy.knock_outs]
@@ -82,6 +101,11 @@ def causes(model: Model) -> list[Cause]:
         when = tuple(replace(condition, unknown=False) for condition in reason.when)
         found.append(Cause("reserve" if reason.reserve else "merit", reason.text, when, reason.rule))
     return found
+
+
+def title(model: Model) -> str:
+    """What an export says of itself, including why it is a draft."""
+    return f"Lending policy: {model.kind} {model.version}. {draft_note(model)}".rstrip()
 
 
 def separator(model: Model) -> str:

@@ -3,6 +3,7 @@
 Inputs keep their own names. PMML has one namespace for all fields, so a field of ours gives way with an underscore.
 """
 
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
@@ -26,12 +27,14 @@ UNREADABLE = sys.float_info.max  # stands in for an invalid number, since not ev
 OPERATORS = {">=": "greaterOrEqual", ">": "greaterThan", "<": "lessThan", "<=": "lessOrEqual"}
 OPERATORS |= {"missing": "isMissing", "present": "isNotMissing"}
 TYPES = {"number": ("double", "continuous"), "category": ("string", "categorical")}
+# pypmml reads an empty constant as "null", and loses all that comes before one of these characters.
+FRAGILE = re.compile(r"^$|[][&<>\r\n\t\U00010000-\U0010ffff]")
 
 
 def to_pmml(model: Model) -> str:
     writer = _Writer(model)
     application = tag("Application", name="scorecard", version=VERSION)
-    header = tag("Header", application, description=f"Lending policy: {model.kind}", modelVersion=model.version)
+    header = tag("Header", application, description=plan.title(model), modelVersion=model.version)
     fields = [*map(_data_field, model.inputs), _field("DataField", writer.own("prediction"), "number")]
     body = writer.scorecard(model) if isinstance(model, CardModel) else writer.tree(model)
     dictionary = tag("DataDictionary", *fields, numberOfFields=len(fields))
@@ -51,6 +54,9 @@ def _data_field(input: Input) -> Element:
 def _term(term: Term) -> Element:
     if isinstance(term, Element):
         return term
+    if isinstance(term, str) and FRAGILE.search(term):
+        # An attribute is safe: the default of an "if" that never has a value.
+        return _apply("if", _truth(False), "never", defaultValue=term)
     if isinstance(term, str):
         return tag("Constant", term, dataType="string")
     return tag("Constant", plan.numeral(term), dataType="integer" if isinstance(term, int) else "double")
@@ -84,6 +90,8 @@ def _where(field: Element, then: Term, otherwise: Term | None = None) -> Element
 
 def _holds(field: Element, test: Test) -> Element:
     """A test as an expression, which is never missing itself."""
+    if test.operator == "fraction":
+        return _where(field, _apply("greaterThan", _apply("modulo", _apply("abs", field), 1.0), 0.0), _truth(False))
     if not test.values:
         return _apply(OPERATORS[test.operator], field)
     function = OPERATORS.get(test.operator, "isIn")
@@ -184,11 +192,13 @@ class _Writer:
         ways = [[_predicate(self.name(condition.column, t.field), t) for t in way] for way in plan.ways(condition)]
         return _compound("or", [_compound("and", way) for way in ways])
 
-    def _meets(self, conditions: Iterable[Condition]) -> Element:
+    def _meets(self, conditions: Iterable[Condition], as_given: bool = False) -> Element:
         def way(column: str, tests: list[Test]) -> Element:
             return _over("and", [_holds(self._working(column, test.field), test) for test in tests], _truth(True))
 
-        each = [_over("or", [way(c.column, tests) for tests in plan.ways(c)], _truth(False)) for c in conditions]
+        each = [
+            _over("or", [way(c.column, tests) for tests in plan.ways(c, as_given)], _truth(False)) for c in conditions
+        ]
         return _over("and", each, _truth(True))
 
     def _working(self, column: str, role: str) -> Element:
@@ -206,26 +216,27 @@ class _Writer:
         yield tag("LocalTransformations", *derived, *self._flags())
 
     def _derived(self, grid: Grid) -> Iterator[Element]:
-        input = grid.input
-        *cells, blank, rest = grid.cells
-        value, expression = self._working(input.name, "value"), tag("FieldRef", field=input.name)
+        input, (blank, rest) = grid.input, grid.cells[-2:]
+        value, raw = self._working(input.name, "value"), tag("FieldRef", field=input.name)
+
+        def field(role: str, kind: str, expression: Element) -> Element:
+            return _field("DerivedField", self.name(input.name, role), kind, expression)
+
         if input.kind == "category":
-            text = _apply("lowercase", _apply("trimBlanks", expression))
-            expression = _where(expression, _first([(_apply("notEqual", text, ""), text)]))
+            text = _apply("lowercase", _apply("trimBlanks", raw))
+            yield field("value", "category", _where(raw, _first([(_apply("notEqual", text, ""), text)])))
             odd = [(_apply("isNotIn", value, *map(key, input.levels)) if input.levels else _truth(True), rest.flag)]
         else:
-            odd = [
-                (_apply("equal", value, c.value), c.flag) for c in cells if isinstance(c.value, float) and not c.known
-            ]
-            odd.append((_apply("greaterOrEqual", _apply("abs", value), UNREADABLE), rest.flag))
-        yield _field("DerivedField", self.name(input.name, "value"), input.kind, expression)
-        flag = _where(value, _first(odd), None if blank.known else blank.flag)
-        yield _field("DerivedField", self.name(input.name, "flag"), "category", flag)
-        if input.kind == "number":
+            yield field("value", "number", raw)
             tests = [_apply("lessThan", _apply("abs", value), UNREADABLE)]
-            tests += [_apply("notEqual", value, special.code) for special in input.specials]
-            amount = _where(value, _first([(_over("and", tests, _truth(True)), value)]))
-            yield _field("DerivedField", self.name(input.name, "amount"), "number", amount)
+            tests += [_apply("notEqual", value, float(special.code)) for special in input.specials]
+            yield field("given", "number", _where(value, _first([(_over("and", tests, _truth(True)), value)])))
+            odd = [(_holds(self._working(input.name, t.field), t), flag) for t, flag in plan.number_flags(grid)]
+            odd.append((_apply("greaterOrEqual", _apply("abs", value), UNREADABLE), rest.flag))
+        yield field("flag", "category", _where(value, _first(odd), None if blank.known else blank.flag))
+        if input.kind == "number":
+            unflagged = _apply("isMissing", self._working(input.name, "flag"))
+            yield field("amount", "number", _first([(unflagged, self._working(input.name, "given"))]))
 
     def _flags(self) -> Iterator[Element]:
         flags = {name: self._working(name, "flag") for name in self.grids}
@@ -241,7 +252,7 @@ class _Writer:
         model, flagged = self.model, _apply("notEqual", self.ref("flag_list"), "")
         better, worst = plan.grades(model)
         yield self._output("grade", "category", _first([(_holds(self.result, t), g) for t, g in better], worst))
-        branches = [(self._meets(knock_out.when), "decline") for knock_out in model.policy.knock_outs]
+        branches = [(self._meets(knock_out.when, as_given=True), "decline") for knock_out in model.policy.knock_outs]
         branches += [(flagged, "refer"), *((_holds(self.result, test), then) for test, then in plan.merits(model))]
         yield self._output("decision", "category", _first(branches, "decline"))
         yield from self._reasons(flagged)
@@ -264,11 +275,11 @@ class _Writer:
         padded = _apply("concat", stage("knock_out"), own, mark * len(REASONS))
         yield self._output("reason_list", "category", padded, isFinalResult="false")
         for place, name in enumerate(REASONS):
-            pattern = f"^([^{mark}]*[{mark}]){{{place}}}([^{mark}]*)[\\s\\S]*$"
+            pattern = f"(?s)^(.*?{re.escape(mark)}){{{place}}}(.*?){re.escape(mark)}.*$"
             reason = _apply("replace", self.ref("reason_list"), pattern, "$2")
             yield self._output(name, "category", _first([(_apply("notEqual", reason, ""), reason)]))
 
     def _reason(self, cause: Cause) -> Element:
         tests = [_apply("equal", self.result, cause.rule)] if cause.rule else []
-        tests += [self._meets(cause.when)] if cause.when else []
+        tests += [self._meets(cause.when, cause.as_given)] if cause.when else []
         return _first([(_over("and", tests, _truth(True)), cause.text + self.separator)], "")

@@ -17,6 +17,7 @@ RULED = {"bottom": 1, "bottom_color": FAINT, "text_wrap": True}
 STYLES: dict[str, dict[str, Any]] = {
     "title": {"font_size": 18, "bold": True},
     "note": {"font_color": MUTED},
+    "warning": {"font_color": "#A32A2A"},
     "head": {"bold": True, "font_color": "white", "bg_color": BLUE, "text_wrap": True},
     "row": RULED,
     "bold": {"bold": True},
@@ -88,7 +89,7 @@ class Sheet:
     def _write(self, column: int, value: Entry, format: Format) -> None:
         if isinstance(value, Formula):
             if len(value.text) > LONGEST_FORMULA:
-                raise InputError("An input has too many categories for a spreadsheet formula. Export to sql instead.")
+                raise InputError("A rule has too many conditions for a spreadsheet formula. Export to sql instead.")
             # With no stored result, every program works the formula out on opening.
             self.page.write_formula(self.row, column, f"={value.text}", format, "")
         elif isinstance(value, str):

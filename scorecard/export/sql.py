@@ -25,7 +25,9 @@ Columns = dict[str, Expr]
 SOURCE = "applicant"
 GUIDE = """\
    typed      reads each input: NULL is a blank, and infinity is a number that could not be read
-   checked    an amount is an ordinary number; a flag marks a value that the model does not know
+   given      each number that is no special code, as knock-outs read it
+   checked    a flag marks a value that the model does not know
+   known      an amount is a number with no flag, as the card or rules read it
    scored     the score, from the points of each characteristic, or the rule
    decided    a knock-out declines, then a flag refers, then the score or rule decides
    explained  every reason that applies, in order; the first four are returned"""
@@ -38,7 +40,7 @@ def to_sql(model: Model, dialect: str = "duckdb", table: str = "applicants") -> 
     # One line for each branch of a CASE reads like the printed card. Tokens tell the keyword from users' text.
     starts = [token.start for token in tokenize(query, name) if token.token_type == TokenType.THEN]
     query = " ".join(query[start:end].rstrip() for start, end in pairwise([0, *starts, None]))
-    return f"/* Lending policy: {model.kind} {model.version}. One row for each applicant.\n{GUIDE} */\n{query}\n"
+    return f"/* {plan.title(model)}\n   One row for each applicant.\n{GUIDE} */\n{query}\n"
 
 
 def select(
@@ -76,7 +78,7 @@ def meets(condition: Condition, model: Model, dialect: str) -> Expr:
     """A test on the raw column, to go in `keep`. It is true where the condition is met, else false or NULL."""
     writer = _Writer(model, engine(dialect))
     test = writer.meets([condition])
-    for columns in (writer.checks(), writer.values()):
+    for columns in (writer.amounts(), writer.checks(), writer.givens(), writer.values()):
         for column in list(test.find_all(exp.Column)):
             if not column.table and column.name in columns:
                 column.replace(columns[column.name].copy())
@@ -111,7 +113,7 @@ class _Writer:
             )
         return columns
 
-    def checks(self) -> Columns:
+    def givens(self) -> Columns:
         columns = {}
         for name, grid in self.grids.items():
             value = self.field(name, "value")
@@ -119,8 +121,17 @@ class _Writer:
                 ordinary: Expr = call("ABS", value) < self.engine.infinity
                 if grid.input.specials:
                     ordinary = ordinary.and_(value.isin(*(number(s.code) for s in grid.input.specials)).not_())
-                columns[self.field(name, "amount").name] = case([(ordinary, value)])
-            columns[self.field(name, "flag").name] = self._flag(value, grid)
+                columns[self.field(name, "given").name] = case([(ordinary, value)])
+        return columns
+
+    def checks(self) -> Columns:
+        return {self.field(name, "flag").name: self._flag(grid) for name, grid in self.grids.items()}
+
+    def amounts(self) -> Columns:
+        columns = {}
+        for name in (input.name for input in self.model.scorer.inputs if input.kind == "number"):
+            unflagged = self.field(name, "flag").is_(exp.null())
+            columns[self.field(name, "amount").name] = case([(unflagged, self.field(name, "given"))])
         return columns
 
     def steps(self) -> list[tuple[str, Columns]]:
@@ -133,7 +144,9 @@ class _Writer:
         else:
             points, result = {}, self._rule(model.tree.root, count(1))
         return [
+            ("given", self.givens()),
             ("checked", self.checks()),
+            ("known", self.amounts()),
             ("pointed", points),
             ("scored", {model.result_name: result, "flags": self._flags()}),
             ("decided", {"decision": self._decision()}),
@@ -151,11 +164,12 @@ class _Writer:
         first = {model.result_name: self.result, "probability_bad": self._probability(), "grade": grade}
         return first | {"decision": exp.column("decision")} | reasons | {"flags": exp.column("flags")}
 
-    def meets(self, conditions: Iterable[Condition]) -> Expr:
-        return exp.and_(*map(self._meets, conditions))
+    def meets(self, conditions: Iterable[Condition], as_given: bool = False) -> Expr:
+        return exp.and_(*(self._meets(condition, as_given) for condition in conditions))
 
-    def _meets(self, condition: Condition) -> Expr:
-        ways = [[self._test(self.field(condition.column, t.field), t) for t in way] for way in plan.ways(condition)]
+    def _meets(self, condition: Condition, as_given: bool) -> Expr:
+        column = condition.column
+        ways = [[self._test(self.field(column, t.field), t) for t in way] for way in plan.ways(condition, as_given)]
         return exp.or_(*(exp.and_(*way) for way in ways), wrap=False) if ways else exp.false()
 
     def _test(self, field: Expr, test: Test) -> Expr:
@@ -164,15 +178,18 @@ class _Writer:
             return COMPARISONS[test.operator](this=field.copy(), expression=values[0])
         if test.operator == "in":
             return field.isin(*values) if len(values) > 1 else field.eq(values[0])
+        if test.operator == "fraction":
+            return field.neq(self.engine.whole(field))
         return field.is_(exp.null()) if test.operator == "missing" else _present(field)
 
-    def _flag(self, value: Expr, grid: Grid) -> Expr:
-        *cells, blank, rest = grid.cells
+    def _flag(self, grid: Grid) -> Expr:
+        name, (blank, rest) = grid.input.name, grid.cells[-2:]
+        value = self.field(name, "value")
         branches: list[tuple[Expr, object]] = [(value.is_(exp.null()), exp.null() if blank.known else blank.flag)]
         if grid.input.kind == "category":
             known = [self.engine.text(key(level)) for level in grid.input.levels]
             return case(branches + [(value.isin(*known), exp.null())] * bool(known), rest.flag)
-        branches += [(value.eq(number(c.value)), c.flag) for c in cells if isinstance(c.value, float) and not c.known]
+        branches += [(self._test(self.field(name, test.field), test), flag) for test, flag in plan.number_flags(grid)]
         return case([*branches[blank.known :], (call("ABS", value).eq(self.engine.infinity), rest.flag)])
 
     def _points(self, part: Characteristic) -> Expr:
@@ -196,7 +213,7 @@ class _Writer:
 
     def _decision(self) -> Expr:
         model = self.model
-        branches = [(self.meets(knock_out.when), "decline") for knock_out in model.policy.knock_outs]
+        branches = [(self.meets(knock_out.when, as_given=True), "decline") for knock_out in model.policy.knock_outs]
         branches.append((_present(exp.column("flags")), "refer"))
         branches += [(self._test(self.result, test), decision) for test, decision in plan.merits(model)]
         return case(branches, "decline")
@@ -220,7 +237,8 @@ class _Writer:
 
     def _reason(self, cause: Cause) -> Expr:
         tests = [self.result.eq(cause.rule)] if cause.rule else []
-        return case([(exp.and_(*tests, *map(self._meets, cause.when)), self.engine.text(cause.text + self.separator))])
+        tests += [self._meets(condition, cause.as_given) for condition in cause.when]
+        return case([(exp.and_(*tests), self.engine.text(cause.text + self.separator))])
 
     def _probability(self) -> Expr:
         if isinstance(self.model, TreeModel):

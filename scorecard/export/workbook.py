@@ -18,7 +18,8 @@ from scorecard.model.condition import Condition
 from scorecard.model.inputs import Input
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.policy.examples import made_up
-from scorecard.words.conditions import in_full
+from scorecard.policy.wording import draft_note
+from scorecard.words.conditions import in_full, valid_values
 from scorecard.words.language import translations
 
 COLOURS = {"approve": ("#1E6B45", "#E3F2E9"), "refer": ("#8F4B04", "#FCEFD9"), "decline": ("#A32A2A", "#FBE5E5")}
@@ -44,16 +45,12 @@ def to_xlsx(model: Model) -> bytes:
     return content.getvalue()
 
 
-def _first(branches: list[tuple[str, str]], otherwise: str) -> str:
-    return "".join(f"IF({test},{value}," for test, value in branches) + otherwise + ")" * len(branches)
-
-
 class _Writer:
     def __init__(self, book: Workbook, model: Model) -> None:
         self.model, self.book = model, book
         self.words = _ = translations(model.language).gettext
         self.decisions = {"approve": _("approve"), "refer": _("refer"), "decline": _("decline")}
-        self.calculator = Sheet(book, _("Calculator"), [44, 24, 44, 9, 38])
+        self.calculator = Sheet(book, _("Calculator"), [40, 20, 32, 36, 9, 38])
         if isinstance(model, CardModel):
             self.printed = Sheet(book, _("Points card"), [42, 64, 11, 18])
         else:
@@ -64,8 +61,8 @@ class _Writer:
         _, model = self.words, self.model
         self._title(self.printed)
         formulas = self._card(model) if isinstance(model, CardModel) else self._rules(model)
-        branches = [(f"{met}=1", quoted(_("decline"))) for met in self._knock_outs()]
-        decision = _first([*branches, ('flags<>""', quoted(_("refer")))], "on_merit")
+        knocked_out = self.working.total(self._knock_outs())
+        decision = f'IF({knocked_out}>0,{quoted(_("decline"))},IF(flags<>"",{quoted(_("refer"))},on_merit))'
         sheet = self.working.sheet
         sheet.add()
         sheet.call("on_merit", 1)
@@ -77,9 +74,9 @@ class _Writer:
     def _title(self, sheet: Sheet) -> None:
         _ = self.words
         sheet.add(sheet.name, style="title")
-        note = _("Model %s.") % self.model.version
-        draft = _("This model is a draft: the lender has yet to choose its cut-off.")
-        sheet.add(f"{note} {draft}" if self.model.policy.draft else note, style="note")
+        sheet.add(_("Model %s.") % self.model.version, style="note")
+        if self.model.draft:
+            sheet.add(draft_note(self.model, self.model.language), style="bold warning")
         sheet.add()
 
     def _marker(self, holds: str) -> tuple[Formula, str]:
@@ -111,21 +108,22 @@ class _Writer:
                 label = None if terms else input.label
                 terms.append(f"{holds}*{sheet.cell(2)}")
                 sheet.add((label, "bold"), words, line.points, self._marker(holds), style="row")
-            points[part.column] = "+".join(terms)
-        total = "+".join(["base_points", *(f"points_{self.working.handles[column]}" for column in points)])
+            points[part.column] = self.working.total(terms)
+        total = self.working.total(["base_points", *(f"points_{self.working.handles[column]}" for column in points)])
         probability = f"1/(1+EXP(MIN(700,(score-({card.scale.even!r}))/{card.scale.factor!r})))"
         on_merit = self._floors(_("Decision"), [(t, self.decisions[d]) for t, d in plan.merits(model)], _("decline"))
         return _Formulas(total, probability, self._floors(_("Grade"), *plan.grades(model)), on_merit, points)
 
     def _floors(self, title: str, floors: list[tuple[plan.Test, str]], rest: str) -> str:
         """Print what each range of scores gets, and return the formula that looks it up."""
-        _, sheet, branches = self.words, self.printed, []
+        _, sheet = self.words, self.printed
         sheet.add()
         sheet.add(title, None, (_("Score"), "right"), None, style="head")
+        first = sheet.row
         for test, name in floors:
-            branches.append((f"score>={sheet.cell(2)}", sheet.cell(0)))
             sheet.add((name, "bold"), (_("from"), "right"), test.values[0], None, style="row")
-        formula = _first(branches, sheet.cell(0))
+        rows = [first, sheet.row]  # the floors fall, so each one that the score misses is a step down the list
+        formula = f'INDEX({sheet.span(0, rows)},1+COUNTIF({sheet.span(2, rows)},">"&score))'
         sheet.add((rest, "bold"), (_("any other score"), "right"), None, None, style="row")
         return formula
 
@@ -155,7 +153,7 @@ class _Writer:
         probability, grade, on_merit = (
             f"INDEX({sheet.span(column, [first, sheet.row - 1])},rule)" for column in (2, 3, 4)
         )
-        return _Formulas("+".join(terms), probability, grade, on_merit, {})
+        return _Formulas(self.working.total(terms), probability, grade, on_merit, {})
 
     def _knock_outs(self) -> list[str]:
         """Print the knock-outs, and return the cells that say whether each is met."""
@@ -166,7 +164,7 @@ class _Writer:
             if not met:
                 sheet.add()
                 sheet.add(None, _("Decline, whatever the score or rule, if"), *gap, None, style="head")
-            met.append(self.working.meets(knock_out.reason, knock_out.when))
+            met.append(self.working.meets(knock_out.reason, knock_out.when, as_given=True))
             sheet.add(None, self._in_words(knock_out.when), *gap, self._marker(met[-1]), style="row")
         sheet.add()
         sheet.add(_("An applicant with an unknown value is referred, unless a knock-out declines them."), style="note")
@@ -194,32 +192,35 @@ class _Writer:
         _, sheet, model = self.words, self.calculator, self.model
         sheet.add()
         sheet.add(_("Type or choose in the yellow cells. They start with a made-up applicant."), style="note")
-        heads = _("Applicant"), _("Answer"), (_("Counts as"), "spaced"), (_("Points") if points else None, "right")
-        sheet.add(*heads, None, style="head")
+        heads = _("Applicant"), _("Answer"), (_("Valid range"), "spaced"), (_("Counts as"), "spaced")
+        sheet.add(*heads, (_("Points") if points else None, "right"), None, style="head")
         sheet.page.set_selection(sheet.row, 1, sheet.row, 1)
         example = made_up(model).iloc[0]
         for input in model.inputs:
             self._question(input, example[input.name], points.get(input.name))
         if points:
-            sheet.add(_("Base points"), None, None, Formula("base_points"), None, style="row")
-            sheet.add(_("Score"), None, None, Formula("score"), None, style="row bold")
+            sheet.add(_("Base points"), None, None, None, Formula("base_points"), None, style="row")
+            sheet.add(_("Score"), None, None, None, Formula("score"), None, style="row bold")
 
     def _question(self, input: Input, example: str | float, points: str | None) -> None:
         _, sheet, working = self.words, self.calculator, self.working
         sheet.call(working.answer(input.name), 1)
         if points:
-            sheet.call(f"points_{working.handles[input.name]}", 3)
+            sheet.call(f"points_{working.handles[input.name]}", 4)
         if input.levels:
             choice = {"validate": "list", "source": f"={working.choices(input.name)}", "show_error": False}
             sheet.page.data_validation(sheet.row, 1, sheet.row, 1, choice)
+        valid, hints = valid_values(input, self.model.language), []
         if codes := tuple(special.code for special in input.specials):
-            hint = in_full(Condition(input.name, codes=codes), input, self.model.language)[:255]
+            hints.append(in_full(Condition(input.name, codes=codes), input, self.model.language))
+        if hint := "\n".join(filter(None, [valid, *hints]))[:255]:
             sheet.page.data_validation(sheet.row, 1, sheet.row, 1, {"validate": "any", "input_message": hint})
         warning = quoted("◀ " + _("Unknown to the model: please check"))
         look = "text" if input.kind == "category" else "per_cent" if input.unit == "%" else ""
         sheet.add(
             f"{input.label} ({input.unit})" if input.unit else input.label,
             (None if pd.isna(example) else example, f"answer {look}"),
+            (valid or None, "note spaced"),
             (Formula(working.band(input.name)), "spaced"),
             Formula(points) if points else None,
             (Formula(f'IF({working.band(input.name, FLAG)}="","",{warning})'), "bold spaced"),

@@ -25,3 +25,11 @@ def jpmml():
         yield backend
         Py4JBackend.destroyGateway()
         java.terminate()
+
+
+@pytest.fixture(scope="session")
+def pypmml():
+    """pypmml's model class. Its Java process ends with ours."""
+    need(shutil.which("java"), "Java")
+    engine = need_module("pypmml").Model
+    yield engine

@@ -62,6 +62,31 @@ def _strict_knock_outs():
     return replace(model, policy=replace(model.policy, knock_outs=knock_outs))
 
 
+def _valid_ranges():
+    """Knock-outs that reach past the valid range, on a count and on an amount."""
+    model = card_of(("age", [25.0, 40.0]), ("ratio", [0.3]), ("loans", [1.0, 2.0]))
+    age, ratio, loans = model.inputs
+    inputs = (
+        replace(age, valid=(21.0, 90.0), is_count=True, whole=True),
+        replace(ratio, valid=(-0.5, 1.1)),
+        replace(loans, is_count=True, whole=True),
+    )
+    tests = [("age", Range(None, 18.0)), ("age", Range(80.0)), ("ratio", Range(2.0)), ("loans", Range(5.0))]
+    knock_outs = tuple(KnockOut((Condition(*test),), f"Knock-out {at}") for at, test in enumerate(tests))
+    return replace(model, card=replace(model.card, inputs=inputs), policy=replace(model.policy, knock_outs=knock_outs))
+
+
+def long_knock_outs(values=70):
+    """One knock-out for each of many values, and one that lists every third category."""
+    branches = [f"branch {number}" for number in range(3 * values)]
+    model = card_of(("code", [500.0]))
+    knock_outs = [KnockOut((Condition("branch", levels=tuple(branches[::3])),), "Closed branch")]
+    for code in map(float, range(values)):
+        knock_outs.append(KnockOut((Condition("code", Range(code, math.nextafter(code, math.inf))),), "Barred code"))
+    branch = Input("branch", "category", "Branch", levels=tuple(branches))
+    return replace(model, policy=replace(model.policy, knock_outs=tuple(knock_outs), inputs=(branch,)))
+
+
 def _reserve():
     """Most applicants who miss the cut-off are above everyone's mean throughout."""
     model = card_of(("income", [10.0, 20.0]), ("home", ["rent", "own"]))
@@ -78,6 +103,7 @@ PLAIN = {
     "empty card": card_of(id_column="id"),
     "one rule": _one_rule(),
     "strict knock-outs": _strict_knock_outs(),
+    "valid ranges": _valid_ranges(),
     "reserve reasons": _reserve(),
     "our own names": card_of(
         ("score", [600.0]),
@@ -95,7 +121,7 @@ AWKWARD = {
     "awkward tree": with_stand_ins(random_model(5, "tree", graded=True, awkward=True)),
     "awkward text": card_of(
         ("città", ["İstanbul", "ΟΔΟΣ", "Straße", "Москва", "[é]?*", "two  spaces", "two spaces", "line\nbreak"]),
-        ("-x -- /* y", ["${spark.master}", "a|b~", "@x", "100%", "//", "{1}"]),
+        ("-x -- /* y", ["${spark.master}", "a|b~", "@x", "100%", "//", "{1}", "a]]>b 🏠 c"]),
         wording="={}|'${{spark.master}}\\n\" {}",
     ),
 }

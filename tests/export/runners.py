@@ -61,13 +61,13 @@ def on_sqlite(model, frame):
         return _answers(model, [column[0] for column in found.description], found.fetchall())
 
 
-def on_postgres(link, model, frame):
+def on_postgres(link, model, frame, text="text"):
     table = _arrow(frame)
     types = {"double": "float8", "float": "float4", "int64": "bigint", "bool": "boolean"}
-    types |= {str(field.type): "numeric" for field in table.schema if pa.types.is_decimal(field.type)}
+    types |= {str(t): f"numeric({t.precision},{t.scale})" for t in table.schema.types if pa.types.is_decimal(t)}
     with link.transaction(force_rollback=True), link.cursor() as cursor:
         cursor.execute("CREATE SCHEMA risk")
-        cursor.execute(f"CREATE TABLE risk.loans ({_columns(table, lambda type: types.get(str(type), 'text'))})")
+        cursor.execute(f"CREATE TABLE risk.loans ({_columns(table, lambda type: types.get(str(type), text))})")
         with cursor.copy("COPY risk.loans FROM STDIN") as copy:
             for row in _rows(table):
                 copy.write_row(row)
@@ -95,6 +95,17 @@ def on_jpmml(backend, model, frame, also=()):
     assert errors is None, errors.dropna().iloc[0]
     found = found[names].astype(object)
     return found.where(found.notna(), None).to_numpy().tolist()
+
+
+def on_pypmml(engine, model, frame):
+    """pypmml turns text in a number input into a blank before the model sees it, so it is given infinity."""
+    loaded, names = engine.fromString(to_pmml(model)), _ours(model, model.grids())
+    numbers = {input.name for input in model.inputs if input.kind == "number"}
+    order, rows = loaded.inputNames, []
+    for row in records(model, frame):
+        rows.append([np.inf if name in numbers and row[name] == "unreadable" else row[name] for name in order])
+    found = json.loads(loaded.predict(json.dumps({"columns": order, "data": rows}).replace("Infinity", "1e999")))
+    return [[row[found["columns"].index(name)] for name in names] for row in found["data"]]
 
 
 def _dmn(model, frame):

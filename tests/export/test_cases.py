@@ -19,9 +19,11 @@ def test_every_value_route_and_knock_out_is_covered(model):
     table = cases(model)
     decided = model.decide(table)
     for name, grid in model.grids().items():
-        assert set(decided.applicants.cells[name]) == set(range(len(grid.cells))), name
+        missed = [cell for at, cell in enumerate(grid.cells) if at not in decided.applicants.cells[name]]
+        # A range that holds one whole number alone has no fraction.
+        assert all(cell.state == "fraction" and cell.value.stop - cell.value.start < 1e-9 for cell in missed), name
         numbers = set(pd.to_numeric(table[name], errors="coerce").dropna())
-        for cut in grid.cuts:
+        for cut in grid.edges:
             written = cut if just_over(cut) is None else just_over(cut)
             beside = [number for number in numbers if (number >= cut) != (written >= cut)]
             assert written in numbers

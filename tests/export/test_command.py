@@ -1,7 +1,10 @@
 import subprocess
 import sys
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
+from msgspec.structs import replace
 
 from scorecard.report.formats import FORMATS, export
 from tests.export.models import MODELS
@@ -24,6 +27,21 @@ def test_a_file_and_standard_output_get_the_same_bytes(run, saved, to):
     assert (printed.exit_code, written.exit_code, written.stdout) == (0, 0, "")
     assert printed.stdout_bytes.startswith(STARTS[to])
     assert to == "pdf" or printed.stdout_bytes == (saved / "new" / "file").read_bytes()
+
+
+@pytest.mark.parametrize("to", ["sql", "pmml", "dmn", "xlsx", "tests"])
+def test_a_draft_says_so_and_why(to):
+    def text(model):
+        content = export(model, to)
+        return (ZipFile(BytesIO(content)).read("xl/sharedStrings.xml") if to == "xlsx" else content).decode()
+
+    model = MODELS["valid ranges"]
+    inputs = tuple(replace(input, confirmed=False) for input in model.inputs)
+    unconfirmed = replace(model, card=replace(model.card, inputs=inputs))
+    both = replace(unconfirmed, policy=replace(model.policy, basis="default"))
+    assert "draft" not in text(model)
+    assert "draft: the lender has yet to confirm its inputs." in text(unconfirmed)
+    assert "draft: the lender has yet to choose its cut-off and confirm its inputs." in text(both)
 
 
 def test_the_dialect_and_table_reach_the_query(run, saved):

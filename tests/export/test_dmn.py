@@ -43,6 +43,13 @@ def test_the_file_meets_the_dmn_schema(name):
     schema.assertValid(etree.fromstring(to_dmn(MODELS[name]).encode()))
 
 
+@pytest.mark.parametrize("name", MODELS)
+def test_each_table_names_its_output_after_its_decision(name):
+    """Camunda 7 passes a table's result on under the name of its output."""
+    for decision in ElementTree.fromstring(to_dmn(MODELS[name])).findall("decision[decisionTable]", DMN):
+        assert [output.get("name") for output in decision.findall(".//output", DMN)] == [decision.get("name")]
+
+
 def test_inputs_keep_their_names_where_feel_allows():
     inputs = ElementTree.fromstring(to_dmn(MODELS["our own names"])).findall("inputData", DMN)
     names = {found.get("label"): found.get("name") for found in inputs}

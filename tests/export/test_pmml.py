@@ -6,7 +6,7 @@ import pytest
 from scorecard.errors import InputError
 from scorecard.export.pmml import to_pmml
 from tests.export.models import MODELS, assert_agrees, card_of, made_up, typed
-from tests.export.runners import on_jpmml
+from tests.export.runners import on_jpmml, on_pypmml
 from tests.support.random_models import random_model
 from tests.support.stand_ins import with_stand_ins
 
@@ -19,6 +19,19 @@ def test_jpmml_gives_every_answer(jpmml, name):
     model = MODELS[name]
     for frame in (made_up(model), typed(model)):
         assert_agrees(on_jpmml(jpmml, model, frame), model, frame)
+
+
+@pytest.mark.engines
+@pytest.mark.parametrize("name", MODELS)
+def test_pypmml_gives_every_answer(pypmml, name):
+    model = MODELS[name]
+    for frame in (made_up(model), typed(model)):
+        assert_agrees(on_pypmml(pypmml, model, frame), model, frame)
+
+
+@pytest.mark.engines
+def test_pypmml_agrees_on_the_demo_holdout(pypmml, holdout):
+    assert_agrees(on_pypmml(pypmml, *holdout), *holdout)
 
 
 @pytest.mark.engines

@@ -34,7 +34,7 @@ def test_the_test_applicants_get_their_answers_from_text_columns(run_sql, name):
     assert_agrees(run_sql(model, made_up(model)), model, made_up(model))
 
 
-@pytest.mark.parametrize("name", ["graded card", "awkward tree", "strict knock-outs"])
+@pytest.mark.parametrize("name", ["graded card", "awkward tree", "strict knock-outs", "valid ranges"])
 def test_values_one_float_from_a_cut_fall_on_the_right_side(run_sql, name):
     model = MODELS[name]
     assert_agrees(run_sql(model, typed(model)), model, typed(model))
@@ -79,6 +79,35 @@ def test_a_decimal_column_on_a_cut_is_in_the_upper_range(run_sql, type):
     model = card_of(("ratio", [0.07, 0.3, 0.57, 0.72, 1.15, 4.35]))
     table = pa.table({"ratio": pa.array(map(Decimal, texts), type)})
     assert_agrees(run_sql(model, table), model, pd.DataFrame({"ratio": map(float, texts)}))
+
+
+@pytest.mark.parametrize("run_sql", ["duckdb", *SERVERS], indirect=True)
+def test_a_category_code_may_be_a_decimal_of_any_scale(run_sql):
+    codes = ["0", "7", "10", "100", "2.5", "0.25", "-3", "70", "7.05", None]
+    types = {f"scale {scale}": pa.decimal128(digits, scale) for digits, scale in [(5, 2), (9, 4), (38, 18)]}
+    model = card_of(*((name, ["0", "007", "10", "100", "2.5", "0.25", "-3"]) for name in types))
+    table = pa.table({name: pa.array([c and Decimal(c) for c in codes], type) for name, type in types.items()})
+    rows = run_sql(model, table)
+    assert_agrees(rows, model, pd.DataFrame(dict.fromkeys(types, codes)))
+    assert [row[-1] is not None for row in rows] == [code in ("70", "7.05") for code in codes]
+
+
+def test_a_code_written_with_empty_decimals_is_that_code(run_sql):
+    model = card_of(("code", ["7", "10", "1.50"]))
+    frame = pd.DataFrame({"code": ["7.00", "10.0", "10", "1.50", "1.5", "100", "7.000", "x.0"]})
+    assert_agrees(run_sql(model, frame), model, frame)
+
+
+@pytest.mark.engines
+def test_postgres_ignores_the_padding_of_a_fixed_width_column(postgres):
+    model = MODELS["card"]
+    assert_agrees(runners.on_postgres(postgres, model, made_up(model), "char(30)"), model, made_up(model))
+
+
+def test_a_huge_count_is_whole(run_sql):
+    model = MODELS["valid ranges"]
+    frame = pd.DataFrame({"age": 30.0, "ratio": 0.5, "loans": [-1e30, 1e300, -2.5, 2.0**53, -0.0]})
+    assert_agrees(run_sql(model, frame), model, frame)
 
 
 def test_a_card_of_many_characteristics_still_runs(run_sql):

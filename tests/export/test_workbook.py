@@ -1,11 +1,13 @@
+import re
 from io import BytesIO
+from itertools import accumulate
 
 import pytest
 from msgspec.structs import replace
 
-from scorecard.errors import InputError
 from scorecard.export.workbook import to_xlsx
-from tests.export.models import AWKWARD, MODELS, assert_agrees, card_of, made_up
+from scorecard.model.policy import Grade
+from tests.export.models import AWKWARD, MODELS, assert_agrees, card_of, long_knock_outs, made_up
 from tests.export.runners import on_libreoffice
 from tests.support.needs import need_module
 
@@ -64,9 +66,42 @@ def test_only_the_answers_can_be_typed_in():
     assert [cell.parent.title for cell in open_cells] == ["Calculator"] * len(MODELS["tree"].inputs)
 
 
-def test_a_formula_past_excels_limit_is_refused():
-    with pytest.raises(InputError, match="too many categories"):
-        to_xlsx(card_of(("branch", [f"branch {number}" for number in range(300)])))
+def many_grades():
+    model = card_of(("income", [float(cut) for cut in range(80)]))
+    floors = [*range(580, 505, -1), None]
+    grades = tuple(Grade(f"G{at}", 100, 5, 0.05, (0.0, 0.1), floor) for at, floor in enumerate(floors))
+    return replace(model, policy=replace(model.policy, grades=grades))
+
+
+LARGE = {
+    "knock-outs": lambda: long_knock_outs(500),
+    "categories": lambda: card_of(("branch", [f"branch {number}" for number in range(400)])),
+    "inputs": lambda: card_of(*((f"a long name for input number {number}", [1.0]) for number in range(250))),
+    "grades": many_grades,
+}
+
+
+@pytest.mark.parametrize("name", LARGE)
+def test_every_formula_keeps_within_excels_limits(name):
+    """64 nested functions, 8,192 characters, 255 arguments, and 255 characters in a text."""
+    for formula in (cell.value for sheet in opened(LARGE[name]()) for cell in cells(sheet) if cell.data_type == "f"):
+        signs = re.sub(r'"[^"]*"', "", formula)
+        assert max(accumulate((sign == "(") - (sign == ")") for sign in signs)) <= 64
+        assert len(formula) <= 8192
+        assert signs.count(",") < 255
+        assert all(len(text) <= 255 for text in re.findall(r'"([^"]*)"', formula))
+
+
+@pytest.mark.engines
+def test_libreoffice_agrees_on_long_lists(tmp_path):
+    jobs = [(model, made_up(model)[::step]) for model, step in ((long_knock_outs(45), 50), (many_grades(), 5))]
+    for rows, job in zip(on_libreoffice(tmp_path, jobs), jobs, strict=True):
+        assert_agrees(rows, *job)
+
+
+def test_the_valid_range_stands_beside_the_answer():
+    rows = {row[0]: row[2] for row in opened(MODELS["valid ranges"])["Calculator"].values}
+    assert rows["age"] == "whole numbers from 21 to 90"
 
 
 def test_a_german_model_has_a_german_workbook():
