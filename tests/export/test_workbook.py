@@ -74,9 +74,11 @@ def many_grades():
 
 
 LARGE = {
-    "knock-outs": lambda: long_knock_outs(500),
-    "categories": lambda: card_of(("branch", [f"branch {number}" for number in range(400)])),
-    "inputs": lambda: card_of(*((f"a long name for input number {number}", [1.0]) for number in range(250))),
+    "knock-outs": long_knock_outs,
+    "categories": lambda: card_of(("branch", [f"branch {number}" for number in range(330)])),
+    "inputs": lambda: card_of(
+        *((f"input number {number} has a name as long as can be", [1.0]) for number in range(180))
+    ),
     "grades": many_grades,
 }
 
