@@ -25,7 +25,7 @@ _FEWEST = 10  # fewer values may be unusual by chance
 _FEWEST_BLANK = 20
 _CHANCE = 1e-6  # of so many blanks in a row, at training's rate
 _MONTHS, _HUNDREDS = 8, 40  # the least factors taken for 12 and for 100, since applicants drift as well
-_ALIKE = 2.5  # how far a value may be from training's once the factor is taken out
+_CLOSE, _ALIKE = 1.6, 2.5  # how far a value may be from training's once such a factor is taken out
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,9 @@ def _rescaled(input: Input, amounts: Numbers) -> UnitFinding | None:
     then, now = np.quantile(input.typical, [0, 0.5, 1]), np.quantile(amounts, [0.1, 0.5, 0.9], method="nearest")
     # A few small whole numbers are a count among good applicants, and not what is left of larger values.
     is_count = np.abs(now).max() < min(10, np.abs(then).max()) and bool((amounts == np.rint(amounts)).all())
-    if (is_count and then[0] == 0) or not _is_multiple(np.sort(np.abs(then)), np.sort(np.abs(now)), len(amounts)):
+    if (is_count and (then[0] == 0 or now[0] == now[2])) or not _is_multiple(
+        np.sort(np.abs(then)), np.sort(np.abs(now)), len(amounts)
+    ):
         return None
     at = 1 if then[1] and now[1] else int(np.abs(then).argmax())
     usual, found = float(then[at]), float(now[at])
@@ -143,17 +145,17 @@ def _is_multiple(then: Numbers, now: Numbers, count: int) -> bool:
     small, large = sorted((then, now), key=lambda sizes: sizes[2])
     if not small[2]:
         return False
-    gap = large[0] / small[2]
-    if not (small[1] and large[1]):  # mostly zeros, so the high value is all there is to go by
-        return small[1] == large[1] and count >= 10 * _FEWEST and large[2] / small[2] >= _HUNDREDS
-    middle, high = large[1:] / small[1:]
-    factor = np.sqrt(middle * high)
-    floor = large[1] / 4  # values near zero say little about a factor
-    ratios = np.maximum(large, floor) / np.maximum(small * factor, floor)
-    alike = bool((np.abs(np.log(ratios)) <= np.log(_ALIKE)).all())
+    if not (small[1] and large[1]):  # half or more are zeros, so the high value is all there is to go by
+        return small[0] == large[0] and count >= 10 * _FEWEST and large[2] / small[2] >= _HUNDREDS
+    factor, gap = np.sqrt(np.prod(large[1:] / small[1:])), large[0] / small[2]
     if factor >= _HUNDREDS:
-        return alike or gap >= 5
-    return alike and factor >= _MONTHS and gap >= 1.5
+        floor = large[1] / 4  # values near zero say little about so large a factor
+        return gap >= 5 or _are_within(np.maximum(small * factor, floor), np.maximum(large, floor), _ALIKE)
+    return factor >= _MONTHS and gap >= 1.5 and _are_within(small * factor, large, _CLOSE)
+
+
+def _are_within(first: Numbers, second: Numbers, ratio: float) -> bool:
+    return bool((np.maximum(first, second) <= ratio * np.minimum(first, second)).all())
 
 
 def _rounded(number: float, digits: int) -> str:

@@ -77,7 +77,10 @@ class Spool:
         if not self._first:
             self._first.append(frame)
             return
-        content = pa.ipc.serialize_pandas(frame.reset_index(drop=True), nthreads=1)
+        table, buffer = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1), pa.BufferOutputStream()
+        with pa.ipc.new_stream(buffer, table.schema) as writer:
+            writer.write_table(table)
+        content = buffer.getvalue()
         try:
             if self._file is None:
                 self._file = TemporaryFile(buffering=0)  # noqa: SIM115
@@ -94,7 +97,7 @@ class Spool:
         for start, size in self._places:
             assert self._file is not None
             self._file.seek(start)
-            yield pa.ipc.deserialize_pandas(self._file.read(size), use_threads=False)
+            yield pa.ipc.open_stream(self._file.read(size)).read_pandas(use_threads=False)
 
 
 def no_room(error: OSError) -> InputError:
