@@ -126,7 +126,6 @@ def _groups(cells: pd.Categorical, loans: Floats, input: Input, own: ColumnSetti
     for texts in (own.order, tuple(level for group in own.groups for level in group)):
         _check_spelling(texts, cells.categories.tolist(), input.name)
     totals = np.bincount(cells.codes.astype(np.intp) + 1, loans, len(cells.categories) + 1)[1:]
-    totals *= cells.categories.isin(input.levels)
     common = set(cells.categories[np.argsort(-totals, kind="stable")[:OWN_BINS]].tolist())
     in_order = named(own.order, input)
     group_of = {level: number for number, group in enumerate(own.groups) for level in named(group, input)}

@@ -38,15 +38,15 @@ def _with_levels(input: Input, book: Book, settings: Settings) -> Input:
     own, cells = settings.column(input.name), pd.Categorical(book.frame[input.name])
     if own.valid:
         raise InputError(f"{input.name!r} holds categories, so it takes no valid range.")
-    holders = _holders(cells, book, settings.audit.smallest_cell)
-    held = cells.categories[holders[1:] > 0].tolist()
+    blanks, *counts = _holders(cells, book, settings.audit.smallest_cell).tolist()
+    holders = {level: count for level, count in zip(cells.categories.tolist(), counts, strict=True) if count}
+    held = list(holders)
     in_order, grouped = (
         [held[place] for place in match(texts, held) if place >= 0] if texts else []
         for texts in (own.order, [level for group in own.groups for level in group])
     )
-    known = (holders[1:] >= settings.audit.smallest_cell) | cells.categories.isin(grouped)
-    levels = tuple(dict.fromkeys(in_order + cells.categories[known].tolist()))
-    return replace(input, levels=levels, blank_seen=bool(holders[0]))
+    known = [level for level in held if holders[level] >= settings.audit.smallest_cell or level in grouped]
+    return replace(input, levels=tuple(dict.fromkeys(in_order + known)), blank_seen=bool(blanks))
 
 
 def _holders(cells: pd.Categorical, book: Book, enough: int) -> Floats:

@@ -27,7 +27,7 @@ def _repeats(book: Book) -> Floats:
 
 def is_tally(book: Book) -> bool:
     """Whether the book is a table of counts: one row for each kind of applicant and outcome."""
-    if len(book) > _LONGEST_TALLY or not book.inputs or (book.weights % 1).any():
+    if len(book) > _LONGEST_TALLY or not book.inputs or book.weights.max() <= 1 or (book.weights % 1).any():
         return False
     kinds = book.frame.groupby(list(book.inputs), dropna=False, observed=True, sort=False).ngroup().to_numpy()
     distinct = len(np.unique(kinds * len(book.outcome.names) + book.levels))
