@@ -123,9 +123,9 @@ def _rescaled(input: Input, amounts: Numbers) -> UnitFinding | None:
     then, now = np.quantile(input.typical, [0, 0.5, 1]), np.quantile(amounts, [0.1, 0.5, 0.9], method="nearest")
     # A few small whole numbers are a count among good applicants, and not what is left of larger values.
     is_count = np.abs(now).max() < min(10, np.abs(then).max()) and bool((amounts == np.rint(amounts)).all())
-    if (is_count and (then[0] == 0 or now[0] == now[2])) or not _is_multiple(
-        np.sort(np.abs(then)), np.sort(np.abs(now)), len(amounts)
-    ):
+    if is_count and (then[0] == 0 or now[0] == now[2]):
+        return None
+    if not _is_multiple(np.sort(np.abs(then)), np.sort(np.abs(now)), amounts):
         return None
     at = 1 if then[1] and now[1] else int(np.abs(then).argmax())
     usual, found = float(then[at]), float(now[at])
@@ -140,13 +140,14 @@ def _rescaled(input: Input, amounts: Numbers) -> UnitFinding | None:
     return UnitFinding("unit_changed", input.name, usual, found, message)
 
 
-def _is_multiple(then: Numbers, now: Numbers, count: int) -> bool:
+def _is_multiple(then: Numbers, now: Numbers, amounts: Numbers) -> bool:
     """Whether the rising low, middle and high sizes of one column are plainly those of the other, multiplied."""
     small, large = sorted((then, now), key=lambda sizes: sizes[2])
     if not small[2]:
         return False
     if not (small[1] and large[1]):  # half or more are zeros, so the high value is all there is to go by
-        return small[0] == large[0] and count >= 10 * _FEWEST and large[2] / small[2] >= _HUNDREDS
+        steady = len(amounts) >= 10 * _FEWEST and np.count_nonzero(amounts) >= 0.15 * len(amounts)
+        return small[0] == large[0] and steady and large[2] / small[2] >= _HUNDREDS
     factor, gap = np.sqrt(np.prod(large[1:] / small[1:])), large[0] / small[2]
     if factor >= _HUNDREDS:
         floor = large[1] / 4  # values near zero say little about so large a factor
