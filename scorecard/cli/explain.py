@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 @click.option("--declined", is_flag=True, help="Every declined applicant; needs --letter.")
 @click.option("--letter", type=PATH, metavar="FILE", help="Write the notice as HTML, one printed page an applicant.")
 @click.option("--config", type=FILE, help="Settings with the lender's details, logo and template folder.")
+@click.option("--no-unit-check", is_flag=True, help="Go on even if an input seems to have changed unit or gone blank.")
 @reading_options
 def command(
     model_file: Path,
@@ -31,6 +32,7 @@ def command(
     declined: bool,
     letter: Path | None,
     config: Path | None,
+    no_unit_check: bool,
     **reading: Any,
 ) -> None:
     """Show an applicant's points or rule, the reasons, and the smallest change that would alter the decision."""
@@ -43,10 +45,13 @@ def command(
     from scorecard.model.storage import load
     from scorecard.policy.explain import explain
     from scorecard.settings.load import load_settings
-    from scorecard.table.applicants import read_applicants
+    from scorecard.table.applicants import applicant_batches
 
     model = load(model_file)
-    frame = read_applicants(data, [model], load_settings(config, **reading))
+    batches = applicant_batches(data, [model], load_settings(config, **reading))
+    frame = (batches if no_unit_check else batches.checked()).whole()
+    for note in (*batches.notes, *(finding.message for finding in batches.findings)):
+        click.echo(note, err=True)
     if declined:
         chosen = frame[model.decide(frame).decisions == DECLINE]
     else:

@@ -7,6 +7,7 @@ from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from traceback import clear_frames
 from typing import BinaryIO
 
 import numpy as np
@@ -138,6 +139,7 @@ def _workbook(first: pd.DataFrame, rest: Iterator[pd.DataFrame], folder: Path) -
         with TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as spill:
             _write_sheet(parts, content := BytesIO(), spill)
     except FileCreateError as error:
+        clear_frames(error.args[0].__traceback__)  # or the half-made archive would complain as Python exits
         raise error.args[0] from None  # the system's own error, such as a full disk
     return content.getvalue()
 
