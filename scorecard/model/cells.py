@@ -77,9 +77,10 @@ class Grid:
         own = [condition for condition in conditions if condition.column == input.name]
         self.input = input
         self.cuts = sorted({end for c in own if c.range for end in (c.range.low, c.range.high) if end is not None})
-        self.edges = sorted({*self.cuts, *(end for end in (input.span.low, input.span.high) if end is not None)})
+        valid = input.span
+        self.edges = sorted({*self.cuts, *(end for end in (valid.low, valid.high) if end is not None)})
         if input.kind == "number":
-            cells = [_range_cell(Range(low, high), input) for low, high in pairwise([None, *self.edges, None])]
+            cells = [_range_cell(Range(low, high), valid, input) for low, high in pairwise([None, *self.edges, None])]
             cells += [Cell("special", special.code, special.seen) for special in input.specials]
             cells += [Cell("fraction", c.value, False) for c in cells if c.state == "range" and input.is_count]
         else:
@@ -128,10 +129,10 @@ class Grid:
         return cells.astype(np.intp)
 
 
-def _range_cell(span: Range, input: Input) -> Cell:
+def _range_cell(span: Range, valid: Range, input: Input) -> Cell:
     if not input.numbers_seen:
         return Cell("amount", span, False)
-    return Cell("range", span) if span.overlap(input.span) else Cell("outside", span, False)
+    return Cell("range", span) if span.overlap(valid) else Cell("outside", span, False)
 
 
 def grids(inputs: Iterable[Input], conditions: Iterable[Condition]) -> dict[str, Grid]:

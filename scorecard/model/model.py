@@ -24,9 +24,10 @@ from scorecard.model.formats import FORMAT, file_text, fingerprint
 from scorecard.model.inputs import Input, Outcome, with_ranges
 from scorecard.model.policy import DECISIONS, MOST_REASONS, Cutoffs, Policy, Ruling, Yardstick
 from scorecard.model.reasons import NONE, CardReason, MeritReason, Ranks, first_four
-from scorecard.model.scored import check_scales, flags, ids, spelt_out, words
+from scorecard.model.scored import flags, ids, spelt_out, words
 from scorecard.model.scorer import Scorer
 from scorecard.model.tree import Tree
+from scorecard.model.units import frame_findings, refuse
 
 APPROVE, REFER, DECLINE = range(3)
 DraftCause = Literal["cutoff", "inputs"]
@@ -145,16 +146,19 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
             decisions[met] = DECLINE
         return Decided(applicants, results, grades, decisions, on_merit, knock_outs, flagged)
 
-    def score(self, frame: pd.DataFrame, *, categorical: bool = False) -> pd.DataFrame:
+    def score(self, frame: pd.DataFrame, *, categorical: bool = False, check_units: bool = True) -> pd.DataFrame:
         """One scored row for each applicant, under the frame's own index. An absent reason or flag is missing.
 
-        With `categorical` the text columns are pandas categoricals, which is smaller and quicker.
+        With `categorical` the text columns are pandas categoricals, which is smaller and quicker. The frame is refused
+        if an input has plainly changed its unit or gone blank, unless `check_units` is off. The id column is left out
+        if the frame has none.
         """
         if not isinstance(frame, pd.DataFrame):
             raise InputError(
                 "This takes a pandas DataFrame. For a file or a warehouse, use scorecard.score(model, data)."
             )
-        check_scales(frame, self.inputs)
+        if check_units:
+            refuse(frame_findings(frame, self.inputs, self.baseline))
         decided = self.decide(frame)
         texts, ranks = self._reasons(decided)
         columns = {
@@ -167,8 +171,8 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
         }
         columns = columns if categorical else {name: spelt_out(column) for name, column in columns.items()}
         scored = pd.DataFrame(columns, index=frame.index, copy=False)
-        if self.id_column is not None:
-            scored.insert(0, self.id_column, ids(frame, self.id_column), allow_duplicates=True)
+        if self.id_column is not None and (found := ids(frame, self.id_column)) is not None:
+            scored.insert(0, self.id_column, found, allow_duplicates=True)
         return scored
 
     def _reasons(self, decided: Decided) -> tuple[list[str], Ranks]:

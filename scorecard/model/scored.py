@@ -1,6 +1,5 @@
-"""Between a user's frame and scored rows: a check on the way in, and the text columns on the way out."""
+"""The id and the text columns of scored rows."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,18 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.model.cells import Applicants
-from scorecard.model.inputs import Input
 from scorecard.values.names import find_column, has_column
-from scorecard.values.numbers import to_numbers
-from scorecard.values.percents import check_model_scale
-
-
-def check_scales(frame: pd.DataFrame, inputs: Iterable[Input]) -> None:
-    """A frame with the reader's notes was checked as it was read, while its percent signs could still be seen."""
-    for input in inputs:
-        if input.kind == "number" and "notes" not in frame.attrs:
-            cells = frame[find_column(frame.columns, input.name)]
-            check_model_scale(cells, to_numbers(cells), input.unit, input.typical)
 
 
 def words(texts: list[str], positions: NDArray) -> pd.Categorical:
@@ -47,10 +35,10 @@ def flags(applicants: Applicants, flagged: NDArray[np.bool_]) -> pd.Categorical:
 
 
 def ids(frame: pd.DataFrame, name: str) -> Any:
-    """New applicants often have no id yet, which is no reason to refuse them."""
+    """New applicants often have no id yet, which is no reason to refuse them. The result is then None."""
     if has_column(frame.columns, name):
         return frame[find_column(frame.columns, name)].array
     levels = [level for level in frame.index.names if level is not None]
     if has_column(levels, name):
         return frame.index.get_level_values(str(find_column(levels, name))).array
-    return pd.array([None] * len(frame), dtype="str")
+    return None

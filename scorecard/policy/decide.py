@@ -12,13 +12,13 @@ from scorecard.model.cells import Applicants, grids
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.model.policy import DECISIONS, Decision, Policy, Reason, Ruling
 from scorecard.model.tree import Tree
-from scorecard.policy.ages import age_twins
 from scorecard.policy.card_reasons import yardsticks
 from scorecard.policy.changeable import is_changeable
 from scorecard.policy.cutoffs import basis, card_cutoffs, tree_decisions
 from scorecard.policy.grades import card_grades, tree_grades
 from scorecard.policy.knock_outs import knock_outs
 from scorecard.policy.ladder import make_ladder
+from scorecard.policy.protected import protected_twins
 from scorecard.policy.tree_reasons import tree_reasons
 from scorecard.policy.wording import review_reason, stand_ins, unknown_reason
 from scorecard.settings.settings import Settings
@@ -85,7 +85,7 @@ def make_model(
 
 def _spare_the_elderly(tree: Tree, decisions: list[Decision], book: Book) -> list[Decision]:
     """Predicted grades need not follow the order of risk, so they alone could treat 62 and over worse."""
-    twins = [(older.number - 1, younger.number - 1) for older, younger in age_twins(tree, book.ages)]
+    twins = [(rule.number - 1, twin.number - 1) for rule, twin in protected_twins(tree, book)]
     for older, younger in twins * len(decisions):
         decisions[older] = min(decisions[older], decisions[younger], key=DECISIONS.index)
     return decisions

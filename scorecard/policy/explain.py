@@ -11,6 +11,7 @@ from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition
 from scorecard.model.model import APPROVE, CardModel, Model
 from scorecard.model.policy import DECISIONS, MOST_REASONS, Decision
+from scorecard.model.scored import ids as find_ids
 from scorecard.policy.changes import ChangeFinder
 from scorecard.policy.explanation import Change, Entry, Explanation, Step
 from scorecard.policy.values import Value, as_frame
@@ -45,9 +46,11 @@ def as_rows(applicants: pd.DataFrame | pd.Series | Mapping[str, Any]) -> pd.Data
 
 
 def explain_all(model: Model, frame: pd.DataFrame, *, advise: bool = True) -> list[Explanation]:
-    finder, scored = ChangeFinder(model), model.score(frame)
+    # Rows picked for their decision are no sample of a file, and could look like a change of unit.
+    finder, scored = ChangeFinder(model), model.score(frame, check_units=len(frame) == 1)
     applicants = list(_applicants(model, frame))
-    offset = int(model.id_column is not None)  # an id column may share its name with one of ours
+    # The id column, if the frame has it, may share its name with one of ours.
+    offset = int(model.id_column is not None and find_ids(frame, model.id_column) is not None)
     ids = scored.iloc[:, 0].tolist() if offset else [None] * len(frame)
     columns, explanations = _reason_columns(model), []
     for applicant, id, row in zip(applicants, ids, scored.iloc[:, offset:].to_dict("records"), strict=True):

@@ -11,8 +11,8 @@ from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.model.policy import DECISIONS, Decision, Edit
 from scorecard.model.tree import Tree
 from scorecard.policy import edits
-from scorecard.policy.ages import age_twins, slighted_lines
 from scorecard.policy.decide import make_model
+from scorecard.policy.protected import protected_twins, slighted_lines
 from scorecard.policy.syntax import spell
 from scorecard.policy.wording import decision_word
 from scorecard.settings.policy import Overrule
@@ -22,6 +22,7 @@ from scorecard.words.conditions import answer, statement
 from scorecard.words.language import exact, translations
 
 Numbered = dict[int, Overrule]
+_PROTECTED = "ages of 62 and over, or a code that marks a protected group"
 _FORMS = {
     "card": [{"threshold", "move_to"}, {"line", "points"}, {"line", "values"}, {"line", "points", "values"}],
     "tree": [{"threshold", "move_to"}, {"rule", "decision"}],
@@ -75,8 +76,8 @@ def _card(card: Card, entries: Numbered, book: Book, settings: Settings) -> tupl
         new = Characteristic(column, _unknown_on_lowest([line for line in lines if line.when.column == column]))
         with edits.named(_name({number: entry for number, entry in entries.items() if columns[number] == column})):
             card = replace(card, characteristics=tuple(new if p.column == column else p for p in card.characteristics))
-            for older, younger in slighted_lines(card, book.ages):
-                raise InputError(f"{spell(older)!r} holds ages of 62 and over, and earns less than {spell(younger)!r}.")
+            for line, other in slighted_lines(card, book):
+                raise InputError(f"{spell(line)!r} holds {_PROTECTED}, and earns less than {spell(other)!r}.")
     return make_model(recount(card, book, settings), book, settings), changes
 
 
@@ -133,18 +134,17 @@ def _tree(model: TreeModel, entries: Numbered, book: Book, settings: Settings) -
             changes[number] = _("Rule %(rule)s: decision set to “%(new)s”, where the cut-off gives “%(old)s”") % told
     edited = make_model(tree, book, settings, ruled=ruled)
     with edits.named(_name(entries)):
-        _check_ages(edited, tree, book)
+        _check_protected(edited, tree, book)
     return edited, changes
 
 
-def _check_ages(model: Model, tree: Tree, book: Book) -> None:
-    for older, younger in age_twins(tree, book.ages):
-        numbers = np.array([older.number, younger.number])
+def _check_protected(model: Model, tree: Tree, book: Book) -> None:
+    for rule, twin in protected_twins(tree, book):
+        numbers = np.array([rule.number, twin.number])
         decisions, merits = model.judge(numbers)[0], tree.merit(numbers)
         if decisions[0] > decisions[1] or merits[0] < merits[1] - 1e-9:
             raise InputError(
-                f"At 62 and over, rule {older.number} treats an applicant worse than rule {younger.number} does at a "
-                "younger age."
+                f"Rule {rule.number} holds {_PROTECTED}, and treats an applicant worse than rule {twin.number} does."
             )
 
 

@@ -73,7 +73,7 @@ def _example(model: Model) -> Example | None:
     if not (model.inputs and len(on_merit)):
         return None
     row = on_merit[decided.decisions[on_merit].argmax()]
-    given, scored = applicants.iloc[row], model.score(applicants).iloc[row]
+    given, scored = applicants.iloc[row], model.score(applicants, check_units=False).iloc[row]
     cells = [(None if pd.isna(given[input.name]) else given[input.name], input) for input in model.inputs]
     parts = model.card.characteristics if isinstance(model, CardModel) else ()
     return Example(

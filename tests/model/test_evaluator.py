@@ -126,10 +126,10 @@ def test_grade_probabilities_sum_to_one_and_agree_with_probability_bad():
     assert card.shares(scores)[:, 0] == pytest.approx(card.probability_bad(scores))
 
 
-def test_a_missing_input_is_named_but_a_missing_id_is_left_blank():
+def test_a_missing_input_is_named_but_a_missing_id_is_left_out():
     model = random_model(1, "card")
     applicants = random_applicants(model, 3, 0)
-    assert model.score(applicants.drop(columns="id"))["id"].isna().all()
+    assert "id" not in model.score(applicants.drop(columns="id"))
     with pytest.raises(InputError, match="no column 'income'"):
         model.score(applicants.drop(columns="income"))
 

@@ -121,7 +121,7 @@ def test_an_overrule_for_the_other_kind_changes_nothing():
         (
             Tree((AGE, HOME), OUTCOME, ask((YOUNG, by_home(leaf(0.1), leaf(0.3))), (OLD, leaf(0.1)))),
             {"rule": 3, "when": "age >= 40", "decision": "refer", "applicant_reason": "Age"},
-            "At 62 and over, rule 3 treats an applicant worse than rule 1",
+            "Rule 3 holds ages of 62 and over.* worse than rule 1",
         ),
     ],
 )

@@ -105,7 +105,8 @@ def _inputs(rng, awkward):
             yield Input(name, "category", levels=tuple(rng.sample(AWKWARD_LEVELS if awkward else LEVELS, 6)), **shared)
         else:
             specials = (Special(-9.0, "", seen=False), Special(-7.0, "no record"), Special(98.0)) * (position == 2)
-            yield Input(name, "number", whole=position != 1, specials=specials, typical=(0.0, 2.0, 10.0), **shared)
+            typical = tuple(CUTS[min(position, 2)][::2])
+            yield Input(name, "number", whole=position != 1, specials=specials, typical=typical, **shared)
 
 
 def _partition(rng, input, position, parts):
