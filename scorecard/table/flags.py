@@ -51,7 +51,7 @@ def _spelt_out(flags: Mapping[str, Mask]) -> dict[str, Cause]:
     for name in flags:
         prefix, ending = _parts(name)
         sets[prefix][ending] = name
-    causes = {}
+    causes: dict[str, Cause] = {}
     for prefix, names in sets.items():
         if prefix and len(names) > 1 and np.sum([flags[name] for name in names.values()], axis=0).max() == 1:
             rows = {ending: int(flags[name].sum()) for ending, name in names.items()}

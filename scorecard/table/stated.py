@@ -21,6 +21,7 @@ SIZEABLE = 0.05
 
 _LOOK = 50_000
 _FEWEST = 30  # in a value with under this many rows, a run of one group shows little about the next applicant
+_ENOUGH = 50  # fewer rows cannot show that under one in fifty belongs to another group
 _CHANCE = 1e-5
 _TWO_SIDED = ("sex", "marital_status")  # to shield one group's code would count against the other group
 
@@ -59,7 +60,8 @@ class Evidence:
             return None, ()
         share = self._settings.audit.states_share
         bins, codes = _binned(self._cells(name), list(self._settings.specials(name)))
-        first, shielded = None, set()
+        first: Cause | None = None
+        shielded: set[int] = set()
         for source in sources:
             table = bins.table(source.codes, len(source.watched))
             telling = _counted(table, bins, list(codes), share) * source.watched
@@ -86,7 +88,7 @@ def _sources(cells: pd.Series, cause: Cause) -> Iterator[_Source]:
     if cause.kind == "category":
         levels = levels_of(cells.cat.categories, cause.basis)
         for some in [levels, *([level] for level in levels if len(levels) > 1)]:
-            yield _marked(name, cause.basis, cells.isin(some).to_numpy(np.intp))
+            yield _marked(name, cause.basis, np.where(cells.isin(some), 1, 0))
         return
     group = groups(cells.to_frame())[name]
     if 1 < len(group.categories) <= MOST_LEVELS:
@@ -96,8 +98,9 @@ def _sources(cells: pd.Series, cause: Cause) -> Iterator[_Source]:
 
 
 def _is_coded(cells: pd.Series) -> bool:
-    levels = cells.dropna().unique()
-    return len(levels) > 2 and not any(words(str(level)) for level in levels[:MOST_CODES])
+    """Whether a column holds numbers that stand for answers, and is more than a flag."""
+    levels = [str(level).removesuffix(".0") for level in cells.dropna().unique()[:MOST_CODES]]
+    return not any(map(words, levels)) and not set(levels) <= {"0", "1"}
 
 
 def _answers_only(source: _Source, others: Sequence[_Source]) -> _Source:
@@ -141,8 +144,10 @@ def _counted(table: NDArray[np.intp], bins: Bins, codes: list[int], share: float
 
 
 def _covers(telling: NDArray[np.intp], table: NDArray[np.intp], source: _Source) -> bool:
-    sizeable = source.basis is None and telling[table.sum(axis=1) >= _FEWEST].sum() >= SIZEABLE * table.sum()
-    return bool(sizeable or (telling.sum(axis=0) > table.sum(axis=0) / 2).any())
+    told, rows = telling.sum(axis=0), table.sum(axis=0)
+    if source.basis is not None:
+        return bool(((told > rows / 2) & ((told >= _ENOUGH) | (told == rows))).any())
+    return bool((told > rows / 2).any() or telling[table.sum(axis=1) >= _FEWEST].sum() >= SIZEABLE * table.sum())
 
 
 def _telling(table: NDArray[np.intp], share: float) -> NDArray[np.intp]:

@@ -70,3 +70,9 @@ def test_an_unnamed_flag_or_copy_cannot_stand_in_for_age_and_age_itself_stays():
 def test_a_code_for_not_applicable_is_no_group():
     race, sex = np.where(FOREIGN, 8, GROUP), np.where(FOREIGN, 5, OWNER)
     assert list(guarded(co_race=race, co_sex=sex, alone=FOREIGN)) == ["co_race", "co_sex"]
+
+
+def test_a_run_of_thirty_in_a_small_book_states_nothing():
+    row = np.arange(110)
+    frame = loans(110, marital_status=np.where(row < 45, "a", "b"), renting=row < 30)
+    assert list(screened(frame)[1].guarded) == ["marital_status"]
