@@ -9,6 +9,7 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from scorecard.export import plan
 from scorecard.model.cells import Grid
@@ -32,7 +33,7 @@ def cases(model: Model) -> pd.DataFrame:
     if model.draft:
         names = tuple(f"{name}. {draft_note(model)}" for name in names)
     table = _as_text(profiles, model)
-    scored = model.score(table).iloc[:, int(model.id_column is not None) :]
+    scored = replace(model, id_column=None).score(table, check_units=False)
     if model.id_column is not None and model.id_column not in table:
         table.insert(0, model.id_column, [str(number) for number in range(1, len(table) + 1)])
     table.insert(int(model.id_column is not None), plan.free("case", table.columns), names)
@@ -184,7 +185,7 @@ class _Maker:
             values = [value for plain, value in ranked if plain] or [ranked[0][1]]
             columns[name] = [values[pick] for pick in random.integers(len(values), size=MIXES_TRIED)]
         mixes = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
-        scored = self.model.score(_as_text(earlier + mixes, self.model))
+        scored = self.model.score(_as_text(earlier + mixes, self.model), check_units=False)
         reasons = scored.iloc[:, -1 - len(plan.REASONS) : -1].fillna("").to_numpy()
         shown = set(reasons[: len(earlier)].ravel())
         for number, (profile, given) in enumerate(zip(mixes, reasons[len(earlier) :], strict=True)):

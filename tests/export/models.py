@@ -165,7 +165,7 @@ def scored_columns(model):
 
 def assert_agrees(rows, model, frame):
     """`rows` holds the scored columns after the id, with None for an absent reason or flag."""
-    expected = model.score(frame).iloc[:, -9:].astype(object)
+    expected = model.score(frame, check_units=False).iloc[:, -9:].astype(object)
     expected = expected.where(expected.notna(), None).to_numpy().tolist()
     assert len(rows) == len(expected) > 0
     for at, (got, wanted) in enumerate(zip(rows, expected, strict=True)):
