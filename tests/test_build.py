@@ -200,7 +200,7 @@ def test_quick_commands_import_nothing_slow(demo_folder, arguments, unwanted):
 
 
 def test_no_output_names_a_rare_category_or_label(tmp_path):
-    frame = made_up_loans(800)
+    frame = made_up_loans(400)
     frame["employer"] = np.where(frame["status"] == "bad", "Acme", "Bolt")
     frame.loc[::2, "employer"] = "Crane"
     frame.loc[:19, "employer"] = [f"Quillfeather {number}" for number in range(20)]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from scorecard.settings.settings import Settings
 from scorecard.table.guard import is_sex
-from scorecard.table.kinds import Columns
+from scorecard.table.kinds import Columns, Typed
 from scorecard.table.roles import find_roles
 from scorecard.table.specials import special_codes
 from scorecard.table.vocabulary import topics_of_name
@@ -17,6 +17,7 @@ from scorecard.values.names import has_column, loose_key
 from scorecard.values.numbers import Numbers
 
 _MOST_NAMED = 8
+_LOOK = 20_000
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,16 @@ def examine(columns: Columns, settings: Settings) -> Findings:
     numbers = {name: np.asarray(columns.values[name]) for name in usable if columns.kinds[name] == "number"}
     codes = {name: undeclared_codes(name, values, settings) for name, values in numbers.items()}
     free = [] if settings.protected else [name for name in usable if _is_free(name, settings)]
-    sex = plainest_sex(pd.Series(columns.values[name], name=name, copy=False) for name in free)
+    sex = _plainest_sex(_some(name, columns.values[name]) for name in free)
     return Findings({name: found for name, found in codes.items() if found and name != sex}, sex)
 
 
-def plainest_sex(columns: Iterable[pd.Series]) -> str | None:
+def _some(name: str, values: Typed) -> pd.Series:
+    rows = np.random.default_rng(0).choice(len(values), min(len(values), _LOOK), replace=False)
+    return pd.Series(values[rows], name=name)
+
+
+def _plainest_sex(columns: Iterable[pd.Series]) -> str | None:
     """Of the columns that tell sex, one that is named so, has labels and not numbers, and has the fewest of them."""
 
     def obscurity(cells: pd.Series) -> tuple[bool, bool, int]:

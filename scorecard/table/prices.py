@@ -27,7 +27,7 @@ _SENTENCES: dict[Sign, str] = {
 def find_prices(book: Book) -> dict[str, str]:
     """The inputs that the decision set, each with the cause. A rate that is no input still shows up its kin."""
     frame = book.frame.iloc[:: len(book) // _LOOK + 1]
-    named = [name for name in frame if is_named_price(name)]
+    named = [name for name in frame.columns if is_named_price(name)]
     found = {name: price_cause("name") for name in named}
     open_to_doubt = [name for name in book.inputs if name not in named and "beforehand" not in topics_of_name(name)]
     numbers = frame.select_dtypes(float)

@@ -23,25 +23,29 @@ _MOST = 6  # codes at one end of a column
 
 def special_codes(numbers: Numbers, declared: Iterable[float] = ()) -> tuple[float, ...]:
     """The values that are codes, in rising order, apart from those already declared."""
-    rows = pd.Series(numbers[np.isfinite(numbers)]).value_counts(sort=False).drop(list(declared), errors="ignore")
-    found: list[float] = []
-    for find in (_far_off, lambda rows: [-code for code in _far_off(rows.set_axis(-rows.index))], _below_zero):
-        found += find(rows.drop(found))
-    return tuple(sorted(found))
+    values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
+    rows = _without(pd.Series(counts, values), list(declared))
+    high = _far_off(rows)
+    mirrored = _without(rows, high).iloc[::-1]
+    low = [-code for code in _far_off(mirrored.set_axis(-mirrored.index))]
+    return tuple(sorted(high + low + _below_zero(_without(rows, high + low))))
+
+
+def _without(rows: pd.Series, values: list[float]) -> pd.Series:
+    return rows[~np.isin(rows.index, values)] if values else rows
 
 
 def _far_off(rows: pd.Series) -> list[float]:
-    """The codes above the other values. `rows` counts each value."""
-    top = rows[rows.index >= 77]
-    top = top.loc[top.index.to_series().nlargest(50).index]
-    usual = [value for value in top.index if _USUAL.fullmatch(f"{value:.15g}")][:_MOST]
+    """The codes above the other values. `rows` counts each value, in rising order."""
+    usual = [value for value in rows.index[::-1][:50] if _USUAL.fullmatch(f"{value:.15g}")][:_MOST]
     tries = (usual[:count] for count in range(len(usual), 0, -1))
     found = next((codes for codes in tries if _lie_apart(rows, codes)), [])
-    return found + _outlandish(rows.drop(found))
+    return found + _outlandish(_without(rows, found))
 
 
 def _lie_apart(rows: pd.Series, codes: list[float]) -> bool:
-    lowest, held, rest = min(codes), rows[codes], rows.drop(codes)
+    is_code = np.isin(rows.index, codes)
+    lowest, held, rest = min(codes), rows[is_code], rows[~is_code]
     if held.max() < RECURS or (held[lowest] < RECURS and lowest < 0.9 * held[held >= RECURS].index.min()):
         return False
     if rest.empty:
@@ -64,15 +68,15 @@ def _outlandish(rows: pd.Series) -> list[float]:
     """The highest value, whatever its digits, if it is common, not round, and many times the others' range away."""
     if len(rows) <= 20:
         return []
-    highest, second = rows.index.to_series().nlargest(2)
-    common, is_round = rows[highest] >= max(10, rows.sum() / 100), float(f"{highest:.3g}") == highest
+    second, highest = rows.index[-2:]
+    common, is_round = rows.iloc[-1] >= max(10, rows.sum() / 100), float(f"{highest:.3g}") == highest
     return [highest] if common and not is_round and highest - second > 5 * (second - rows.index.min()) else []
 
 
 def _below_zero(rows: pd.Series) -> list[float]:
     """A few small negative numbers, such as -1 or -7, -8 and -9, where nothing else is negative."""
     negative, rest = rows[rows.index < 0], rows[rows.index >= 0]
-    held = negative[negative.index.isin([*range(-9, 0), -77, -88, *range(-99, -95)])]
+    held = negative[np.isin(negative.index, [*range(-9, 0), -77, -88, *range(-99, -95)])]
     if not 0 < len(held) <= _MOST or held.max() < RECURS or negative.sum() > (1 + _STRAYS) * held.sum():
         return []
     if len(rest) < 2 or (-1 in held.index and _runs_through_zero(held, rest)):

@@ -23,13 +23,16 @@ _YEARS = (1900, 2100)
 def kind_of_numbers(name: str, numbers: Numbers) -> Literal["number", "category", "date"]:
     values = numbers[:: len(numbers) // _LOOK + 1]
     values = values[np.isfinite(values)]
-    if not len(values) or is_named_amount(name):
+    named = topics_of_name(name) & {"date", "code", "id", "place", "postcode"}
+    # With no word to go by, only long numbers can be dates or codes.
+    if not len(values) or (not named and ((values < 1000) & (values > 0)).mean() > 0.02):
         return "number"
-    if _are_dates(name, values):
+    if not is_named_amount(name) and _are_dates(name, values):
         return "date"
-    rows = pd.Series(values).value_counts().sort_index()
-    if not are_whole(values) or rows.index.isin([0, 1]).all():
+    if not are_whole(values) or (values.min() >= 0 and values.max() <= 1):
         return "number"
+    distinct, counts = np.unique(values, return_counts=True)
+    rows = pd.Series(counts, distinct)
     return "category" if _are_named_codes(name, rows) or _look_like_codes(name, rows) else "number"
 
 
@@ -107,9 +110,16 @@ def _are_named_codes(name: str, rows: pd.Series) -> bool:
     if not topics & {"code", "id"} or rows.idxmax() == 0 or np.gcd.reduce(rows.index.astype("int64")) > 1:
         return False
     if "amount" in topics:
-        return "code" in topics and len(words(name).split()) == 2 and len(rows) <= _SHORT_LIST
+        short = "code" in topics and len(words(name).split()) == 2 and len(rows) <= _SHORT_LIST
+        return short and ("code" in last or _has_a_trough(rows))
     scattered = np.ptp(rows.index) > 3 * len(rows) and rows.median() >= 5 and not are_round(rows.index.to_numpy())
     return bool(len(rows) <= _SHORT_LIST or scattered)
+
+
+def _has_a_trough(rows: pd.Series) -> bool:
+    """Whether a value is far rarer than one on each side of it, which a count or a score seldom is."""
+    peaks = np.minimum(rows.cummax(), rows.iloc[::-1].cummax().iloc[::-1])
+    return bool((peaks > 2 * rows + 10).any())
 
 
 def _look_like_codes(name: str, rows: pd.Series) -> bool:

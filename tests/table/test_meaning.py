@@ -48,6 +48,7 @@ def test_a_date_written_as_a_number_is_a_date(name, cells):
         ("PROFESSION_CODE", RNG.integers(0, 18, ROWS)),
         ("PROFESSION_CODE", RNG.choice(RNG.choice(999, 200, replace=False), ROWS)),
         ("income_type", RNG.integers(1, 6, ROWS)),
+        ("tipo_renda", RNG.choice(5, ROWS, p=[0.2, 0.5, 0.02, 0.2, 0.08])),
         ("type_of_housing", RNG.integers(1, 6, ROWS)),
         ("branch_id", RNG.integers(1, 30, ROWS)),
     ],
@@ -74,6 +75,7 @@ def test_a_loan_number_is_an_id(name, arrange):
         ("days_id_published", RNG.integers(0, 7000, ROWS)),
         ("product_warranty", RNG.choice([12, 24, 36], ROWS)),
         ("code_violations", RNG.poisson(0.5, ROWS)),
+        ("product_count", 1 + RNG.poisson(1, ROWS)),
         ("grace_period", RNG.integers(0, 90, ROWS)),
     ],
 )
