@@ -41,7 +41,9 @@ def score(
     if not lies_elsewhere(data):
         if into is not None:
             raise InputError("`into` names a new table beside a Table. For other data, save the DataFrame returned.")
-        scored = joined(model.score(batch) for batch in _applicants(data, model, check_units, options))
+        scored = joined(
+            model.score(batch, check_units=False) for batch in _applicants(data, model, check_units, options)
+        )
         return scored.set_axis(data.index) if isinstance(data, pd.DataFrame) else scored
     from scorecard.warehouse.scoring import score_source
     from scorecard.warehouse.sources import opened

@@ -43,7 +43,8 @@ def command(model_file: Path, data: Path, out: Path | None, no_unit_check: bool,
     if model.draft:
         notes.append(f"{draft_note(model)} Do not decide real applications with it.")
     as_csv = out is None or out.suffix.lower() == ".csv"
-    parts = _counting_flags(ahead(model.score(batch, categorical=as_csv) for batch in batches), notes)
+    scored = (model.score(batch, categorical=as_csv, check_units=False) for batch in batches)
+    parts = _counting_flags(ahead(scored), notes)
     if out is not None:
         with replacing(out, inputs=(model_file, data)) as scratch:
             write_table(parts, scratch)

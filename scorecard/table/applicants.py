@@ -11,6 +11,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from scorecard.errors import InputError, listed
 from scorecard.files import PathName
@@ -18,7 +19,7 @@ from scorecard.model.model import Model
 from scorecard.model.units import Tally, UnitFinding, refuse, unit_finding
 from scorecard.settings.settings import Settings
 from scorecard.table.margins import blank_rows
-from scorecard.table.parts import Spool, ahead, head, joined, numbered
+from scorecard.table.parts import Spool, ahead, head, in_batches, joined, numbered
 from scorecard.table.read import OpenTable, open_table
 from scorecard.table.sheet import LOOK
 from scorecard.values.names import find_column, has_column, loose_key
@@ -26,7 +27,7 @@ from scorecard.values.numbers import Clues, Mark, read_numbers
 from scorecard.values.percents import Scales, percent_signs
 from scorecard.values.text import is_typed, to_text
 
-BATCH_ROWS = 100_000
+BATCH_ROWS = 50_000
 _DEFAULTS = Settings()
 # Until the file's end, a number column may have two more beside it. No header holds a line break.
 _BY_COMMA, _SIGNED = "{}\nby comma", "{}\nwith a percent sign"
@@ -46,9 +47,7 @@ class ApplicantBatches:
     findings: tuple[UnitFinding, ...] = ()
 
     def __iter__(self) -> Iterator[pd.DataFrame]:
-        for part in self._parts():
-            for start in range(0, max(len(part), 1), BATCH_ROWS):
-                yield part.iloc[start : start + BATCH_ROWS][list(self.columns)]
+        return in_batches((part[list(self.columns)] for part in self._parts()), BATCH_ROWS)
 
     def whole(self) -> pd.DataFrame:
         return joined(part[list(self.columns)] for part in self._parts()).copy()
@@ -85,7 +84,7 @@ def applicant_batches(
     rows = spool.rows - blanks.padding_at_end(spool.rows)
     notes = (*table.notices, *table.notes, *blanks.notes(spool.rows))
     batches = ApplicantBatches(partial(_settled, spool, marks, rows), rows, tuple(headers), notes)
-    return replace(batches, findings=_findings(batches, models, list(clues)))
+    return replace(batches, findings=_findings(batches, models, clues))
 
 
 def read_applicants(
@@ -126,8 +125,9 @@ def _typed(
         elif is_typed(cells) and not (name in ids and cells.dtype.kind == "f"):
             columns[name] = cells.array
         else:
-            text = to_text(cells).to_pandas()
-            columns[name] = text.mask(text == "").array
+            text = to_text(cells)
+            blank = pc.equal(pc.binary_length(text), 0)
+            columns[name] = pd.array(pc.if_else(blank, None, text) if pc.any(blank).as_py() else text, dtype="str")
     return pd.DataFrame(columns, index=pd.RangeIndex(len(part)), copy=False)
 
 
@@ -142,7 +142,7 @@ def _marks(table: OpenTable, clues: dict[str, Clues]) -> dict[str, Mark]:
 def _settled(spool: Spool, marks: dict[str, Mark], rows: int) -> Iterator[pd.DataFrame]:
     for number, part in enumerate(spool):
         by_comma = [name for name in marks if marks[name] == "," and _BY_COMMA.format(name) in part]
-        part = part.iloc[:rows]
+        part = part.iloc[:rows] if by_comma or rows < len(part) else part
         for name in by_comma:
             part[name] = part[_BY_COMMA.format(name)]
         if len(part) or (number == 0 and not rows):
@@ -150,16 +150,17 @@ def _settled(spool: Spool, marks: dict[str, Mark], rows: int) -> Iterator[pd.Dat
         rows -= len(part)
 
 
-def _findings(batches: ApplicantBatches, models: Sequence[Model], numbers: list[str]) -> tuple[UnitFinding, ...]:
+def _findings(batches: ApplicantBatches, models: Sequence[Model], clues: dict[str, Clues]) -> tuple[UnitFinding, ...]:
     tallies = {input.name: Tally(batches.rows) for model in models for input in model.inputs}
-    scales = {name: Scales(name) for name in numbers if name in tallies}
+    scales = {name: Scales(name) for name in clues if clues[name].percents}
     for part in batches._parts():
         for name, tally in tallies.items():
-            if name in scales:
+            if name in clues:
                 values, signs = part[name].to_numpy(), part.get(_SIGNED.format(name))
                 signed = np.zeros(len(part), bool) if signs is None else signs.to_numpy()
-                scales[name].add(values, signed)
                 tally.add_numbers(values, signed)
+                if name in scales:
+                    scales[name].add(values, signed)
             else:
                 tally.add_cells(part[name])
     for each in scales.values():

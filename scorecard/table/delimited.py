@@ -23,7 +23,7 @@ from scorecard.table.unpack import blocks
 from scorecard.values.names import has_column
 
 _SAMPLE = 100_000  # characters in which the separator is looked for
-_BLOCK = 1 << 19  # bytes that Arrow parses at a time; it reads some 30 blocks ahead
+_BLOCK = 1 << 18  # bytes that Arrow parses at a time; it reads some 30 blocks ahead
 _CELLS = 50_000  # held as Python strings at one time
 _SEPARATORS = ("\t", ";", "|", ",")  # a cell is likeliest to hold the last
 _NO_SEPARATOR = "\x1f"

@@ -62,7 +62,8 @@ def _without_headers(parts: Parts, has_subheading: Callable[[], bool], notes: No
     if first := int(has_subheading()):
         notes.add("The row under the header holds units or further names, and was skipped.")
     for part in parts():
-        part, first = part.iloc[first:], 0
+        if first:
+            part, first = part.iloc[1:], 0
         skipped += len(repeats := _repeated_headers(part))
         yield part.drop(part.index[repeats]) if repeats else part
     if skipped:

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from scorecard.errors import InputError
 
-PART_BYTES = 8 << 20
+PART_BYTES = 4 << 20
 
 Parts = Callable[[], Iterator[pd.DataFrame]]
 """Each call starts at the top again and gives at least one frame, indexed by its rows' positions in the table."""
@@ -52,6 +52,20 @@ def head(parts: Parts, rows: int) -> pd.DataFrame:
         if (rows := rows - len(part)) <= 0:
             break
     return joined(frames)
+
+
+def in_batches(frames: Iterable[pd.DataFrame], rows: int) -> Iterator[pd.DataFrame]:
+    """The same rows, so many at a time."""
+    held: list[pd.DataFrame] = []
+    for frame in frames:
+        held.append(frame)
+        if sum(map(len, held)) > rows:
+            rest = pd.concat(held)
+            while len(rest) > rows:
+                yield rest.iloc[:rows]
+                rest = rest.iloc[rows:]
+            held = [rest]
+    yield pd.concat(held)
 
 
 def ahead(items: Iterator[_T]) -> Iterator[_T]:

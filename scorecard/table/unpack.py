@@ -21,7 +21,7 @@ from scorecard.table.parts import no_room
 Scratch = Callable[[Iterable[bytes]], Path]
 """Writes a temporary file."""
 
-_BLOCK = 1 << 20
+_BLOCK = 1 << 17
 _EVIDENCE = 100_000  # bytes shown to the detector of encodings
 _READ = {
     "parquet": rb"PAR1",

@@ -4,6 +4,7 @@ Each cell is read twice, once with a decimal point and once with a decimal comma
 same both ways, and need no context. Those like `1.234` and `1,234` are *doubtful*: the decimal mark settles them.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
@@ -64,13 +65,14 @@ class Reading:
 
 @dataclass
 class Clues:
-    """What a column's cells show of its decimal mark, gathered a batch at a time."""
+    """What a column's cells show of how its numbers are written, gathered a batch at a time."""
 
     seen: int = 0
     points: int = 0
     commas: int = 0
     doubt: str | None = None  # the refusal for the first doubtful cell
     comma_in_doubt: bool = False
+    percents: bool = False
 
     @property
     def needs_more(self) -> bool:
@@ -87,6 +89,7 @@ class Clues:
                 "or --decimal , (in Python, the keyword decimal of scorecard.build and scorecard.read)."
             )
         self.seen += len(cells)
+        self.percents |= reading.percents
         self.points += reading.points
         self.commas += reading.commas
         return self
@@ -141,26 +144,28 @@ def _read_mixed(values: list[object], counts: NDArray[np.intp]) -> Reading:
     return replace(each, by_point=by_point, by_comma=by_comma)
 
 
-def _characters(text: pa.ChunkedArray, but: bytes = b"") -> set[int]:
-    """The bytes that occur in the column."""
+def _contents(text: pa.ChunkedArray) -> Iterator[bytes]:
     # Chunks may be slices of one buffer. A copy of each holds its own text only.
     buffers = (pa.concat_arrays([chunk]).buffers()[2] for chunk in text.chunks)
-    rest = b"".join(buffer.to_pybytes().translate(None, but) for buffer in buffers if buffer is not None)
-    return {byte for byte in range(256) if byte in rest}
+    return (buffer.to_pybytes() for buffer in buffers if buffer is not None)
+
+
+def _other_bytes(text: pa.ChunkedArray, but: bytes) -> set[int]:
+    rest = b"".join(content.translate(None, but) for content in _contents(text))
+    return {byte for byte in range(256) if byte in rest} if rest else set()
 
 
 def _read_plain(text: pa.ChunkedArray, decimal: Mark | None) -> Reading | None:
     """The quick way, for a column of bare numbers as a program writes them."""
-    for part in (text[:_LOOK], text):  # a quick look first
-        if not (others := _characters(part, but=_BARE)) <= set(b".eE+"):
-            return None
+    if any(_other_bytes(part, but=_BARE + b".eE+") for part in (text[:_LOOK], text)):  # a quick look first
+        return None
     try:
         numbers = _cast(text, pc.greater(pc.binary_length(text), 0))
     except pa.ArrowInvalid:
         return None
     if np.isinf(numbers).any():
         return None
-    if ord(".") not in others or decimal == ".":
+    if decimal == "." or not any(b"." in content for content in _contents(text)):
         return Reading(numbers, numbers)
     text = text.fill_null("")
     point = pc.find_substring(text, ".").to_numpy()
@@ -174,7 +179,7 @@ def _read_plain(text: pa.ChunkedArray, decimal: Mark | None) -> Reading | None:
 
 def _read_text(text: pa.ChunkedArray, counts: NDArray[np.intp]) -> Reading:
     """`counts` are the numbers of cells that hold each text."""
-    percents = ord("%") in _characters(text, but=_BARE)
+    percents = ord("%") in _other_bytes(text, but=_BARE)
     text = _tidy(text)
     point, comma = _parse(text, ".", ","), _parse(text, ",", ".")
     fits_point, fits_comma = ~np.isnan(point), ~np.isnan(comma)
@@ -189,7 +194,7 @@ def _read_text(text: pa.ChunkedArray, counts: NDArray[np.intp]) -> Reading:
 def _tidy(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """Strip what people write around a number: currency, a percent sign, an accountant's minus."""
     text = text.cast(pa.string()).fill_null("")
-    found = _characters(text, but=b"0123456789.,")
+    found = _other_bytes(text, but=b"0123456789.,")
     if max(found, default=0) > 127:
         # Normalising would turn the ² of 10² into a digit.
         text = pc.utf8_normalize(pc.replace_substring_regex(text, r"\p{No}", "#"), "NFKC")
