@@ -42,12 +42,12 @@ class Findings:
         named = codes_in_words({name: codes for name, codes in self.codes.items() if name in read})
         codes = (
             f"These values recur far from all others, so they were taken as special codes and not as amounts: {named}. "
-            "Give each its meaning under `special` in the settings. If one is an amount, set a `valid` range that "
+            "Give each its meaning under 'special' in the settings. If one is an amount, set a 'valid' range that "
             "holds it."
         )
         sex = (
-            f"{self.sex} was recognised as the applicant's sex. It is no input, and the models were reviewed against "
-            "it. To review against other columns, name them with --protected."
+            f"The column {self.sex} was recognised as the applicant's sex. It is no input, and the models were reviewed "
+            "against it. To review against other columns, name them with --protected."
         )
         return (codes,) * bool(named) + (sex,) * bool(self.sex)
 
