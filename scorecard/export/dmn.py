@@ -94,7 +94,9 @@ def _table_element(decision: Decision, types: dict[str, str]) -> Element:
         tag("rule", *(_holding("inputEntry", tests.get(name, "-")) for name in tested), _holding("outputEntry", answer))
         for tests, answer in decision.rows
     ]
-    output = tag("output", name=decision.name, typeRef="string" if decision.type == "Any" else decision.type)
+    # Camunda 7 passes a result on by its name, and pyDMNrules by its label.
+    type = "string" if decision.type == "Any" else decision.type
+    output = tag("output", name=decision.name, label=decision.name, typeRef=type)
     return tag("decisionTable", *columns, output, *rules, hitPolicy=decision.hit_policy)
 
 
