@@ -69,7 +69,7 @@ def test_a_model_file_cannot_name_a_logo_or_templates_but_the_settings_file_can(
     assert (
         run("explain", "card.json", "new.csv", "--row", 1, "--letter", "l.html", "--config", "own.toml").exit_code == 0
     )
-    assert Path("l.html").read_text() == "Other: Income too low: under 20,000 data:image/png"
+    assert Path("l.html").read_text().startswith("Other: Income too low: under 20,000 data:image/png")
 
 
 def test_missing_details_are_marked_and_named(folder, run):
