@@ -46,8 +46,8 @@ class Findings:
             "holds it."
         )
         sex = (
-            f"The column {self.sex} was recognised as the applicant's sex. It is no input, and the models were reviewed "
-            "against it. To review against other columns, name them with --protected."
+            f"The column {self.sex} was recognised as the applicant's sex. It is no input, and the models were "
+            "reviewed against it. To review against other columns, name them with --protected."
         )
         return (codes,) * bool(named) + (sex,) * bool(self.sex)
 
