@@ -236,7 +236,7 @@ class _Writer:
         return case([(decision.neq("approve"), self.engine.join([*pieces("knock_out"), own]))], "")
 
     def _reason(self, cause: Cause) -> Expr:
-        tests = [self.result.eq(cause.rule)] if cause.rule else []
+        tests: list[Expr] = [self.result.eq(cause.rule)] if cause.rule else []
         tests += [self._meets(condition, cause.as_given) for condition in cause.when]
         return case([(exp.and_(*tests), self.engine.text(cause.text + self.separator))])
 
