@@ -129,7 +129,7 @@ class _Writer:
 
     def amounts(self) -> Columns:
         columns = {}
-        for name in (input.name for input in self.model.scorer.inputs if input.kind == "number"):
+        for name in (input.name for input in self.model.inputs if input.kind == "number"):
             unflagged = self.field(name, "flag").is_(exp.null())
             columns[self.field(name, "amount").name] = case([(unflagged, self.field(name, "given"))])
         return columns

@@ -160,7 +160,7 @@ def test_the_export_is_one_select(dialect):
 
 def test_columns_and_tests_can_be_kept_beside_the_answers():
     model = MODELS["awkward card"]
-    frame, conditions = typed(model).assign(score=7), list(model.scorer.conditions())
+    frame, conditions = typed(model).assign(score=7), list(model.conditions())
     query = select(model, "duckdb", "loans", ["score", *(meets(c, model, "duckdb") for c in conditions)], with_id=False)
     with duckdb.connect() as link:
         link.register("loans", frame)
