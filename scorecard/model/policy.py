@@ -59,11 +59,6 @@ class Policy(Data, frozen=True):
     edits: tuple[Edit, ...] = ()
     stand_ins: tuple[StandIn, ...] = ()
 
-    @property
-    def draft(self) -> bool:
-        """Whether the lender has yet to choose the cut-off."""
-        return self.basis == "default"
-
     def worded(self, when: Condition, text: str) -> list[tuple[Condition, str]]:
         """A condition's reason, split by who is told what: its own text first, then each stand-in."""
         parts = [
