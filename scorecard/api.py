@@ -14,7 +14,7 @@ from scorecard.files import PathName
 from scorecard.model.model import Model
 from scorecard.model.storage import load
 from scorecard.settings.load import load_settings
-from scorecard.table.applicants import ApplicantBatches, applicant_batches
+from scorecard.table.applicants import applicant_batches, read_applicants
 from scorecard.table.parts import joined
 from scorecard.warehouse.size import lies_elsewhere
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 def read(data: PathName, model: Model | PathName, *, check_units: bool = True, **options: Any) -> pd.DataFrame:
     """A file of applicants as the columns that a model reads, typed as the model saved them."""
-    return _applicants(data, _model(model), check_units, options).whole()
+    return read_applicants(data, [_model(model)], load_settings(**options), check_units)
 
 
 def score(
@@ -41,9 +41,8 @@ def score(
     if not lies_elsewhere(data):
         if into is not None:
             raise InputError("`into` names a new table beside a Table. For other data, save the DataFrame returned.")
-        scored = joined(
-            model.score(batch, check_units=False) for batch in _applicants(data, model, check_units, options)
-        )
+        batches = applicant_batches(data, [model], load_settings(**options)).checked(check_units)
+        scored = joined(model.score(batch, check_units=False) for batch in batches)
         return scored.set_axis(data.index) if isinstance(data, pd.DataFrame) else scored
     from scorecard.warehouse.scoring import score_source
     from scorecard.warehouse.sources import opened
@@ -84,11 +83,6 @@ def compare_models(old: Model | PathName, new: Model | PathName, data: Any, **op
     from scorecard.report.comparison import ComparisonReport
 
     return ComparisonReport(compare(_model(old), _model(new), data, load_settings(**options)), _paths(old, new, data))
-
-
-def _applicants(data: Any, model: Model, check_units: bool, options: dict[str, Any]) -> ApplicantBatches:
-    batches = applicant_batches(data, [model], load_settings(**options))
-    return batches.checked() if check_units else batches
 
 
 def _model(model: Model | PathName) -> Model:

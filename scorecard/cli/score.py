@@ -34,9 +34,7 @@ def command(model_file: Path, data: Path, out: Path | None, no_unit_check: bool,
         check_target(out, (model_file, data))
         check_suffix(out)
     model = load(model_file)
-    batches = applicant_batches(data, [model], Settings(**reading))
-    if not no_unit_check:
-        batches.checked()
+    batches = applicant_batches(data, [model], Settings(**reading)).checked(not no_unit_check)
     notes = [*batches.notes, *(finding.message for finding in batches.findings)]
     if model.id_column is not None and model.id_column not in batches.columns:
         notes.append(f"{data.name} has no id column {model.id_column!r}. Match the scored rows to it by order.")

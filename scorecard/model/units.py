@@ -146,7 +146,7 @@ def _is_multiple(then: Numbers, now: Numbers, amounts: Numbers) -> bool:
     if not small[2]:
         return False
     if not (small[1] and large[1]):  # half or more are zeros, so the high value is all there is to go by
-        steady = len(amounts) >= 10 * _FEWEST and np.count_nonzero(amounts) >= 0.15 * len(amounts)
+        steady = len(amounts) >= 10 * _FEWEST and int(np.count_nonzero(amounts)) >= 0.15 * len(amounts)
         return small[0] == large[0] and steady and large[2] / small[2] >= _HUNDREDS
     factor, gap = np.sqrt(np.prod(large[1:] / small[1:])), large[0] / small[2]
     if factor >= _HUNDREDS:

@@ -6,7 +6,7 @@ decimal mark or a changed unit, is settled before the first batch is given out. 
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -47,14 +47,14 @@ class ApplicantBatches:
     findings: tuple[UnitFinding, ...] = ()
 
     def __iter__(self) -> Iterator[pd.DataFrame]:
-        return in_batches((part[list(self.columns)] for part in self._parts()), BATCH_ROWS)
+        return in_batches(self._parts(), BATCH_ROWS)
 
     def whole(self) -> pd.DataFrame:
-        return joined(part[list(self.columns)] for part in self._parts()).copy()
+        return joined(self._parts()).copy()
 
-    def checked(self) -> "ApplicantBatches":
+    def checked(self, check_units: bool = True) -> "ApplicantBatches":
         """Refuse a file in which an input has changed its unit or gone blank."""
-        refuse(self.findings)
+        refuse(self.findings if check_units else ())
         return self
 
 
@@ -83,19 +83,15 @@ def applicant_batches(
         marks = _marks(table, clues)
     rows = spool.rows - blanks.padding_at_end(spool.rows)
     notes = (*table.notices, *table.notes, *blanks.notes(spool.rows))
-    batches = ApplicantBatches(partial(_settled, spool, marks, rows), rows, tuple(headers), notes)
-    return replace(batches, findings=_findings(batches, models, clues))
+    findings = _findings(_settled(spool, marks, rows), rows, models, clues)
+    return ApplicantBatches(partial(_columns, spool, marks, rows, list(headers)), rows, tuple(headers), notes, findings)
 
 
 def read_applicants(
-    source: PathName | pd.DataFrame,
-    models: Sequence[Model],
-    settings: Settings = _DEFAULTS,
-    extra: Iterable[str] = (),
-    optional: Iterable[str] = (),
+    source: PathName | pd.DataFrame, models: Sequence[Model], settings: Settings = _DEFAULTS, check_units: bool = True
 ) -> pd.DataFrame:
     """Every applicant in one frame, indexed from 0."""
-    return applicant_batches(source, models, settings, extra, optional).checked().whole()
+    return applicant_batches(source, models, settings).checked(check_units).whole()
 
 
 def _headers(name: str, headers: list[str], required: list[str], wanted: list[str]) -> dict[str, str]:
@@ -150,18 +146,24 @@ def _settled(spool: Spool, marks: dict[str, Mark], rows: int) -> Iterator[pd.Dat
         rows -= len(part)
 
 
-def _findings(batches: ApplicantBatches, models: Sequence[Model], clues: dict[str, Clues]) -> tuple[UnitFinding, ...]:
-    tallies = {input.name: Tally(batches.rows) for model in models for input in model.inputs}
+def _columns(spool: Spool, marks: dict[str, Mark], rows: int, names: list[str]) -> Iterator[pd.DataFrame]:
+    return (part[names] if part.shape[1] > len(names) else part for part in _settled(spool, marks, rows))
+
+
+def _findings(
+    parts: Iterable[pd.DataFrame], rows: int, models: Sequence[Model], clues: dict[str, Clues]
+) -> tuple[UnitFinding, ...]:
+    tallies = {input.name: Tally(rows) for model in models for input in model.inputs}
     scales = {name: Scales(name) for name in clues if clues[name].percents}
-    for part in batches._parts():
+    for part in parts:
         for name, tally in tallies.items():
             if name in clues:
-                values, signs = part[name].to_numpy(), part.get(_SIGNED.format(name))
-                signed = np.zeros(len(part), bool) if signs is None else signs.to_numpy()
+                values, signs = part[name].to_numpy(), _SIGNED.format(name)
+                signed = part[signs].to_numpy() if signs in part else np.zeros(len(part), bool)
                 tally.add_numbers(values, signed)
                 if name in scales:
                     scales[name].add(values, signed)
-            else:
+            elif not tally.filled:
                 tally.add_cells(part[name])
     for each in scales.values():
         each.check()

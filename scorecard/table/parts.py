@@ -17,7 +17,8 @@ PART_BYTES = 4 << 20
 Parts = Callable[[], Iterator[pd.DataFrame]]
 """Each call starts at the top again and gives at least one frame, indexed by its rows' positions in the table."""
 
-_P, _T = ParamSpec("_P"), TypeVar("_T")
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 
 class Notes(dict[str, None]):

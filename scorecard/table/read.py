@@ -106,7 +106,9 @@ def open_table(
             from scorecard.table.workbook import read_workbook
 
             frame, found = read_workbook(path.read_bytes(), name, expected, settings.sheet, percents)
-            yield OpenTable(name, lambda: iter([frame]), settings, sha256, Notes.fromkeys(found), is_workbook=True)
+            yield OpenTable(
+                name, lambda: iter([frame]), settings, sha256, Notes(dict.fromkeys(found)), is_workbook=True
+            )
         else:
             frame = read_statistical(path, name, kind, settings.encoding)
             yield OpenTable(name, lambda: iter([frame]), settings, sha256)

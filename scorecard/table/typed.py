@@ -51,11 +51,12 @@ def read_statistical(path: Path, name: str, program: str, encoding: str | None) 
     import pyreadstat
 
     labelled = {"apply_value_formats": True, "formats_as_category": False}
-    reader, options = {
+    readers: dict[str, tuple[Any, dict[str, bool]]] = {
         "SAS": (pyreadstat.read_sas7bdat, {}),
         "Stata": (pyreadstat.read_dta, labelled),
         "SPSS": (pyreadstat.read_sav, labelled),
-    }[program]
+    }
+    reader, options = readers[program]
     try:
         frame, _ = reader(str(path), encoding=encoding, dates_as_pandas_datetime=True, **options)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:

@@ -47,5 +47,8 @@ def to_text(cells: pd.Series) -> pa.ChunkedArray:
 
 
 def as_arrow(cells: pd.Series) -> pa.ChunkedArray:
-    array = pa.array(cells.to_numpy() if isinstance(cells.dtype, pd.SparseDtype) else cells, from_pandas=True)
+    if isinstance(cells.array, pd.arrays.ArrowExtensionArray):
+        array = pa.array(cells.array)
+    else:
+        array = pa.array(cells.to_numpy() if isinstance(cells.dtype, pd.SparseDtype) else cells, from_pandas=True)
     return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
