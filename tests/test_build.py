@@ -89,7 +89,7 @@ def test_a_build_needs_no_program_on_the_path_and_prints_no_complaint(loans, tmp
 
 
 def test_held_out_rows_shape_nothing_unless_a_refit_is_asked_for():
-    frame, settings = loan_book(2000), load_settings(**ROLES)
+    frame, settings = loan_book(2000), load_settings(**ROLES, protected="sex")  # as a build finds it
     frame["row"] = np.arange(2000) + 0.5
     held = (split(take_in(read(frame, settings), settings)[0], settings).holdout.frame["row"] - 0.5).astype(int)
     frame.loc[held, ["debt_to_income", "card_utilisation"]] = 1.5
