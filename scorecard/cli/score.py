@@ -1,5 +1,6 @@
 """`scorecard score`."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 @reading_options
 def command(model_file: Path, data: Path, out: Path | None, no_unit_check: bool, **reading: Any) -> None:
     """Write one scored row for each applicant in DATA, in the same order."""
+    # Arrow's own allocator keeps much of what each batch frees. It reads this setting when it is first used.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from scorecard.files import check_target, replacing
     from scorecard.model.storage import load
     from scorecard.policy.wording import draft_note

@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from dataclasses import astuple
 
 import duckdb
 import msgspec
@@ -135,7 +136,7 @@ def test_weighted_monitoring_equals_that_in_memory(demo, loans, source):
     )
     assert there.approval_rate == pytest.approx(here.approval_rate)
     assert there.inputs[0].index == pytest.approx(here.inputs[0].index)
-    assert there.performance.interval == pytest.approx(here.performance.interval)
+    assert astuple(there.performance.auc) == pytest.approx(astuple(here.performance.auc))
     with pytest.raises(InputError, match="in 3,000 of the rows"):
         scorecard.monitor_model(demo.tree, source, weight="purpose")
 
