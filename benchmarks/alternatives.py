@@ -14,21 +14,19 @@ import numpy as np
 import pandas as pd
 import suite
 
-from scorecard.audit.removal import remove_proxies
 from scorecard.audit.search import search
-from scorecard.learn.fit import fit_both, fit_card
+from scorecard.intake.book import Book
+from scorecard.intake.intake import take_in
+from scorecard.intake.split import folds
+from scorecard.io.read import read
+from scorecard.learn.fit import fit_card
 from scorecard.model.card import Card
-from scorecard.model.model import Model
-from scorecard.policy.decide import make_model
+from scorecard.pipeline import fit_without_proxies
+from scorecard.screen.screen import screen
 from scorecard.settings.load import load_settings
 from scorecard.settings.settings import Settings
 from scorecard.stats.approvals import Queue, approvals
 from scorecard.stats.auc import concordance
-from scorecard.table.book import Book
-from scorecard.table.intake import take_in
-from scorecard.table.read import read
-from scorecard.table.screen import screen
-from scorecard.table.split import folds
 
 APPROVAL_RATES = {"taiwan": 0.7, "adult": 0.3}
 DROPPABLE = {
@@ -41,16 +39,13 @@ DROPPABLE = {
 def one_fold(train: Book, test: Book, droppable: tuple[str, ...], settings: Settings) -> dict[str, tuple[float, float]]:
     """The AUC and the approval ratio of each card on the test rows."""
 
-    def fit(book: Book) -> dict[str, Model]:
-        return {model.kind: model for model in (make_model(s, book, settings) for s in fit_both(book, settings))}
-
     def figures(card: Card) -> tuple[float, float]:
         merit, sexes = card.merit(card.results(test.frame)), pd.Categorical(test.protected.iloc[:, 0])
         approved = Queue(merit, test.weights).approved(settings.approval_rate)
         return concordance(test.levels, merit), approvals(sexes, approved, test.weights, 1).ratio or 0.0
 
-    removal = remove_proxies(screen(train, settings)[0], settings, fit)
-    _, kept = search(removal.book, removal.models, removal.bench, (), settings)
+    removal = fit_without_proxies(screen(train, settings)[0], settings)
+    _, kept = search(removal.book, removal.models, removal.auditor, (), settings)
     cards = [removal.models["card"].scorer, *(model.scorer for model in kept.values() if model.kind == "card")]
     found = {
         "Main card": figures(cards[0]),

@@ -13,16 +13,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from scorecard.audit.removal import remove_proxies
-from scorecard.learn.fit import fit_both
-from scorecard.model.model import Model
-from scorecard.policy.decide import make_model
+from scorecard.intake.intake import take_in
+from scorecard.intake.split import split
+from scorecard.io.read import read
+from scorecard.pipeline import fit_without_proxies
+from scorecard.screen.screen import screen
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
-from scorecard.table.intake import take_in
-from scorecard.table.read import read
-from scorecard.table.screen import screen
-from scorecard.table.split import split
 
 SIZES = (500, 5_000, 20_000)
 Columns = dict[str, np.ndarray]
@@ -123,15 +119,12 @@ class Outcome:
 def audit_book(frame: pd.DataFrame) -> Outcome:
     settings = Settings(target="bad", bad=("1",), protected=("sex",), approval_rate=0.7)
 
-    def fit(book: Book) -> dict[str, Model]:
-        return {model.kind: model for model in (make_model(s, book, settings) for s in fit_both(book, settings))}
-
     book, _ = take_in(read(frame, settings), settings)
     train, _ = screen(split(book, settings).train, settings)
-    removal = remove_proxies(train, settings, fit)
+    removal = fit_without_proxies(train, settings)
     planted, proxies = set(frame.filter(like="planted")), {proxy.column for proxy in removal.proxies}
     used = bool(planted) and any(planted <= {i.name for i in model.inputs} for model in removal.first.values())
-    verdicts = removal.bench.examine(removal.first["card"])["sex"].verdicts
+    verdicts = removal.auditor.examine(removal.first["card"])["sex"].verdicts
     cleared = used and all(verdicts.get(name) == "clear" for name in planted)
     return Outcome(used, used and bool(planted & proxies), cleared, bool(proxies - planted))
 

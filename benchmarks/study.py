@@ -13,11 +13,11 @@ import numpy as np
 import suite
 
 import scorecard
+from scorecard.intake.intake import take_in
+from scorecard.intake.split import Partition
+from scorecard.io.read import read
 from scorecard.progress import silent
 from scorecard.settings.load import load_settings
-from scorecard.table.intake import take_in
-from scorecard.table.read import read
-from scorecard.table.split import Split
 from scorecard.validate.plan import Effort
 from scorecard.validate.validation import validate
 
@@ -38,7 +38,7 @@ def main() -> None:
     settings = load_settings(None, **options, ignore="Marital Status")
     book, _ = take_in(read(path, settings), settings)
     # Only the folds are reported, so the book may stand in for its own holdout.
-    everything = Split(book, book, "")
+    everything = Partition(book, book, "")
     repeated = validate(everything, result.models, settings, silent, {}, REPEATED)
     print(f"Ten repeats of five folds on {len(book)} rows. Inputs: {', '.join(book.inputs)}.\n")
     print("| Model | Macro-F1 | Its deviation over folds | Accuracy | AUC |\n|---|--:|--:|--:|--:|")

@@ -12,9 +12,9 @@ from pathlib import Path
 import click
 from scipy.stats import binomtest
 
-from scorecard.table.person import is_age
-from scorecard.table.prohibited import basis_of_name
-from scorecard.table.vocabulary import topics_of_name
+from scorecard.intake.person import is_age
+from scorecard.screen.prohibited import basis_of_name
+from scorecard.words.vocabulary import topics_of_name
 
 
 def recognised(name: str) -> str | None:

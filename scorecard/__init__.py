@@ -6,6 +6,7 @@ Each public name is imported on first use, so that the command line and scoring 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from scorecard.display import views
 from scorecard.errors import InputError as InputError
 from scorecard.release import VERSION
 
@@ -16,11 +17,11 @@ if TYPE_CHECKING:
     from scorecard.api import monitor_model as monitor_model
     from scorecard.api import read as read
     from scorecard.api import score as score
-    from scorecard.learn.estimators import RuleTreeClassifier as RuleTreeClassifier
-    from scorecard.learn.estimators import ScorecardClassifier as ScorecardClassifier
+    from scorecard.estimators.classifiers import RuleTreeClassifier as RuleTreeClassifier
+    from scorecard.estimators.classifiers import ScorecardClassifier as ScorecardClassifier
+    from scorecard.explanation.explain import explain as explain
     from scorecard.model.storage import load as load
     from scorecard.pipeline import build as build
-    from scorecard.policy.explain import explain as explain
     from scorecard.report.letter import letter as letter
     from scorecard.warehouse.sources import Table as Table
 
@@ -31,16 +32,17 @@ _HOMES = {
     "load": "model.storage",
     "score": "api",
     "read": "api",
-    "explain": "policy.explain",
+    "explain": "explanation.explain",
     "letter": "report.letter",
     "audit_model": "api",
     "export_model": "api",
     "monitor_model": "api",
     "compare_models": "api",
-    "ScorecardClassifier": "learn.estimators",
-    "RuleTreeClassifier": "learn.estimators",
+    "ScorecardClassifier": "estimators.classifiers",
+    "RuleTreeClassifier": "estimators.classifiers",
     "Table": "warehouse.sources",
 }
+views["text/html"] = lambda model: import_module("scorecard.report.officer").notebook_html(model)
 __all__ = ["InputError", *_HOMES]
 
 

@@ -11,12 +11,12 @@ import pandas as pd
 
 from scorecard.errors import InputError
 from scorecard.files import PathName
+from scorecard.io.applicants import applicant_batches, read_applicants
+from scorecard.io.parts import joined
 from scorecard.model.model import Model
 from scorecard.model.storage import load
 from scorecard.settings.load import load_settings
-from scorecard.table.applicants import applicant_batches, read_applicants
-from scorecard.table.parts import joined
-from scorecard.warehouse.size import lies_elsewhere
+from scorecard.warehouse.place import lies_elsewhere
 
 if TYPE_CHECKING:
     from scorecard.report.comparison import ComparisonReport
@@ -54,8 +54,8 @@ def score(
 def audit_model(model: Any, data: Any, **options: Any) -> "AuditReport":
     """Disparity and proxy verdicts on new data, for a model or any fitted classifier. Name `protected`."""
     from scorecard.audit.standalone import audit
-    from scorecard.learn.threads import one_thread
     from scorecard.report.review import AuditReport
+    from scorecard.threads import one_thread
 
     with one_thread():
         return AuditReport(audit(model, data, **options), _paths(model, data, options.get("config")))
@@ -63,7 +63,7 @@ def audit_model(model: Any, data: Any, **options: Any) -> "AuditReport":
 
 def export_model(model: Model | PathName, to: str, **options: str) -> bytes:
     """The content of the file that `scorecard export` writes. SQL takes `dialect` and `table`."""
-    from scorecard.report.formats import export
+    from scorecard.formats import export
 
     return export(_model(model), to, **options)
 
@@ -74,7 +74,7 @@ def monitor_model(model: Model | PathName, data: Any, *, period: str | None = No
     from scorecard.report.monitor import MonitorReport
 
     loaded = _model(model)
-    return MonitorReport(loaded, monitor(loaded, data, load_settings(**options), period), _paths(model, data))
+    return MonitorReport(monitor(loaded, data, load_settings(**options), period), _paths(model, data), model=loaded)
 
 
 def compare_models(old: Model | PathName, new: Model | PathName, data: Any, **options: Any) -> "ComparisonReport":

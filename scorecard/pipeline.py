@@ -2,18 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import replace as changed
-from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
 from msgspec.structs import replace
 
-from scorecard.audit.removal import remove_proxies
-from scorecard.audit.review import review
+from scorecard.audit.auditor import Auditor
+from scorecard.audit.removal import Proxy, Removal
+from scorecard.audit.review import Printed, find_alternatives, review
 from scorecard.files import PathName
+from scorecard.intake.book import Book
+from scorecard.intake.intake import take_in, type_columns
+from scorecard.intake.record import Intake
+from scorecard.intake.split import split
+from scorecard.io.sheet import Sheet
 from scorecard.learn.fit import fit_both
 from scorecard.learn.refit import reestimate
-from scorecard.learn.threads import one_thread
 from scorecard.model.model import CardModel, Model, Provenance, TreeModel
 from scorecard.monitor.baseline import baseline
 from scorecard.policy.decide import make_model
@@ -24,16 +28,13 @@ from scorecard.release import VERSION
 from scorecard.report.render import check_lender
 from scorecard.resources import bundled
 from scorecard.result import Result
+from scorecard.screen.implied import Implied, examine
+from scorecard.screen.screen import screen
 from scorecard.settings.load import load_settings, recorded
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
-from scorecard.table.findings import Findings, examine
-from scorecard.table.intake import take_in, type_columns
-from scorecard.table.record import Intake
-from scorecard.table.screen import screen
-from scorecard.table.sheet import Sheet
-from scorecard.table.split import split
-from scorecard.validate.validation import refit_predictors, validate
+from scorecard.threads import one_thread
+from scorecard.validate.validation import validate
+from scorecard.values.names import has_column
 from scorecard.warehouse.loans import read_loans
 
 
@@ -54,55 +55,83 @@ def build(
     """
     settings = load_settings(config, **options)
     check_lender(settings.lender)
+
     progress("Reading the loans")
-    book, intake, findings = _take_in(*read_loans(data, settings))
-    settings = findings.amend(settings)
-    stamp = {"id_column": intake.id_column, "provenance": Provenance(VERSION, intake.sha256, recorded(settings))}
+    book, intake, implied = _take_in(*read_loans(data, settings))
+    settings = implied.amend(settings)
 
     progress("Screening the columns")
     parts = split(book, settings)
     screened, screening = screen(parts.train, settings)
-    progress("Fitting the card and the tree")
-    removal = remove_proxies(screened, settings, partial(_fit, settings=settings), progress)
-    train = removal.book
-    book, holdout = (
-        changed(rows, inputs=train.inputs, ages=train.ages, shielded=train.shielded) for rows in (book, parts.holdout)
-    )
-    parts = changed(parts, train=train, holdout=holdout)
 
-    def finish(model: Model, fitted_on: Book, validated: Model) -> Model:
-        return replace(model, baseline=baseline(model, fitted_on, validated, holdout), **stamp)
+    progress("Fitting the card and the tree")
+    removal = fit_without_proxies(screened, settings, progress)
+    train, holdout = removal.book, parts.holdout.screened_like(removal.book)
+    provenance = Provenance(VERSION, intake.sha256, recorded(settings))
+
+    def finished(model: Model, fitted_on: Book, validated: Model) -> Model:
+        model = replace(model, id_column=intake.id_column, provenance=provenance)
+        return replace(model, baseline=baseline(model, fitted_on, validated, holdout))
 
     edited = {kind: overrule(model, train, settings) for kind, model in removal.models.items()}
-    validated = models = {kind: finish(model, train, model) for kind, model in edited.items()}
+    validated = {kind: finished(model, train, model) for kind, model in edited.items()}
+    printed = Printed(validated, removal.auditor)
     if settings.refit:
         progress("Re-estimating on all rows")
-        models = {
-            kind: finish(_refit(model, book, settings), book, edited[kind]) for kind, model in removal.models.items()
-        }
+        book = book.screened_like(train)
+        refitted = {k: finished(_refit(model, book, settings), book, edited[k]) for k, model in removal.models.items()}
+        printed = Printed(refitted, Auditor(book, settings, fitted=True))
 
-    validation = validate(parts, validated, settings, progress, dict(classifiers or {}))
-    refitted = (book, models) if settings.refit else None
-    # The review asks whether the black boxes would lean on the same proxies, so they must have been offered them.
-    predictors = refit_predictors(validation, screened, settings) if removal.excluded else validation.predictors
-    audit = review(parts, validated, removal, screening, predictors, settings, progress, refitted)
-    alternatives = {file: finish(model, train, model) for file, model in audit.alternative_models.items()}
-    read_columns = {*screened.inputs, *(each.name for model in models.values() for each in model.inputs)}
-    excluded = intake.excluded | screening.excluded | removal.excluded
-    notices = (*intake.notices, *findings.notices(read_columns), *parts.notices, *screening.notices)
+    parts, offered = changed(parts, train=train, holdout=holdout), screened if removal.excluded else None
+    validation = validate(parts, validated, settings, progress, dict(classifiers or {}), offered=offered)
+
+    progress("Searching for alternatives")
+    log, kept = find_alternatives(removal, validated, screening)
+    alternatives = {file: finished(model, train, model) for file, model in kept.items()}
+
+    progress("Auditing the models")
+    pairs = {file: (model, validated[model.kind]) for file, model in alternatives.items()}
+    reviewed = review(printed, holdout, removal, screening, validation.predictors, log, pairs)
+
+    read_columns = {*screened.inputs, *(each.name for model in printed.models.values() for each in model.inputs)}
+    notices = (*intake.notices, *implied.notices(read_columns), *parts.notices, *screening.notices, *validation.notices)
     return Result(
         settings=settings,
         inputs=tuple(Path(path).resolve() for path in (data, config) if isinstance(path, str | Path)),
-        card=cast(CardModel, models["card"]),
-        tree=cast(TreeModel, models["tree"]),
+        card=cast(CardModel, printed.models["card"]),
+        tree=cast(TreeModel, printed.models["tree"]),
         intake=intake,
         screening=screening,
-        excluded={name: str(cause) for name, cause in excluded.items()},
-        notices=tuple(map(str, (*notices, *validation.notices))),
+        excluded={
+            name: str(cause) for name, cause in (intake.excluded | screening.excluded | removal.excluded).items()
+        },
+        notices=tuple(map(str, notices)),
         validation=validation,
         strategies={kind: strategy(model, holdout, settings) for kind, model in validated.items()},
-        review=changed(audit, alternative_models=alternatives),
+        review=reviewed,
+        alternatives=alternatives,
     )
+
+
+def fit_without_proxies(train: Book, settings: Settings, progress: Progress = silent) -> Removal:
+    """Fit, test, and fit again without any proxy, until none is left: the next fit may turn to another column."""
+    auditor = Auditor(train, settings, fitted=True)
+    fits: list[dict[str, Model]] = []
+    proxies: dict[str, Proxy] = {}
+    while True:
+        models = (make_model(scorer, train, settings) for scorer in fit_both(train, settings))
+        fits.append({model.kind: model for model in models})
+        progress("Testing for proxies")
+        for kind, model in fits[-1].items():
+            for column, finding in auditor.proxies(model).items():
+                proxies.setdefault(
+                    column, Proxy(column, len(fits), kind, finding, not has_column(settings.allow, column))
+                )
+        removed = [column for column in train.inputs if column in proxies and proxies[column].removed]
+        if not removed:
+            return Removal(train, fits[-1], fits[0], tuple(proxies.values()), auditor)
+        progress(f"Refitting without {', '.join(removed)}")
+        train = train.without(removed)
 
 
 def build_demo(progress: Progress = silent) -> Result:
@@ -111,15 +140,10 @@ def build_demo(progress: Progress = silent) -> Result:
     return changed(build(folder / "loans.csv", config=folder / "loans.toml", progress=progress), synthetic=True)
 
 
-def _take_in(sheet: Sheet, settings: Settings) -> tuple[Book, Intake, Findings]:
+def _take_in(sheet: Sheet, settings: Settings) -> tuple[Book, Intake, Implied]:
     columns = type_columns(sheet, settings)
-    findings = examine(columns, settings)
-    return *take_in(sheet, findings.amend(settings), columns), findings
-
-
-def _fit(book: Book, settings: Settings) -> dict[str, Model]:
-    models = (make_model(scorer, book, settings) for scorer in fit_both(book, settings))
-    return {model.kind: model for model in models}
+    implied = examine(columns, settings)
+    return *take_in(sheet, implied.amend(settings), columns), implied
 
 
 def _refit(model: Model, book: Book, settings: Settings) -> Model:

@@ -10,6 +10,7 @@ import msgspec
 from scorecard.audit.record import Review
 from scorecard.errors import InputError, listed
 from scorecard.files import PathName, recover, write_folder
+from scorecard.intake.record import Intake
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.policy.strategy import Strategy
 from scorecard.release import VERSION
@@ -20,10 +21,9 @@ from scorecard.report.render import Site, framed
 from scorecard.report.review import review_pages
 from scorecard.report.summary import summary_page
 from scorecard.report.validation import validation_page
+from scorecard.screen.screen import Screening
 from scorecard.settings.load import recorded
 from scorecard.settings.settings import Settings
-from scorecard.table.record import Intake
-from scorecard.table.screen import Screening
 from scorecard.validate.validation import Validation
 
 
@@ -40,6 +40,7 @@ class Result:
     validation: Validation
     strategies: dict[str, Strategy]
     review: Review
+    alternatives: dict[str, Model]  # by file name
     synthetic: bool = False
 
     @property
@@ -49,7 +50,7 @@ class Result:
     @property
     def figures(self) -> dict[str, Any]:
         """The content of `results.json`."""
-        review = _fields(self.review, but=("alternative_models",))
+        review = _fields(self.review, but=("history",)) | vars(self.review.history)
         validation = _fields(self.validation, but=("predictors",))
         figures = {
             "release": VERSION,
@@ -82,13 +83,13 @@ class Result:
     def _files(self) -> dict[str, str | bytes]:
         site = Site(self.settings.lender, linked=True, synthetic=self.synthetic)
         stages = (self.validation, self.intake, self.screening, self.models, self.strategies)
-        models = {f"{kind}.json": model for kind, model in self.models.items()} | self.review.alternative_models
+        models = {f"{kind}.json": model for kind, model in self.models.items()} | self.alternatives
         return {
             "index.html": self._summary(site),
             "rulebook.html": officer_page(site, self.tree),
             "scorecard.html": officer_page(site, self.card),
             "validation.html": validation_page(site, *stages),
-            **review_pages(site, self.review, self.models, self.settings),
+            **review_pages(site, self.review, self.models, self.alternatives, self.settings),
             "tree.svg": diagram(self.tree, "svg"),
             "tree.dot": diagram(self.tree, "dot"),
             **{name: model.to_json() for name, model in models.items()},

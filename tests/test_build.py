@@ -10,13 +10,13 @@ import pytest
 
 import scorecard
 from data.generate import loan_book
+from scorecard.intake.intake import take_in
+from scorecard.intake.split import split
+from scorecard.io.read import read
 from scorecard.resources import bundled
 from scorecard.settings.load import load_settings
-from scorecard.table.intake import take_in
-from scorecard.table.read import read
-from scorecard.table.split import split
+from tests.intake.loans import loans as made_up_loans
 from tests.support.loans import ROLES, quick_build
-from tests.table.loans import loans as made_up_loans
 
 PAGES = ["index.html", "rulebook.html", "scorecard.html", "validation.html", "review.html"]
 FLAGS = ["--target", "outcome", "--bad", "defaulted", "--id", "loan_id", "--baselines", "none"]

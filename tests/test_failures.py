@@ -11,8 +11,8 @@ import pytest
 from matplotlib.image import imread
 from msgspec.structs import replace
 
+from scorecard.formats import FORMATS, export
 from scorecard.model.storage import load
-from scorecard.report.formats import FORMATS, export
 from tests.policy.cases import CARD, TREE, small_model
 
 BOOK = pd.DataFrame({"id": [f"Łódź−{row}" for row in range(3000)], "income": range(9000, 69000, 20), "home": "rent"})
@@ -43,6 +43,7 @@ def started(arguments, stdout, room=None, **environment):
         ("score card.json new.csv", ""),
         ("export card.json --to sql", "1"),
         ("explain card.json new.csv --row 1", "1"),
+        ("compare card.json tree.json new.csv", "1"),
         ("--help", ""),
     ],
 )

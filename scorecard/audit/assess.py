@@ -7,59 +7,84 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from scorecard.audit.cohort import Cohort
+from scorecard.audit.auditor import Auditor
 from scorecard.audit.disparity import Disparity, disparity
 from scorecard.audit.explanation import Waterfall, importances, waterfalls
 from scorecard.audit.findings import GRAVITY
 from scorecard.audit.headline import headline
+from scorecard.audit.profile import profile
 from scorecard.audit.proxies import Examination
-from scorecard.audit.reading import Reading
-from scorecard.audit.record import Feature, ModelAudit, Review, Scope, Subject, thresholds
-from scorecard.audit.removal import Bench
+from scorecard.audit.reading import Predictions
+from scorecard.audit.record import Feature, History, ModelAudit, Review, Scope, Subject, thresholds
+from scorecard.intake.book import Book
 from scorecard.model.model import Model
 from scorecard.settings.settings import Settings, Verdict
 
 
 @dataclass(frozen=True)
 class Tested:
-    """A model's reading of the rows for disparity, and its verdicts, which may come from other rows."""
+    """A model's disparity on one book, and its verdicts, which may come from other rows."""
 
-    reading: Reading
-    examinations: dict[str, Examination]
-    unit: str = "probability"
+    reading: Predictions
+    audits: dict[str, ModelAudit]  # by protected column
+    unit: str
     waterfalls: tuple[Waterfall, ...] = ()
 
     @classmethod
-    def of(cls, model: Model, cohort: Cohort, bench: Bench, examples: bool = True) -> "Tested":
+    def of(cls, model: Model, book: Book, auditor: Auditor, examples: bool = True) -> "Tested":
         unit = "points" if model.kind == "card" else "grade" if model.outcome.graded else "probability"
-        falls = waterfalls(model, bench.background) if examples else ()
-        return cls(bench.read(model, cohort.frame), bench.examine(model), unit, falls)
+        reading, falls = auditor.read(model, book.frame), waterfalls(model, auditor.background) if examples else ()
+        return cls(reading, model_audits(book, reading, auditor.examine(model), auditor.settings), unit, falls)
 
 
-def assess(models: Mapping[str, Tested], cohort: Cohort, bench: Bench, settings: Settings) -> Review:
+def assess(
+    models: Mapping[str, Tested],
+    book: Book,
+    auditor: Auditor,
+    labels: Mapping[str, str] | None = None,
+    history: History | None = None,
+    standalone: bool = False,
+) -> Review:
+    """Given the `labels` of the columns that were on offer, the groups are profiled on them."""
+    settings, history = auditor.settings, history or History()
     audit = {
-        protected: {name: _model_audit(cohort, tested, protected, settings) for name, tested in models.items()}
-        for protected in cohort.groups
+        protected: {name: tested.audits[protected] for name, tested in models.items()} for protected in book.groups
     }
-    examinations = [found.examination for by_model in audit.values() for found in by_model.values()]
-    sampled_from = len(bench.whole) if len(bench.cohort) < len(bench.whole) else None
-    names, graded = cohort.outcome.names, cohort.outcome.graded
+    examinations = [each.examination for by_model in audit.values() for each in by_model.values()]
+    proxies = [*(proxy.column for proxy in history.evidence), *(name for each in examinations for name in each.proxies)]
+    sampled_from = len(auditor.whole) if len(auditor.book) < len(auditor.whole) else None
+    outcome, profiled = book.outcome, book.groups if labels is not None else ()
+    labels = {
+        **(labels or {}),
+        **{n: label for tested in models.values() for n, label in tested.reading.labels.items()},
+    }
     return Review(
-        headline=headline(audit),
+        headline=headline(audit, history.evidence, history.guarded),
         verdicts=_verdicts(examinations, settings),
         untested=_untested(examinations),
         audit=audit,
-        models={name: _subject(cohort, tested, settings) for name, tested in models.items()},
-        labels={name: label for tested in models.values() for name, label in tested.reading.labels.items()},
-        scope=Scope(len(cohort), int(cohort.known.sum()), len(bench.cohort), sampled_from, names, graded),
+        models={name: _subject(book, tested, settings) for name, tested in models.items()},
+        labels=labels,
+        scope=Scope(
+            len(book), int(book.known.sum()), len(auditor.book), sampled_from, outcome.names, outcome.graded, standalone
+        ),
         thresholds=thresholds(settings.audit),
-        intersections=_intersections(cohort, models, settings),
-        proxies=tuple(dict.fromkeys(column for found in examinations for column in found.proxies)),
+        profiles={
+            n: profile(auditor.whole, auditor.examiner, n, labels, settings.audit.smallest_cell) for n in profiled
+        },
+        intersections=_intersections(book, models, settings),
+        proxies=tuple(dict.fromkeys(proxies)),
+        history=history,
     )
 
 
-def _model_audit(cohort: Cohort, tested: Tested, protected: str, settings: Settings) -> ModelAudit:
-    found, examination = disparity(cohort, tested.reading, protected, settings), tested.examinations[protected]
+def model_audits(
+    book: Book, reading: Predictions, examinations: Mapping[str, Examination], settings: Settings
+) -> dict[str, ModelAudit]:
+    return {name: _model_audit(disparity(book, reading, name, settings), examinations[name]) for name in book.groups}
+
+
+def _model_audit(found: Disparity, examination: Examination) -> ModelAudit:
     if (worst := found.worst) is None:
         return ModelAudit(
             None, None, {n: Feature(v, None) for n, v in examination.verdicts.items()}, found, examination
@@ -70,13 +95,13 @@ def _model_audit(cohort: Cohort, tested: Tested, protected: str, settings: Setti
     return ModelAudit(worst.score_gap.value, ratio, features, found, examination)
 
 
-def _subject(cohort: Cohort, tested: Tested, settings: Settings) -> Subject:
+def _subject(book: Book, tested: Tested, settings: Settings) -> Subject:
     reading = tested.reading
     return Subject(
         tested.unit,
-        cohort.auc(reading.merit, cohort.known),
-        float(np.average(reading.approved, weights=cohort.weights)),
-        importances(cohort, reading, settings.audit.smallest_cell),
+        book.auc(reading.merit, book.known),
+        float(np.average(reading.approved, weights=book.weights)),
+        importances(book, reading, settings.audit.smallest_cell),
         tested.waterfalls,
     )
 
@@ -102,17 +127,17 @@ def _untested(examinations: list[Examination]) -> tuple[Verdict, ...]:
     return () if all(examination.has_outcomes for examination in examinations) else ("proxy",)
 
 
-def _intersections(cohort: Cohort, models: Mapping[str, Tested], settings: Settings) -> dict[str, dict[str, Disparity]]:
+def _intersections(book: Book, models: Mapping[str, Tested], settings: Settings) -> dict[str, dict[str, Disparity]]:
     """Disparity for each two protected columns crossed."""
     crossed = {}
-    for (name, one), (other_name, other) in combinations(cohort.groups.items(), 2):
+    for (name, one), (other_name, other) in combinations(book.groups.items(), 2):
         cells = one.codes.astype(np.intp) * len(other.categories) + other.codes
         codes, present = pd.factorize(np.where((one.codes < 0) | (other.codes < 0), np.nan, cells), sort=True)
         places = (divmod(int(cell), len(other.categories)) for cell in present)
         names = [f"{one.categories[first]} × {other.categories[second]}" for first, second in places]
         crossed[f"{name} × {other_name}"] = pd.Categorical(np.array([*names, None], object)[codes])
-    cohort = replace(cohort, groups=crossed)
+    book = replace(book, protected=pd.DataFrame(crossed))
     return {
-        name: {model: disparity(cohort, tested.reading, name, settings) for model, tested in models.items()}
+        name: {model: disparity(book, tested.reading, name, settings) for model, tested in models.items()}
         for name in crossed
     }

@@ -14,6 +14,8 @@ import pandas as pd
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from scorecard.intake.book import Book
+from scorecard.intake.split import folds
 from scorecard.learn.fit import fit_both, fit_fairer
 from scorecard.model.card import Card
 from scorecard.model.model import Model
@@ -23,9 +25,6 @@ from scorecard.settings.settings import Settings
 from scorecard.stats.approvals import Queue, approvals
 from scorecard.stats.auc import concordance, influence
 from scorecard.stats.estimates import Floats
-from scorecard.table.book import Book
-from scorecard.table.groups import groups
-from scorecard.table.split import folds
 from scorecard.words.findings import Finding
 
 Kind = Literal["card", "tree"]
@@ -51,7 +50,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SearchPlan:
     protected: str
     names: tuple[str, ...]  # the groups to bring together, the largest first
     barred: tuple[str, ...]  # inputs of the main models that no alternative may hold
@@ -59,7 +58,7 @@ class Plan:
     settings: Settings
 
     def groups(self, book: Book) -> pd.Categorical:
-        return groups(book.protected[[self.protected]])[self.protected].set_categories(list(self.names))
+        return book.groups[self.protected].set_categories(list(self.names))
 
     def cross_validate(self, book: Book, count: int, rates: Mapping[str, float]) -> list[Candidate]:
         """For each kind, the first candidate is the main model's method."""

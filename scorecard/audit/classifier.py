@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from scorecard.audit.attribution import black_box_values, coalitions
-from scorecard.audit.cohort import Cohort
-from scorecard.audit.reading import Reading
+from scorecard.audit.reading import Predictions
+from scorecard.audit.samples import draw
 from scorecard.errors import InputError, listed
+from scorecard.intake.book import Book
+from scorecard.intake.outcome import to_levels
 from scorecard.model.inputs import Outcome
 from scorecard.settings.settings import Settings
 from scorecard.stats.estimates import Floats, Mask
-from scorecard.table.outcome import to_levels
 from scorecard.values.names import find_column, key
 
 BACKGROUND = 5
@@ -66,18 +67,18 @@ class Classifier:
             return self.fitted.decision_function(self._given(frame)) * (-1.0 if self.bad[1] else 1.0)
         return self._predicts_good(frame).astype(float)
 
-    def read(self, cohort: Cohort, settings: Settings) -> Reading:
+    def read(self, book: Book, settings: Settings) -> Predictions:
         """It approves whom it predicts to be good or, given an approval rate, those of the highest merit."""
         names = list(map(str, self.columns))
-        frame = cohort.frame[names]
+        frame = book.frame[names]
         merit = self.merit(frame)
         if settings.approval_rate is None:
             approved = self._predicts_good(frame)
         else:
-            lowest = -np.quantile(-merit, settings.approval_rate, weights=cohort.weights, method="inverted_cdf")
+            lowest = -np.quantile(-merit, settings.approval_rate, weights=book.weights, method="inverted_cdf")
             approved = merit >= lowest
-        against = [frame.take(np.full(len(frame), row)) for row in cohort.draw(BACKGROUND, settings.seed)]
-        return Reading(
+        against = [frame.take(np.full(len(frame), row)) for row in draw(book, BACKGROUND, settings.seed)]
+        return Predictions(
             labels={name: settings.column(name).label or name for name in names},
             merit=merit,
             shap=black_box_values(self.merit, frame, against, [[name] for name in names], settings.seed),

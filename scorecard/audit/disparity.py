@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecard.audit.cohort import Cohort
-from scorecard.audit.reading import Reading
+from scorecard.audit.reading import Predictions
+from scorecard.intake.book import Book
 from scorecard.settings.settings import Settings
 from scorecard.stats.approvals import Queue, approvals, named_reference
 from scorecard.stats.estimates import Estimate, Mask, Rate, deviation, difference, mean_gaps, rate, ratio
@@ -58,10 +58,10 @@ class Disparity:
         return self.comparisons[0] if self.comparisons else None
 
 
-def disparity(cohort: Cohort, reading: Reading, protected: str, settings: Settings) -> Disparity:
-    fewest, members, weights = settings.audit.smallest_cell, cohort.members(protected), cohort.weights
+def disparity(book: Book, reading: Predictions, protected: str, settings: Settings) -> Disparity:
+    fewest, members, weights = settings.audit.smallest_cell, book.members(protected), book.weights
     named = named_reference(settings.audit.reference, protected)
-    approved = approvals(cohort.groups[protected], reading.approved, weights, fewest, named)
+    approved = approvals(book.groups[protected], reading.approved, weights, fewest, named)
     unit, reference, comparisons = deviation(reading.merit, weights), str(approved.reference), []
     queue, values = Queue(reading.merit, weights), np.column_stack([reading.merit, reading.shap])
     by_cutoff = [queue.approved(share) for share in APPROVAL_RATES]
@@ -82,32 +82,32 @@ def disparity(cohort: Cohort, reading: Reading, protected: str, settings: Settin
         )
     return Disparity(
         approved.reference,
-        tuple(_group(name, own, members[name], cohort, reading, fewest) for name, own in approved.rates.items()),
+        tuple(_group(name, own, members[name], book, reading, fewest) for name, own in approved.rates.items()),
         tuple(comparisons),
         withheld=tuple(name for name in members if name not in approved.rates),
-        ungrouped=len(cohort) - sum(int(rows.sum()) for rows in members.values()),
+        ungrouped=len(book) - sum(int(rows.sum()) for rows in members.values()),
         score_deviation=unit,
         standing=None if approved.ratio is None else approved.lowest_standing,
     )
 
 
-def _group(name: str, approved: Rate, rows: Mask, cohort: Cohort, reading: Reading, fewest: int) -> Group:
-    weights, known = cohort.weights, rows & cohort.known
+def _group(name: str, approved: Rate, rows: Mask, book: Book, reading: Predictions, fewest: int) -> Group:
+    weights, known = book.weights, rows & book.known
 
     def share(hit: Mask, among: Mask = known) -> Rate | None:
         return shown_outcomes(rate(hit, among, weights), fewest)
 
-    size, chances, enough = len(cohort.outcome.names), reading.probability_bad, known.sum() >= fewest
-    cells = np.bincount(cohort.levels[known] * size + reading.predicted[known], minlength=size**2).reshape(size, size)
+    size, chances, enough = len(book.outcome.names), reading.probability_bad, known.sum() >= fewest
+    cells = np.bincount(book.levels[known] * size + reading.predicted[known], minlength=size**2).reshape(size, size)
     return Group(
         name,
         approved.total,
         approved,
-        share(cohort.bad),
+        share(book.bad),
         float(np.average(chances[known], weights=weights[known])) if enough and chances is not None else None,
-        cohort.auc(reading.merit, known, fewest),
-        share(reading.declined, known & ~cohort.bad),
-        share(reading.predicted > cohort.levels),
-        share(reading.predicted < cohort.levels),
+        book.auc(reading.merit, known, fewest),
+        share(reading.declined, known & ~book.bad),
+        share(reading.predicted > book.levels),
+        share(reading.predicted < book.levels),
         tuple(tuple(shown_count(count, fewest) for count in row) for row in cells.tolist()) if enough else (),
     )

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from scorecard.audit.attribution import Predictor, black_box_values, coalitions
-from scorecard.audit.cohort import Cohort
-from scorecard.audit.reading import Reading, read
+from scorecard.audit.reading import Predictions, read
+from scorecard.audit.samples import draw
+from scorecard.explanation.examples import made_up
+from scorecard.intake.book import Book
 from scorecard.model.inputs import Input
 from scorecard.model.model import Model
-from scorecard.policy.examples import made_up
 from scorecard.stats.estimates import Estimate, Mask, deviation
 from scorecard.words.findings import Finding
 from scorecard.words.values import value
@@ -42,7 +43,7 @@ class Importance:
 
 
 @dataclass(frozen=True)
-class Step:
+class ShapStep:
     label: str
     value: str
     shap: float
@@ -54,7 +55,7 @@ class Waterfall:
 
     decision: str
     start: float
-    steps: tuple[Step, ...]  # the largest first
+    steps: tuple[ShapStep, ...]  # the largest first
     end: float
     knock_outs: tuple[str, ...]
 
@@ -71,10 +72,10 @@ class BlackBox:
     rest: Estimate | None
 
 
-def importances(cohort: Cohort, reading: Reading, fewest: int) -> tuple[Importance, ...]:
+def importances(book: Book, reading: Predictions, fewest: int) -> tuple[Importance, ...]:
     found = []
     for name, values in zip(reading.scored, reading.shap.T, strict=True):
-        bins, weights = cohort.bins(name), cohort.weights / cohort.weights.sum()
+        bins, weights = book.bins(name), book.weights / book.weights.sum()
         shares, sums = np.bincount(bins.codes, weights), np.bincount(bins.codes, weights * values)
         shown = [
             code for code in np.argsort(-shares, kind="stable")[:MOST_BINS] if (bins.codes == code).sum() >= fewest
@@ -108,7 +109,7 @@ def waterfalls(model: Model, background: pd.DataFrame) -> tuple[Waterfall, ...]:
     found = []
     for row, (merit, values) in enumerate(zip(reading.merit, reading.shap, strict=True)):
         steps = [
-            Step(reading.labels[name], _words(frame[name].iloc[row], model.input(name)), float(shap))
+            ShapStep(reading.labels[name], _words(frame[name].iloc[row], model.input(name)), float(shap))
             for name, shap in zip(reading.scored, values, strict=True)
         ]
         steps.sort(key=lambda step: -abs(step.shap))
@@ -122,9 +123,7 @@ def _words(cell: float | str, input: Input) -> str:
     return value(None if pd.isna(cell) else cell, input)
 
 
-def black_box(
-    predict: Predictor, cohort: Cohort, sides: dict[str, Mask], columns: Sequence[str], seed: int
-) -> BlackBox:
+def black_box(predict: Predictor, book: Book, sides: dict[str, Mask], columns: Sequence[str], seed: int) -> BlackBox:
     """The mean SHAP values of the first of two groups, with the second as the background, one row against one.
 
     That measures each input's part in the gap directly, at half the calls and half the noise of explaining both
@@ -134,7 +133,7 @@ def black_box(
     players = [[name] for name in named] + [list(rest)] * bool(rest)
     smaller = min(int(rows.sum()) for rows in sides.values())
     pairs = min(BLACK_BOX_CALLS // coalitions(len(players)), smaller)
-    own, other = (cohort.frame.take(cohort.draw(pairs, seed, rows)) for rows in sides.values())
+    own, other = (book.frame.take(draw(book, pairs, seed, rows)) for rows in sides.values())
     unit = deviation(np.asarray(predict(pd.concat([own, other], ignore_index=True))), np.ones(2 * pairs))
     values = black_box_values(predict, own, [other], players, seed) / unit
     gap, *parts = (Estimate.around(v.mean(), v.std() / np.sqrt(pairs)) for v in (values.sum(axis=1), *values.T))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecard.audit.cohort import Cohort
 from scorecard.audit.explanation import bin_name
 from scorecard.audit.proxies import Examiner
+from scorecard.intake.book import Book
 from scorecard.stats.estimates import Floats, Mask, Rate, rate
 from scorecard.stats.small_cells import shown_outcomes
 from scorecard.values.numbers import to_numbers
@@ -32,10 +32,10 @@ class Profile:
     columns: tuple[ColumnProfile, ...]  # the most revealing first
 
 
-def profile(whole: Cohort, examiner: Examiner, protected: str, labels: Mapping[str, str], fewest: int) -> Profile:
-    """Outcomes are those of the `whole` cohort, and columns those of the examiner's sample of it."""
+def profile(whole: Book, examiner: Examiner, protected: str, labels: Mapping[str, str], fewest: int) -> Profile:
+    """Outcomes are those of the `whole` book, and columns those of the examiner's sample of it."""
     members = whole.members(protected, fewest)
-    sampled = {name: rows for name, rows in examiner.cohort.members(protected).items() if name in members}
+    sampled = {name: rows for name, rows in examiner.book.members(protected).items() if name in members}
     columns = [_column(name, label, examiner, protected, sampled, fewest) for name, label in labels.items()]
 
     def share(hit: Mask, rows: Mask) -> Rate | None:
@@ -53,21 +53,20 @@ def profile(whole: Cohort, examiner: Examiner, protected: str, labels: Mapping[s
 def _column(
     name: str, label: str, examiner: Examiner, protected: str, members: dict[str, Mask], fewest: int
 ) -> ColumnProfile:
-    cohort, level = examiner.cohort, None
-    bins, weights = cohort.bins(name), cohort.weights
+    book, level = examiner.book, None
+    bins, weights = book.bins(name), book.weights
 
     def by_group(values: Floats | Mask, among: Mask | bool = True) -> dict[str, float | None]:
         return {group: _mean(values, rows & among, weights, fewest) for group, rows in members.items()}
 
     if bins.ranges or not members:
-        figures = by_group(to_numbers(cohort.frame[name]), bins.codes < bins.ranges)
+        figures = by_group(to_numbers(book.frame[name]), bins.codes < bins.ranges)
     else:
         shares = [np.bincount(bins.codes[r], weights[r], bins.size) / weights[r].sum() for r in members.values()]
         spread = np.where(np.bincount(bins.codes, minlength=bins.size) >= fewest, np.ptp(shares, axis=0), -1)
         level = bin_name(bins.values[spread.argmax() - bins.ranges]) if spread.max() >= 0 else None
         figures = by_group(bins.codes == spread.argmax(), level is not None)
-    reveals = max((contrast.revealing.columns(name) for contrast in examiner.contrasts[protected]), default=None)
-    return ColumnProfile(name, label, reveals, level, figures, by_group(bins.blank))
+    return ColumnProfile(name, label, examiner.reveals(name, protected), level, figures, by_group(bins.blank))
 
 
 def _mean(values: Floats | Mask, rows: Mask, weights: Floats, fewest: int) -> float | None:

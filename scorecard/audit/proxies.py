@@ -4,21 +4,23 @@ Each group is tested against the set reference, or else against the largest grou
 does not depend on the model. Whichever way a gap runs, it counts.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from scorecard.audit.cohort import Cohort, set_reference
 from scorecard.audit.findings import FEWEST_TO_CLEAR, Answers, ProxyFinding, Sides, Term, by_gravity, judge, verdicts
 from scorecard.audit.questions import Effect, Predicting, Revealing
-from scorecard.audit.reading import Clause, Reading
+from scorecard.audit.reading import MetClause, Predictions
+from scorecard.errors import InputError, listed
+from scorecard.intake.book import Book
 from scorecard.settings.audit import AuditSettings
 from scorecard.settings.settings import Settings, Verdict
-from scorecard.stats.approvals import SIZEABLE
+from scorecard.stats.approvals import SIZEABLE, named_reference
 from scorecard.stats.estimates import Estimate, Floats, Mask, Z, deviation, effective_rows, mean_gaps
+from scorecard.values.names import key
 from scorecard.words.findings import Finding
 
 PAIRED_INPUTS = 16
@@ -54,33 +56,38 @@ class Examination:
 
 
 class Examiner:
-    """Tests any number of models on one cohort. How well a column reveals a group is worked out once for all."""
+    """Tests any number of models on one book. How well a column reveals a group is worked out once for all."""
 
-    def __init__(self, cohort: Cohort, settings: Settings) -> None:
-        self.cohort, self.limits = cohort, settings.audit
-        self.contrasts = {protected: list(_contrasts(cohort, protected, settings)) for protected in cohort.groups}
+    def __init__(self, book: Book, settings: Settings) -> None:
+        check_references(book, settings)
+        self.book, self.limits = book, settings.audit
+        self.contrasts = {protected: list(_contrasts(book, protected, settings)) for protected in book.groups}
 
-    def examine(self, reading: Reading) -> dict[str, Examination]:
+    def examine(self, reading: Predictions) -> dict[str, Examination]:
         return {protected: self._examine(reading, protected) for protected in self.contrasts}
 
-    def _examine(self, reading: Reading, protected: str) -> Examination:
-        trials = [_Trial(self.cohort, reading, contrast, self.limits) for contrast in self.contrasts[protected]]
+    def reveals(self, column: str, protected: str) -> float | None:
+        """The highest AUC with which a column reveals one of the groups tested."""
+        return max((contrast.revealing.columns(column) for contrast in self.contrasts[protected]), default=None)
+
+    def _examine(self, reading: Predictions, protected: str) -> Examination:
+        trials = [_Trial(self.book, reading, contrast, self.limits) for contrast in self.contrasts[protected]]
         found = judge([answers for trial in trials for answers in trial.singles()], self.limits)
         found += judge([answers for trial in trials for answers in trial.pairs(_blamed(found))], self.limits)
         found += judge([answers for trial in trials for answers in trial.clauses(_blamed(found))], self.limits)
         found.sort(key=by_gravity)
         findings = tuple({finding.term: finding for finding in reversed(found)}.values())
         together = [t.revealing.estimate(t.revealing.together(list(reading.labels))) for t in trials if reading.labels]
-        sizes = {name: int(rows.sum()) for name, rows in self.cohort.members(protected).items()}
+        sizes = {name: int(rows.sum()) for name, rows in self.book.members(protected).items()}
         tested = {name for trial in trials for name in (trial.sides.group, trial.sides.against)}
-        others = (str(Finding("groups.others")),) * (pd.Series(self.cohort.groups[protected]).nunique() > len(sizes))
+        others = (str(Finding("groups.others")),) * (pd.Series(self.book.groups[protected]).nunique() > len(sizes))
         second = [*sizes.values(), 0, 0][1]
         return Examination(
             tuple(sorted(findings, key=by_gravity)),
             verdicts(reading.labels, findings),
             max(together, key=lambda auc: auc.value, default=None),
             tuple(name for name in sizes if name not in tested) + others,
-            -(-SIZEABLE * len(self.cohort) // second) if second and not trials else None,
+            -(-SIZEABLE * len(self.book) // second) if second and not trials else None,
             has_groups=bool(trials),
             has_outcomes=any(trial.predicting for trial in trials),
         )
@@ -94,17 +101,17 @@ class Contrast:
     revealing: Revealing
 
 
-def _contrasts(cohort: Cohort, protected: str, settings: Settings) -> Iterator[Contrast]:
+def _contrasts(book: Book, protected: str, settings: Settings) -> Iterator[Contrast]:
     """Beside two groups that can be cleared, one that never could goes untested, lest it blur every verdict."""
-    members = cohort.members(protected, FEWEST_TO_CLEAR)
-    members = members if len(members) > 1 else cohort.members(protected, SIZEABLE)
-    against = set_reference(protected, members, settings) or next(iter(members), "")
+    members = book.members(protected, FEWEST_TO_CLEAR)
+    members = members if len(members) > 1 else book.members(protected, SIZEABLE)
+    against = _set_reference(protected, members, settings) or next(iter(members), "")
     for name, group in members.items():
         if name != against:
             other = members[against]
-            smaller = min(round(effective_rows(cohort.weights[rows])) for rows in (group, other))
+            smaller = min(round(effective_rows(book.weights[rows])) for rows in (group, other))
             sides = Sides(protected, name, against, int(group.sum() + other.sum()), smaller)
-            yield Contrast(sides, group, other, Revealing(cohort, group, other, settings.seed))
+            yield Contrast(sides, group, other, Revealing(book, group, other, settings.seed))
 
 
 def _blamed(findings: Sequence[ProxyFinding]) -> set[str]:
@@ -114,14 +121,14 @@ def _blamed(findings: Sequence[ProxyFinding]) -> set[str]:
 class _Trial:
     """One model, and one group against another."""
 
-    def __init__(self, cohort: Cohort, reading: Reading, contrast: Contrast, limits: AuditSettings) -> None:
-        self.cohort, self.reading, self.contrast, self.limits = cohort, reading, contrast, limits
+    def __init__(self, book: Book, reading: Predictions, contrast: Contrast, limits: AuditSettings) -> None:
+        self.book, self.reading, self.contrast, self.limits = book, reading, contrast, limits
         self.sides, self.revealing = contrast.sides, contrast.revealing
-        self.unit = deviation(reading.merit, cohort.weights)
+        self.unit = deviation(reading.merit, book.weights)
         self.shap = reading.shap / self.unit
-        levels = np.bincount(cohort.levels[(contrast.group | contrast.other) & cohort.known], minlength=1)
+        levels = np.bincount(book.levels[(contrast.group | contrast.other) & book.known], minlength=1)
         answerable = levels.sum() - levels.max() >= FEWEST_OUTCOMES
-        self.predicting = Predicting(cohort, reading.merit, contrast.group, contrast.other) if answerable else None
+        self.predicting = Predicting(book, reading.merit, contrast.group, contrast.other) if answerable else None
         self.cuts = [reading.cuts.get(name, 0) for name in reading.scored]
         self.unread = list(self._unread())
         terms = np.column_stack([self._as_if_asked_of_all(), *self.unread])
@@ -134,13 +141,13 @@ class _Trial:
         values = self.shap.copy()
         if any(clause.kind == "rule" for clause in self.reading.clauses):
             for at, name in enumerate(self.reading.scored):
-                codes = self.cohort.bins(name).codes
+                codes = self.book.bins(name).codes
                 values[:, at] = (np.bincount(codes, values[:, at]) / np.maximum(np.bincount(codes), 1))[codes]
         return values
 
     def _idle(self) -> list[str]:
         """The inputs that go with the group most, among those that the model does not use."""
-        aucs = {name: self.revealing.columns(name) for name in self.cohort.inputs if name not in self.reading.scored}
+        aucs = {name: self.revealing.columns(name) for name in self.book.inputs if name not in self.reading.scored}
         telling = (name for name, auc in aucs.items() if auc >= 0.5 + Z * self.revealing.error)
         return sorted(telling, key=lambda name: -aucs[name])[:IDLE_INPUTS]
 
@@ -150,7 +157,7 @@ class _Trial:
         Without it in the regressions, the group would stand in for the rest of an honest input and take its credit.
         """
         for name, values in zip(self.reading.scored, self.shap.T, strict=True):
-            bins = self.cohort.bins(name)
+            bins = self.book.bins(name)
             if bins.ranges > 2 and self.revealing.columns(name) >= self.limits.reveals_auc:
                 amounts = bins.codes < bins.ranges
                 rank, read = (np.where(amounts, v - v[amounts].mean(), 0) for v in (bins.codes, values))
@@ -164,16 +171,16 @@ class _Trial:
 
     def _blanks(self) -> Iterator[Answers]:
         """An input's values split into the step between blank and filled in, and the rest."""
-        rest, steps, weights = self.shap.copy(), {}, self.cohort.weights
+        rest, steps, weights = self.shap.copy(), {}, self.book.weights
         for at, name in enumerate(self.reading.scored):
-            blank = self.cohort.bins(name).blank
+            blank = self.book.bins(name).blank
             if SIZEABLE <= blank.sum() <= len(blank) - SIZEABLE:
                 steps[name] = blank * mean_gaps(rest[:, at], weights, blank, ~blank)[0]
                 rest[:, at] -= steps[name]
         effects = self._effects(np.column_stack([*steps.values(), rest, *self.unread]), [1] * len(steps))
         for (name, step), effect in zip(steps.items(), effects, strict=True):
             term = Term("blank", Finding("term.blank", label=self.reading.labels[name]), (name,))
-            yield self._answers(term, self.revealing.codes(self.cohort.bins(name).blank), step, effect)
+            yield self._answers(term, self.revealing.codes(self.book.bins(name).blank), step, effect)
 
     def pairs(self, proxies: set[str]) -> Iterator[Answers]:
         """The pairs that reveal most beyond their halves."""
@@ -204,10 +211,10 @@ class _Trial:
                 term, self.revealing.codes(clause.met), values, self._effects(values[:, None], [1])[0], blamed
             )
 
-    def _clause_values(self, clause: Clause) -> Floats:
+    def _clause_values(self, clause: MetClause) -> Floats:
         """A rule's distance from the mean merit, so that the rules' gaps sum to the score's. A knock-out leaves the
         score alone, so it is measured by the approvals that it can take away."""
-        weights, merit = self.cohort.weights, self.reading.merit
+        weights, merit = self.book.weights, self.reading.merit
         if clause.kind == "knock-out":
             return -1.0 * clause.met / deviation(self.reading.approved.astype(float), weights)
         return clause.met * (merit - np.average(merit, weights=weights)) / self.unit
@@ -224,7 +231,24 @@ class _Trial:
     def _answers(
         self, term: Term, auc: float, values: Floats, effect: Effect | None, blamed: tuple[str, ...] | None = None
     ) -> Answers:
-        gap, error = mean_gaps(values, self.cohort.weights, self.contrast.group, self.contrast.other)
+        gap, error = mean_gaps(values, self.book.weights, self.contrast.group, self.contrast.other)
         reveals = self.revealing.estimate(auc), self.revealing.p_value(auc)
         blamed = term.columns if blamed is None else blamed
         return Answers(term, self.sides, *reveals, float(gap), float(error), effect, blamed)
+
+
+def _set_reference(protected: str, names: Mapping[str, object], settings: Settings) -> str | None:
+    """The reference group that the settings name for a column, if it is among `names`."""
+    given = key(named_reference(settings.audit.reference, protected) or "")
+    return next((name for name in names if key(name) == given), None)
+
+
+def check_references(book: Book, settings: Settings) -> None:
+    """Refuse a reference group that the data does not hold, before any work is done."""
+    columns = {key(protected): protected for protected in book.groups}
+    for column, group in settings.audit.reference.items():
+        if key(column) not in columns:
+            raise InputError(f"A reference group is set for {column!r}, which is not a protected column.")
+        names = book.members(columns[key(column)])
+        if _set_reference(column, names, settings) is None:
+            raise InputError(f"{column!r} has no group {group!r} to be the reference. Its groups are {listed(names)}.")

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, ndtr
 
-from scorecard.audit.cohort import Cohort
+from scorecard.intake.book import Book
 from scorecard.stats.auc import concordance
 from scorecard.stats.estimates import Estimate, Floats, Mask, Z, deviation, effective_rows
 
@@ -23,12 +23,12 @@ PRIOR_ROWS = 10
 class Revealing:
     """Does it reveal the group? The cross-validated AUC of guessing the group from the bin that a row is in."""
 
-    def __init__(self, cohort: Cohort, group: Mask, other: Mask, seed: int) -> None:
-        self.cohort, self.rows = cohort, np.flatnonzero(group | other)
+    def __init__(self, book: Book, group: Mask, other: Mask, seed: int) -> None:
+        self.book, self.rows = book, np.flatnonzero(group | other)
         self.inside = group[self.rows]
-        self.weights = cohort.weights[self.rows] / cohort.weights[self.rows].mean()
+        self.weights = book.weights[self.rows] / book.weights[self.rows].mean()
         self.folds = np.random.default_rng(seed).permutation(len(self.rows)) % FOLDS
-        sizes = effective_rows(cohort.weights[group]), effective_rows(cohort.weights[other])
+        sizes = effective_rows(book.weights[group]), effective_rows(book.weights[other])
         self.error = math.sqrt((sum(sizes) + 1) / (12 * sizes[0] * sizes[1]))  # Mann and Whitney's, under chance
         self._found: dict[tuple[str, ...], float] = {}
 
@@ -36,7 +36,7 @@ class Revealing:
         """For one column, or for the cross of two."""
         names = tuple(sorted(names))
         if names not in self._found:
-            bins = [self.cohort.bins(name) for name in names]
+            bins = [self.book.bins(name) for name in names]
             crossed = np.ravel_multi_index(tuple(part.codes for part in bins), [part.size for part in bins])
             self._found[names] = self.codes(crossed)
         return self._found[names]
@@ -62,7 +62,7 @@ class Revealing:
 
     def leaning(self, name: str) -> Floats:
         """For each row of the two groups, how far its value in a column points to the first."""
-        _, guesses, cells = self._guesses(self.cohort.bins(name).codes)
+        _, guesses, cells = self._guesses(self.book.bins(name).codes)
         return guesses.ravel()[cells]
 
     def estimate(self, auc: float) -> Estimate:
@@ -151,11 +151,11 @@ class Predicting:
     and a slope changes on adding the group only if the term is tied to the group. A grade counts as its rank, 0 to 1.
     """
 
-    def __init__(self, cohort: Cohort, merit: Floats, group: Mask, other: Mask) -> None:
-        self.rows = np.flatnonzero((group | other) & cohort.known)
+    def __init__(self, book: Book, merit: Floats, group: Mask, other: Mask) -> None:
+        self.rows = np.flatnonzero((group | other) & book.known)
         self.inside = group[self.rows]
-        good = cohort.levels[self.rows] / (len(cohort.outcome.names) - 1)
-        weights = cohort.weights[self.rows] / cohort.weights[self.rows].mean()
+        good = book.levels[self.rows] / (len(book.outcome.names) - 1)
+        weights = book.weights[self.rows] / book.weights[self.rows].mean()
         merit = merit[self.rows]
         design = np.column_stack([np.ones(len(good)), (merit - merit.mean()) / deviation(merit, weights)])
         slopes = np.zeros(2)

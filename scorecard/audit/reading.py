@@ -1,4 +1,4 @@
-"""What one model does with a cohort, in the one form that every test reads. Higher merit is better."""
+"""What one model does with a book, in the one form that every test reads. Higher merit is better."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ from scorecard.words.findings import Finding
 
 
 @dataclass(frozen=True)
-class Clause:
+class MetClause:
     """A rule or a knock-out, and who meets it."""
 
     kind: Literal["rule", "knock-out"]
@@ -30,7 +30,7 @@ class Clause:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Predictions:
     labels: dict[str, str]  # of every input; those that the score reads come first
     merit: Floats
     shap: Floats  # a column for each input that the score reads
@@ -38,7 +38,7 @@ class Reading:
     declined: Mask
     probability_bad: Floats | None
     predicted: NDArray[np.intp]  # an outcome level: the predicted grade or, with two outcomes, good if approved
-    clauses: tuple[Clause, ...] = ()
+    clauses: tuple[MetClause, ...] = ()
     cuts: dict[str, int] = field(default_factory=dict)  # by input: how many choices were fitted to the outcomes
 
     @property
@@ -46,18 +46,18 @@ class Reading:
         return list(self.labels)[: self.shap.shape[1]]
 
 
-def read(model: Model, frame: pd.DataFrame, background: pd.DataFrame) -> Reading:
+def read(model: Model, frame: pd.DataFrame, background: pd.DataFrame) -> Predictions:
     decided, scorer = model.decide(frame), model.scorer
 
-    def clause(kind: Literal["rule", "knock-out"], number: int, when: tuple[Condition, ...], met: Mask) -> Clause:
+    def clause(kind: Literal["rule", "knock-out"], number: int, when: tuple[Condition, ...], met: Mask) -> MetClause:
         text = "; ".join(statement(condition, model.input(condition.column)) for condition in when)
-        return Clause(kind, Finding(f"term.{kind}", number=number), text, tuple(c.column for c in when), met)
+        return MetClause(kind, Finding(f"term.{kind}", number=number), text, tuple(c.column for c in when), met)
 
     rules = model.tree.rules if isinstance(model, TreeModel) else ()
     clauses = [clause("rule", r.number, r.conditions, decided.results == r.number) for r in rules if r.conditions]
     for number, (knock_out, met) in enumerate(zip(model.policy.knock_outs, decided.knock_outs, strict=True), 1):
         clauses.append(clause("knock-out", number, knock_out.when, met))
-    return Reading(
+    return Predictions(
         labels={input.name: input.label for input in model.inputs},
         merit=scorer.merit(decided.results),
         shap=shap_values(scorer, decided.applicants, scorer.locate(background)),

@@ -1,4 +1,4 @@
-"""What a review holds. Apart from `alternative_models` it is plain values, and goes into results.json as it is."""
+"""What a review holds. It is plain values, and goes into results.json as it is."""
 
 from dataclasses import dataclass, field
 
@@ -8,7 +8,6 @@ from scorecard.audit.profile import Profile
 from scorecard.audit.proxies import Examination
 from scorecard.audit.removal import Proxy
 from scorecard.audit.search import Search
-from scorecard.model.model import Model
 from scorecard.settings.audit import AuditSettings
 from scorecard.settings.settings import Verdict
 from scorecard.stats.estimates import Estimate
@@ -54,7 +53,6 @@ class Scope:
     outcomes: tuple[str, ...]  # the name of each level, worst first
     graded: bool
     standalone: bool = False  # the rows are new data, and not a build's
-    refitted: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,6 +70,21 @@ class Alternative:
 
 
 @dataclass(frozen=True)
+class History:
+    """How a build came to its models. In any other review it is empty."""
+
+    guarded: dict[str, Finding] = field(default_factory=dict)
+    allowed: dict[str, Finding] = field(default_factory=dict)
+    ages: tuple[str, ...] = ()
+    evidence: tuple[Proxy, ...] = ()
+    first_fit: "Review | None" = None  # if a proxy was removed
+    black_boxes: dict[str, dict[str, BlackBox]] = field(default_factory=dict)
+    search: Search | None = None
+    alternatives: tuple[Alternative, ...] = ()
+    refitted: bool = False
+
+
+@dataclass(frozen=True)
 class Review:
     headline: Finding
     verdicts: tuple[Verdict, ...]  # all that the final models have earned
@@ -81,20 +94,11 @@ class Review:
     labels: dict[str, str]
     scope: Scope
     thresholds: dict[str, float]
-    profiles: dict[str, Profile] = field(default_factory=dict)
-    intersections: dict[str, dict[str, Disparity]] = field(default_factory=dict)
-    proxies: tuple[str, ...] = ()  # columns judged `proxy` in any fit, removed or not
+    profiles: dict[str, Profile]
+    intersections: dict[str, dict[str, Disparity]]
+    proxies: tuple[str, ...]  # columns judged `proxy` in any fit, removed or not
 
-    # Only a build has the rest.
-    guarded: dict[str, str] = field(default_factory=dict)
-    allowed: dict[str, str] = field(default_factory=dict)
-    ages: tuple[str, ...] = ()
-    evidence: tuple[Proxy, ...] = ()
-    first_fit: "Review | None" = None  # if a proxy was removed
-    black_boxes: dict[str, dict[str, BlackBox]] = field(default_factory=dict)
-    search: Search | None = None
-    alternatives: tuple[Alternative, ...] = ()
-    alternative_models: dict[str, Model] = field(default_factory=dict)
+    history: History
 
 
 def thresholds(limits: AuditSettings) -> dict[str, float]:

@@ -5,24 +5,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecard.audit.candidates import KINDS, Candidate, Plan
-from scorecard.audit.cohort import Cohort
+from scorecard.audit.auditor import Auditor
+from scorecard.audit.candidates import KINDS, Candidate, SearchPlan
 from scorecard.audit.findings import FEWEST_TO_CLEAR
-from scorecard.audit.reading import Reading
-from scorecard.audit.removal import Bench
+from scorecard.audit.reading import Predictions
+from scorecard.intake.book import Book
+from scorecard.intake.split import sample
 from scorecard.model.model import Model
 from scorecard.settings.settings import Settings
 from scorecard.stats.approvals import approvals
 from scorecard.stats.estimates import deviation, mean_gaps
-from scorecard.table.book import Book
-from scorecard.table.split import sample
 from scorecard.words.findings import Finding
 
 DROPS = (1, 3)
 ROWS = 24_000
 TWO_FOLDS_FROM = 5_000
 MOST_INPUTS = 40
-"""In a wider book, the search keeps to the inputs of the main models."""
+"""In a wider folded, the search keeps to the inputs of the main models."""
 
 PARITY = 0.99
 """At this ratio there is no gap to close."""
@@ -49,18 +48,18 @@ class Search:
 
 
 def search(
-    train: Book, models: Mapping[str, Model], bench: Bench, barred: Collection[str], settings: Settings
+    train: Book, models: Mapping[str, Model], auditor: Auditor, barred: Collection[str], settings: Settings
 ) -> tuple[Search, dict[str, Model]]:
     """The log, and the models kept under their file names."""
-    cohort = bench.cohort
-    sizeable = {name: tuple(found) for name in cohort.groups if len(found := cohort.members(name, FEWEST_TO_CLEAR)) > 1}
+    book = auditor.book
+    sizeable = {name: tuple(found) for name in book.groups if len(found := book.members(name, FEWEST_TO_CLEAR)) > 1}
     if not settings.audit.alternatives:
         return Search(Finding("search.off")), {}
     if not sizeable:
         return Search(Finding("search.small_groups", rows=FEWEST_TO_CLEAR)), {}
-    readings = [bench.read(models[kind], cohort.frame) for kind in KINDS]
+    readings = [auditor.read(models[kind], book.frame) for kind in KINDS]
     ratios = [
-        (approvals(cohort.groups[name], reading.approved, cohort.weights, FEWEST_TO_CLEAR).ratio or 0.0, name)
+        (approvals(book.groups[name], reading.approved, book.weights, FEWEST_TO_CLEAR).ratio or 0.0, name)
         for name in sizeable
         for reading in readings
         if reading.approved.any()
@@ -71,35 +70,35 @@ def search(
 
     used = {name for reading in readings for name in reading.scored}
     idle = [name for name in train.inputs if name not in used]
-    findings = (f for kind in KINDS for found in bench.examine(models[kind]).values() for f in found.findings)
+    findings = (f for kind in KINDS for found in auditor.examine(models[kind]).values() for f in found.findings)
     barred = {*barred, *(name for f in findings if f.suspect and f.speaks for name in f.blamed)}
     # A penalised fit would gladly take up an idle column that reveals the group, and use it in reverse.
-    barred = tuple(name for name in train.inputs if name in barred or (name in idle and bench.reveals(name)))
+    barred = tuple(name for name in train.inputs if name in barred or (name in idle and auditor.reveals(name)))
     train = train.without(idle if len(train.inputs) > MOST_INPUTS else set(idle) & set(barred))
-    blamed = [name for name in blamed_inputs(cohort, readings, protected) if name not in barred]
+    blamed = [name for name in blamed_inputs(book, readings, protected) if name not in barred]
     drops = tuple(dict.fromkeys(tuple(blamed[:count]) for count in DROPS if blamed))
-    plan = Plan(protected, sizeable[protected], tuple(name for name in barred if name in used), drops, settings)
+    plan = SearchPlan(protected, sizeable[protected], tuple(name for name in barred if name in used), drops, settings)
 
-    book = sample(train, ROWS, settings.seed)
-    count = 2 if len(book) >= TWO_FOLDS_FROM else 4
-    candidates = plan.cross_validate(book, count, {kind: models[kind].policy.approval_rate for kind in KINDS})
+    folded = sample(train, ROWS, settings.seed)
+    count = 2 if len(folded) >= TWO_FOLDS_FROM else 4
+    candidates = plan.cross_validate(folded, count, {kind: models[kind].policy.approval_rate for kind in KINDS})
     log: list[Candidate] = []
     kept: dict[str, Model] = {}
     for kind in KINDS:
-        judged, chosen = _choose([c for c in candidates if c.kind == kind], plan, train, models[kind], bench)
+        judged, chosen = _choose([c for c in candidates if c.kind == kind], plan, train, models[kind], auditor)
         log += judged
         kept |= chosen
-    return Search(None, protected, plan.names, len(book), count, barred, tuple(log)), kept
+    return Search(None, protected, plan.names, len(folded), count, barred, tuple(log)), kept
 
 
-def blamed_inputs(cohort: Cohort, readings: list[Reading], protected: str) -> list[str]:
+def blamed_inputs(book: Book, readings: list[Predictions], protected: str) -> list[str]:
     """The inputs that widen the gap between the best and the worst scored group, most first."""
     blame: dict[str, float] = {}
     for reading in readings:
-        members = cohort.members(protected, FEWEST_TO_CLEAR).values()
-        ranked = sorted(members, key=lambda rows: np.average(reading.merit[rows], weights=cohort.weights[rows]))
-        gaps, _ = mean_gaps(reading.shap, cohort.weights, ranked[-1], ranked[0])
-        for name, gap in zip(reading.scored, gaps / deviation(reading.merit, cohort.weights), strict=True):
+        members = book.members(protected, FEWEST_TO_CLEAR).values()
+        ranked = sorted(members, key=lambda rows: np.average(reading.merit[rows], weights=book.weights[rows]))
+        gaps, _ = mean_gaps(reading.shap, book.weights, ranked[-1], ranked[0])
+        for name, gap in zip(reading.scored, gaps / deviation(reading.merit, book.weights), strict=True):
             blame[name] = blame.get(name, 0) + gap
     return sorted((name for name in blame if blame[name] > 0), key=lambda name: -blame[name])
 
@@ -119,7 +118,7 @@ def expected_losses(candidates: list[Candidate], barred: tuple[str, ...]) -> dic
 
 
 def _choose(
-    candidates: list[Candidate], plan: Plan, train: Book, main: Model, bench: Bench
+    candidates: list[Candidate], plan: SearchPlan, train: Book, main: Model, auditor: Auditor
 ) -> tuple[list[Candidate], dict[str, Model]]:
     """For each loss of AUC, keep the candidate with the best ratio that passes its own audit.
 
@@ -137,7 +136,7 @@ def _choose(
         eligible = [c for c in affordable if c not in judged and c.approval_ratio >= wanted]
         for candidate in sorted(eligible, key=lambda c: -c.approval_ratio):
             model = plan.model(candidate, train, main)
-            if fault := _fault(model, main, bench):
+            if fault := _fault(model, main, auditor):
                 judged[candidate] = replace(candidate, fate=fault)
                 continue
             file = f"alternatives/{plain.kind}-{len(kept) + 1}.json"
@@ -147,16 +146,16 @@ def _choose(
     return [judged.get(candidate, candidate) for candidate in candidates], kept
 
 
-def _fault(model: Model, main: Model, bench: Bench) -> Finding | None:
+def _fault(model: Model, main: Model, auditor: Auditor) -> Finding | None:
     if abs(model.policy.approval_rate - main.policy.approval_rate) > RATE_TOLERANCE:
         return Finding("candidate.other_rate", rate=model.policy.approval_rate)
     if model.scorer == main.scorer:
         return Finding("candidate.same_model")
-    if proxies := bench.proxies(model):
+    if proxies := auditor.proxies(model):
         return Finding("candidate.proxy", columns=tuple(proxies))
-    for found in bench.examine(model).values():
+    for found in auditor.examine(model).values():
         for f in found.findings:
-            reveals = f.reveals.value >= bench.examiner.limits.reveals_auc
+            reveals = f.reveals.value >= auditor.examiner.limits.reveals_auc
             if f.term.kind in ("input", "blank") and f.verdict == "review" and reveals and f.left is None:
                 return Finding("candidate.offsets", column=f.term.columns[0])
     return None

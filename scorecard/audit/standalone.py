@@ -1,6 +1,6 @@
 """Auditing a finished model on new data, with or without outcomes. Nothing is refitted or removed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
@@ -8,24 +8,24 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
-from scorecard.audit.assess import Tested, assess
+from scorecard.audit.assess import Tested, assess, model_audits
+from scorecard.audit.auditor import Auditor
 from scorecard.audit.classifier import Classifier
-from scorecard.audit.cohort import Cohort
-from scorecard.audit.profile import profile
 from scorecard.audit.record import Review
-from scorecard.audit.removal import Bench
 from scorecard.errors import InputError
 from scorecard.files import PathName
+from scorecard.intake.book import Book
+from scorecard.intake.groups import groups
+from scorecard.intake.outcome import to_levels
+from scorecard.io.applicants import applicant_batches
 from scorecard.model.inputs import Outcome
 from scorecard.model.model import Model
 from scorecard.model.storage import load
 from scorecard.settings.load import load_settings
 from scorecard.settings.settings import Settings
-from scorecard.table.applicants import applicant_batches
-from scorecard.table.groups import groups
-from scorecard.table.outcome import to_levels
 from scorecard.values.names import find_column, key
 from scorecard.values.numbers import to_numbers
+from scorecard.words.findings import Finding
 
 INHERITED = ("protected", "audit", "columns", "jurisdiction", "lender", "seed")
 """The settings of a model's build that its audit takes over, unless a settings file is given."""
@@ -36,7 +36,11 @@ class Audited:
     review: Review
     settings: Settings
     version: str | None  # of a scorecard model
-    notes: tuple[str, ...] = ()  # on how the file was read
+    notes: tuple[Finding, ...] = ()  # on how the file was read
+
+    @property
+    def headline(self) -> Finding:
+        return self.review.headline
 
 
 def audit(model: Any, data: Any, *, config: PathName | None = None, **options: Any) -> Audited:
@@ -61,14 +65,10 @@ def audit(model: Any, data: Any, *, config: PathName | None = None, **options: A
     frame = batches.checked().whole()
     numbers = {i.name: tuple(special.code for special in i.specials) for i in model.inputs if i.kind == "number"}
     target, weight = (frame.get(name) for name in named.values())
-    cohort = _cohort(frame, target, weight, model.outcome, numbers, settings, frame.get(model.id_column))
-    bench = Bench(cohort, settings, fitted=False)
-    return Audited(
-        _review(model.kind, Tested.of(model, cohort, bench), cohort, bench, settings),
-        settings,
-        model.version,
-        batches.notes,
-    )
+    book = _book(frame, target, weight, model.outcome, numbers, settings, frame.get(model.id_column))
+    auditor = Auditor(book, settings, fitted=False)
+    review = assess({model.kind: Tested.of(model, book, auditor)}, book, auditor, labels={}, standalone=True)
+    return Audited(review, settings, model.version, batches.notes)
 
 
 def _own_references(settings: Settings) -> Settings:
@@ -85,14 +85,16 @@ def _classifier(fitted: Any, data: Any, settings: Settings) -> Review:
     frame = data.rename(columns=str).reset_index(drop=True)
     target, weight = (frame[find_column(frame.columns, n)] if n else None for n in (settings.target, settings.weight))
     numbers = {str(name): tuple(settings.specials(str(name))) for name in frame.select_dtypes("number")}
-    whole = _cohort(frame, target, weight, classifier.outcome, numbers, settings)
-    bench = Bench(whole, settings, fitted=False, group_rows=classifier.group_rows)
-    reading = classifier.read(bench.cohort, settings)
-    tested = Tested(reading, bench.examiner.examine(reading), classifier.unit)
-    return _review("classifier", tested, bench.cohort, bench, settings)
+    whole = _book(frame, target, weight, classifier.outcome, numbers, settings)
+    auditor = Auditor(whole, settings, fitted=False, group_rows=classifier.group_rows)
+    reading = classifier.read(auditor.book, settings)
+    tested = Tested(
+        reading, model_audits(auditor.book, reading, auditor.examiner.examine(reading), settings), classifier.unit
+    )
+    return assess({"classifier": tested}, auditor.book, auditor, labels={}, standalone=True)
 
 
-def _cohort(
+def _book(
     frame: pd.DataFrame,
     target: pd.Series | None,
     weight: pd.Series | None,
@@ -100,7 +102,7 @@ def _cohort(
     numbers: dict[str, tuple[float, ...]],
     settings: Settings,
     ids: pd.Series | None = None,
-) -> Cohort:
+) -> Book:
     weights = np.ones(len(frame)) if weight is None else to_numbers(weight)
     if not (np.isfinite(weights) & (weights >= 0)).all():
         raise InputError("Every weight must be a number, 0 or more.")
@@ -110,11 +112,5 @@ def _cohort(
     headers = dict.fromkeys(find_column(frame.columns, name) for name in settings.protected)
     codes = np.full(len(frame), -1) if ids is None else pd.factorize(ids)[0]
     borrowers = np.where(codes < 0, -1 - np.arange(len(frame)), codes)
-    whole = Cohort(frame, weights, levels, outcome, groups(frame[list(headers)]), numbers, (), borrowers)
+    whole = Book(frame, (), outcome, levels, weights, groups(frame[list(headers)]), borrowers, specials=numbers)
     return whole.take(np.flatnonzero(weights))
-
-
-def _review(name: str, tested: Tested, cohort: Cohort, bench: Bench, settings: Settings) -> Review:
-    found, fewest = assess({name: tested}, cohort, bench, settings), settings.audit.smallest_cell
-    profiles = {column: profile(bench.whole, bench.examiner, column, found.labels, fewest) for column in cohort.groups}
-    return replace(found, scope=replace(found.scope, standalone=True), profiles=profiles)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from scorecard.cli.options import FILE, PATH, CommaChoices, progress_bar, reading_options, stop_on
+from scorecard.cli.output import show
 
 
 @click.command("audit", short_help="Test a saved model for proxies and disparity on new data.")
@@ -27,7 +28,7 @@ def command(model: Path, data: Path, protected: tuple[str, ...], out: Path, **op
         progress("Auditing")
         report = audit_model(model, data, protected=protected or None, **options)
         report.save(out)
-    for note in report.audited.notes:
+    for note in report.found.notes:
         click.echo(note, err=True)
-    click.echo(f"{report.headline}\nOpen {out / 'audit.html'}")
-    stop_on(report.verdicts, report.audited.settings.fail_on, report.audited.review.untested)
+    show(f"{report.headline}\nOpen {out / 'audit.html'}")
+    stop_on(report.verdicts, report.found.settings.fail_on, report.found.review.untested)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from scorecard.cli.options import FILE, PATH, reading_options
+from scorecard.cli.output import show
 
 
 @click.command("compare", short_help="Show what changed between two models, and who is swapped in and out.")
@@ -26,4 +27,4 @@ def command(old: Path, new: Path, data: Path, out: Path | None, **options: Any) 
         report.save(out)
     for note in report.figures.notes:
         click.echo(note, err=True)
-    click.echo(report)
+    show(str(report))

@@ -41,11 +41,11 @@ def command(
     if declined and letter is None:
         raise click.UsageError("--declined writes letters, so it needs --letter FILE. For a table, use `score`.")
 
+    from scorecard.explanation.explain import explain
+    from scorecard.io.applicants import applicant_batches
     from scorecard.model.model import DECLINE
     from scorecard.model.storage import load
-    from scorecard.policy.explain import explain
     from scorecard.settings.load import load_settings
-    from scorecard.table.applicants import applicant_batches
 
     model = load(model_file)
     batches = applicant_batches(data, [model], load_settings(config, **reading))

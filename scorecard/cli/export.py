@@ -29,8 +29,8 @@ def command(model: Path, to: str, dialect: str | None, table: str | None, out: P
     """
     from scorecard.cli.marks import is_export, marked_export
     from scorecard.files import check_own, check_target, write_file
+    from scorecard.formats import export
     from scorecard.model.storage import load
-    from scorecard.report.formats import export
 
     given = {name: value for name, value in (("dialect", dialect), ("table", table)) if value is not None}
     if given and to != "sql":

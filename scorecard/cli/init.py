@@ -23,10 +23,10 @@ def command(data: Path, out: Path, **options: Any) -> None:
     """Write a settings file for DATA, with every setting explained and a section for each column."""
     from scorecard.errors import InputError
     from scorecard.files import write_file
+    from scorecard.io.read import read
+    from scorecard.report.starter import starter_settings
+    from scorecard.screen.implied import codes_in_words
     from scorecard.settings.load import load_settings
-    from scorecard.table.findings import codes_in_words
-    from scorecard.table.read import read
-    from scorecard.table.starter import starter_settings
 
     if lexists(out):
         raise InputError(f"{out} exists already, and init never overwrites. Choose another name with --out.")

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from scorecard.cli.options import FILE, PATH, CommaChoices, progress_bar, reading_options, stop_on
+from scorecard.cli.output import show
 
 
 @click.command("monitor", short_help="Check new applicants for drift, and new outcomes against the model.")
@@ -29,5 +30,5 @@ def command(model: Path, data: Path, fail_on: tuple[str, ...], out: Path, **opti
         report.save(out)
     for note in report.figures.notes:
         click.echo(note, err=True)
-    click.echo(f"{report.headline}\nOpen {out / 'monitor.html'}")
+    show(f"{report.headline}\nOpen {out / 'monitor.html'}")
     stop_on(report.findings, fail_on, report.figures.untested)

@@ -26,19 +26,19 @@ def command(model_file: Path, data: Path, out: Path | None, no_unit_check: bool,
     # Arrow's own allocator keeps much of what each batch frees. It reads this setting when it is first used.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from scorecard.files import check_target, replacing
+    from scorecard.io.applicants import applicant_batches
+    from scorecard.io.parts import ahead
+    from scorecard.io.write import check_suffix, csv_parts, write_table
     from scorecard.model.storage import load
-    from scorecard.policy.wording import draft_note
     from scorecard.settings.settings import Settings
-    from scorecard.table.applicants import applicant_batches
-    from scorecard.table.parts import ahead
-    from scorecard.table.write import check_suffix, csv_parts, write_table
+    from scorecard.words.reasons import draft_note
 
     if out is not None:
         check_target(out, (model_file, data))
         check_suffix(out)
     model = load(model_file)
     batches = applicant_batches(data, [model], Settings(**reading)).checked(not no_unit_check)
-    notes = [*batches.notes, *(finding.message for finding in batches.findings)]
+    notes = [*map(str, batches.notes), *(finding.message for finding in batches.findings)]
     if model.id_column is not None and model.id_column not in batches.columns:
         notes.append(f"{data.name} has no id column {model.id_column!r}. Match the scored rows to it by order.")
     if model.draft:

@@ -11,12 +11,14 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from scorecard.export import plan
+from scorecard.explanation.values import Value, cell_example
+from scorecard.export.bands import limits
+from scorecard.export.names import free, numeral
+from scorecard.export.program import REASONS
 from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition, Range
 from scorecard.model.model import CardModel, Model, TreeModel
-from scorecard.policy.values import Value, cell_example
-from scorecard.policy.wording import draft_note
+from scorecard.words.reasons import draft_note
 
 Profile = dict[str, Value]
 Case = tuple[str, Profile]
@@ -36,13 +38,13 @@ def cases(model: Model) -> pd.DataFrame:
     scored = replace(model, id_column=None).score(table, check_units=False)
     if model.id_column is not None and model.id_column not in table:
         table.insert(0, model.id_column, [str(number) for number in range(1, len(table) + 1)])
-    table.insert(int(model.id_column is not None), plan.free("case", table.columns), names)
-    return table.join(scored.rename(columns=lambda name: plan.free(f"expected_{name}", table.columns)))
+    table.insert(int(model.id_column is not None), free("case", table.columns), names)
+    return table.join(scored.rename(columns=lambda name: free(f"expected_{name}", table.columns)))
 
 
 def _as_text(profiles: Sequence[Profile], model: Model) -> pd.DataFrame:
     def text(value: Value) -> str | None:
-        return f"{Decimal(plan.numeral(value)):f}" if isinstance(value, float) else value
+        return f"{Decimal(numeral(value)):f}" if isinstance(value, float) else value
 
     columns = {input.name: [text(profile[input.name]) for profile in profiles] for input in model.inputs}
     return pd.DataFrame(columns, index=range(len(profiles)), dtype="str")
@@ -53,8 +55,8 @@ def _edges(grid: Grid) -> Iterator[tuple[str, float]]:
 
     The step is 1 for whole numbers, and else far finer than any cut.
     """
-    ends = [limit for edge in grid.edges for limit in plan.limits(Range(edge))]
-    places = max((-int(Decimal(plan.numeral(end)).as_tuple().exponent) for _, end in ends), default=0)
+    ends = [limit for edge in grid.edges for limit in limits(Range(edge))]
+    places = max((-int(Decimal(numeral(end)).as_tuple().exponent) for _, end in ends), default=0)
     finest = 0 if (grid.input.whole or grid.input.is_count) and places <= 0 else max(places, 0) + 3
     codes = {special.code for special in grid.input.specials}
     for edge, (operator, end) in zip(grid.edges, ends, strict=True):
@@ -64,8 +66,8 @@ def _edges(grid: Grid) -> Iterator[tuple[str, float]]:
         beside = round(end + step, places)
         while beside in codes:
             beside = round(beside + step, places)
-        yield f"on {name} at {plan.numeral(end)}", float(end)
-        yield f"just {'over' if step > 0 else 'under'} {name} at {plan.numeral(end)}", beside + 0.0
+        yield f"on {name} at {numeral(end)}", float(end)
+        yield f"just {'over' if step > 0 else 'under'} {name} at {numeral(end)}", beside + 0.0
 
 
 class _Maker:
@@ -98,7 +100,7 @@ class _Maker:
         """A value for each cell."""
         values = [cell_example(cell, grid.input) for cell in grid.cells[:-1]]
         levels = [value for value in values if isinstance(value, str)]
-        return [*values, UNREADABLE if grid.input.kind == "number" else plan.free(UNSEEN, levels)]
+        return [*values, UNREADABLE if grid.input.kind == "number" else free(UNSEEN, levels)]
 
     def _ranked(self, column: str, conditions: Sequence[Condition], as_given: bool = False) -> list[tuple[bool, Value]]:
         """Values that meet the conditions, plainest first, each with whether it is known and clear of knock-outs."""
@@ -133,9 +135,12 @@ class _Maker:
         start = by_score[next((score for score in scores if score >= model.cutoffs.approve_from), scores[-1])]
         yield "the applicant whom later cases vary", start
         yield from (("the highest score", by_score[scores[-1]]), ("the lowest score", by_score[scores[0]]))
-        floors = plan.merits(model) + [(test, f"grade {name}") for test, name in plan.grades(model)[0]]
-        for test, name in floors:
-            at = int(np.searchsorted(scores, test.values[0]))
+        floors = {"approve": model.cutoffs.approve_from, "refer": model.cutoffs.refer_from}
+        floors |= {f"grade {g.name}": g.from_score for g in model.policy.grades if g.from_score is not None}
+        if floors["refer"] == floors["approve"]:
+            del floors["refer"]
+        for name, floor in floors.items():
+            at = int(np.searchsorted(scores, floor))
             yield from ((f"the lowest score for {name}", by_score[score]) for score in scores[at : at + 1])
             yield from ((f"the highest score under {name}", by_score[score]) for score in scores[:at][-1:])
         for part in model.card.characteristics:
@@ -186,7 +191,7 @@ class _Maker:
             columns[name] = [values[pick] for pick in random.integers(len(values), size=MIXES_TRIED)]
         mixes = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
         scored = self.model.score(_as_text(earlier + mixes, self.model), check_units=False)
-        reasons = scored.iloc[:, -1 - len(plan.REASONS) : -1].fillna("").to_numpy()
+        reasons = scored.iloc[:, -1 - len(REASONS) : -1].fillna("").to_numpy()
         shown = set(reasons[: len(earlier)].ravel())
         for number, (profile, given) in enumerate(zip(mixes, reasons[len(earlier) :], strict=True)):
             if number < MIXES_KEPT or not shown.issuperset(given):

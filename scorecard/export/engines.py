@@ -12,7 +12,7 @@ from sqlglot import exp
 from sqlglot.expressions import Expr
 
 from scorecard.errors import InputError, listed
-from scorecard.export.plan import numeral
+from scorecard.export.names import numeral
 from scorecard.values.names import key
 
 SPACES = (32, 9, 10, 13, 160)

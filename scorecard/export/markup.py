@@ -4,7 +4,7 @@ import re
 from xml.etree.ElementTree import Element, indent, tostring
 
 from scorecard.errors import InputError
-from scorecard.export.plan import numeral
+from scorecard.export.names import numeral
 
 FORBIDDEN = re.compile(r"[^\n\"<>]{0,30}[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

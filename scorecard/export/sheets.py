@@ -45,7 +45,7 @@ def quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
-class Sheet:
+class Worksheet:
     def __init__(self, book: Workbook, name: str, widths: list[int]) -> None:
         self.book, self.name, self.widths, self.row = book, name, widths, 0
         self.page = book.add_worksheet(name)

@@ -4,36 +4,32 @@ The calculator takes its points, cut-offs and grades from the printed sheet, so 
 Its answer cells and results have names: `answer_<stem>`, and the names of the scored columns.
 """
 
-from dataclasses import dataclass
 from datetime import datetime
 from io import BytesIO
+from typing import cast
 
+import numpy as np
 import pandas as pd
 from xlsxwriter import Workbook
 
-from scorecard.export import plan
-from scorecard.export.sheets import Formula, Sheet, quoted
-from scorecard.export.working import FLAG, Working
+from scorecard.explanation.examples import made_up
+from scorecard.export.program import REASONS, Program
+from scorecard.export.sheets import Formula, Worksheet, quoted
+from scorecard.export.steps import DecisionTable
+from scorecard.export.working import COMPARED, GIVES, WORDS, Working
 from scorecard.model.condition import Condition
 from scorecard.model.inputs import Input
 from scorecard.model.model import CardModel, Model, TreeModel
-from scorecard.policy.examples import made_up
-from scorecard.policy.wording import draft_note
+from scorecard.model.policy import Decision
 from scorecard.words.conditions import in_full, valid_values
 from scorecard.words.language import translations
+from scorecard.words.reasons import draft_note
 
-COLOURS = {"approve": ("#1E6B45", "#E3F2E9"), "refer": ("#8F4B04", "#FCEFD9"), "decline": ("#A32A2A", "#FBE5E5")}
-
-
-@dataclass(frozen=True)
-class _Formulas:
-    """What the calculator reads from the printed card or rules."""
-
-    result: str
-    probability: str
-    grade: str
-    on_merit: str
-    points: dict[str, str]
+COLOURS: dict[Decision, tuple[str, str]] = {
+    "approve": ("#1E6B45", "#E3F2E9"),
+    "refer": ("#8F4B04", "#FCEFD9"),
+    "decline": ("#A32A2A", "#FBE5E5"),
+}
 
 
 def to_xlsx(model: Model) -> bytes:
@@ -41,37 +37,34 @@ def to_xlsx(model: Model) -> bytes:
     with Workbook(content, {"in_memory": True}) as book:
         # A fixed date keeps the same model's workbook the same, byte for byte.
         book.set_properties({"title": f"{model.kind} {model.version}", "created": datetime(2000, 1, 1)})
-        _Writer(book, model).write()
+        WorkbookPrinter(book, model).write()
     return content.getvalue()
 
 
-class _Writer:
+class WorkbookPrinter:
     def __init__(self, book: Workbook, model: Model) -> None:
         self.model, self.book = model, book
         self.words = _ = translations(model.language).gettext
-        self.decisions = {"approve": _("approve"), "refer": _("refer"), "decline": _("decline")}
-        self.calculator = Sheet(book, _("Calculator"), [40, 20, 32, 36, 9, 38])
+        self.decisions: dict[Decision, str] = {"approve": _("approve"), "refer": _("refer"), "decline": _("decline")}
+        self.program = Program(model, model.language, self.decisions)
+        self.links: dict[tuple[str, int, int], str] = {}
+        self.calculator = Worksheet(book, _("Calculator"), [40, 20, 32, 36, 9, 38])
         if isinstance(model, CardModel):
-            self.printed = Sheet(book, _("Points card"), [42, 64, 11, 18])
+            self.printed = Worksheet(book, _("Points card"), [42, 64, 11, 18])
         else:
-            self.printed = Sheet(book, _("Rules"), [7, 84, 18, 12, 13, 18])
-        self.working = Working(Sheet(book, _("Working"), [70, 18, 30, 10, 10]), model)
+            self.printed = Worksheet(book, _("Rules"), [7, 84, 18, 12, 13, 18])
+        self.working_sheet = Worksheet(book, _("Working"), [70, 18, 50, 10, 10])
 
     def write(self) -> None:
-        _, model = self.words, self.model
         self._title(self.printed)
-        formulas = self._card(model) if isinstance(model, CardModel) else self._rules(model)
-        knocked_out = self.working.total(self._knock_outs())
-        decision = f'IF({knocked_out}>0,{quoted(_("decline"))},IF(flags<>"",{quoted(_("refer"))},on_merit))'
-        sheet = self.working.sheet
-        sheet.add()
-        sheet.call("on_merit", 1)
-        sheet.add(_("Decision by the score or rule alone"), Formula(formulas.on_merit), style="row bold")
+        self._card(self.model) if isinstance(self.model, CardModel) else self._rules(self.model)
+        self._knock_outs()
+        working = Working(self.working_sheet, self.program, self.links)
         self._title(self.calculator)
-        self._results(formulas, decision)
-        self._questions(formulas.points)
+        self._results()
+        self._questions(working)
 
-    def _title(self, sheet: Sheet) -> None:
+    def _title(self, sheet: Worksheet) -> None:
         _ = self.words
         sheet.add(sheet.name, style="title")
         sheet.add(_("Model %s.") % self.model.version, style="note")
@@ -79,10 +72,10 @@ class _Writer:
             sheet.add(draft_note(self.model, self.model.language), style="bold warning")
         sheet.add()
 
-    def _marker(self, holds: str) -> tuple[Formula, str]:
+    def _marker(self, step: str, row: int) -> tuple[Formula, str]:
         _ = self.words
         mark = quoted("◀ " + _("this applicant"))
-        return Formula(f'IF({holds}=1,{mark},"")'), "bold spaced"
+        return Formula(f'IF(INDEX({step}_holds,{row + 1})=1,{mark},"")'), "bold spaced"
 
     def _in_words(self, conditions: tuple[Condition, ...]) -> str:
         _, model = self.words, self.model
@@ -93,41 +86,29 @@ class _Writer:
         ]
         return f"\n{_('and')} ".join(clauses) or _("Every applicant")
 
-    def _card(self, model: CardModel) -> _Formulas:
+    def _card(self, model: CardModel) -> None:
         _, sheet, card = self.words, self.printed, model.card
         sheet.add(_("Characteristic"), _("Answer"), (_("Points"), "right"), None, style="head")
-        sheet.call("base_points", 2)
+        self.links["score", 0, GIVES] = sheet.cell(2)
         sheet.add((_("Base points"), "bold"), None, card.base, None, style="row")
-        points = {}
         for part in card.characteristics:
-            input = model.input(part.column)
-            terms: list[str] = []
-            for line in part.lines:
+            input, step = model.input(part.column), self.program.name(part.column, "points")
+            for at, line in enumerate(part.lines):
+                self.links[step, at, GIVES] = sheet.cell(2)
                 words = in_full(line.when, input, model.language, unknown=True)
-                holds = self.working.meets(f"{input.label}: {words}", [line.when])
-                label = None if terms else input.label
-                terms.append(f"{holds}*{sheet.cell(2)}")
-                sheet.add((label, "bold"), words, line.points, self._marker(holds), style="row")
-            points[part.column] = self.working.total(terms)
-        total = self.working.total(["base_points", *(f"points_{self.working.handles[column]}" for column in points)])
-        probability = f"1/(1+EXP(MIN(700,(score-({card.scale.even!r}))/{card.scale.factor!r})))"
-        on_merit = self._floors(_("Decision"), [(t, self.decisions[d]) for t, d in plan.merits(model)], _("decline"))
-        return _Formulas(total, probability, self._floors(_("Grade"), *plan.grades(model)), on_merit, points)
+                sheet.add(
+                    (None if at else input.label, "bold"), words, line.points, self._marker(step, at), style="row"
+                )
+        for title, step in ((_("Decision"), "on_merit"), (_("Grade"), "grade")):
+            sheet.add()
+            sheet.add(title, None, (_("Score"), "right"), None, style="head")
+            for at, row in enumerate(cast(DecisionTable, self.program.steps[step]).rows):
+                floor = row.tests[0].values[0] if row.tests else None
+                self.links |= {(step, at, COMPARED): sheet.cell(2)} if row.tests else {}
+                scores = _("from") if row.tests else _("any other score")
+                sheet.add((row.then, "bold"), (scores, "right"), floor, None, style="row")
 
-    def _floors(self, title: str, floors: list[tuple[plan.Test, str]], rest: str) -> str:
-        """Print what each range of scores gets, and return the formula that looks it up."""
-        _, sheet = self.words, self.printed
-        sheet.add()
-        sheet.add(title, None, (_("Score"), "right"), None, style="head")
-        first = sheet.row
-        for test, name in floors:
-            sheet.add((name, "bold"), (_("from"), "right"), test.values[0], None, style="row")
-        rows = [first, sheet.row]  # the floors fall, so each one that the score misses is a step down the list
-        formula = f'INDEX({sheet.span(0, rows)},1+COUNTIF({sheet.span(2, rows)},">"&score))'
-        sheet.add((rest, "bold"), (_("any other score"), "right"), None, None, style="row")
-        return formula
-
-    def _rules(self, model: TreeModel) -> _Formulas:
+    def _rules(self, model: TreeModel) -> None:
         _, sheet = self.words, self.printed
         heads = (
             _("Rule"),
@@ -137,76 +118,65 @@ class _Writer:
             _("Decision"),
         )
         sheet.add(*heads, None, style="head")
-        first, terms = sheet.row, []
-        for rule, ruling, share in zip(model.tree.rules, model.rulings, plan.rule_probabilities(model), strict=True):
-            holds = self.working.meets(f"{_('Rule')} {rule.number}", rule.conditions)
-            terms.append(f"{holds}*{sheet.cell(0)}")
+        for at, (rule, ruling) in enumerate(zip(model.tree.rules, model.rulings, strict=True)):
+            for column, step in enumerate(("probability_bad", "grade", "on_merit"), 2):
+                self.links[step, at, GIVES] = sheet.cell(column)
             sheet.add(
                 (rule.number, "bold left"),
                 self._in_words(rule.conditions),
-                (share, "percent"),
+                (model.tree.probability_bad(np.array([rule.number])).item(), "percent"),
                 (ruling.grade, "spaced"),
                 (self.decisions[ruling.decision], "bold"),
-                self._marker(holds),
+                self._marker("rule", at),
                 style="row",
             )
-        probability, grade, on_merit = (
-            f"INDEX({sheet.span(column, [first, sheet.row - 1])},rule)" for column in (2, 3, 4)
-        )
-        return _Formulas(self.working.total(terms), probability, grade, on_merit, {})
 
-    def _knock_outs(self) -> list[str]:
-        """Print the knock-outs, and return the cells that say whether each is met."""
+    def _knock_outs(self) -> None:
         _, sheet = self.words, self.printed
-        met: list[str] = []
         gap = [None] * (1 if isinstance(self.model, CardModel) else 3)
-        for knock_out in self.model.policy.knock_outs:
-            if not met:
+        for at, knock_out in enumerate(self.model.policy.knock_outs):
+            if not at:
                 sheet.add()
                 sheet.add(None, _("Decline, whatever the score or rule, if"), *gap, None, style="head")
-            met.append(self.working.meets(knock_out.reason, knock_out.when, as_given=True))
-            sheet.add(None, self._in_words(knock_out.when), *gap, self._marker(met[-1]), style="row")
+            sheet.add(None, self._in_words(knock_out.when), *gap, self._marker("reason_list", at), style="row")
         sheet.add()
         sheet.add(_("An applicant with an unknown value is referred, unless a knock-out declines them."), style="note")
-        return met
 
-    def _results(self, formulas: _Formulas, decision: str) -> None:
+    def _results(self) -> None:
         _, sheet = self.words, self.calculator
-        for name, (ink, wash) in COLOURS.items():
+        for decision, (ink, wash) in COLOURS.items():
             format = self.book.add_format({"font_color": ink, "bg_color": wash})
-            test = {"type": "cell", "criteria": "==", "value": quoted(self.decisions[name]), "format": format}
+            test = {"type": "cell", "criteria": "==", "value": quoted(self.decisions[decision]), "format": format}
             sheet.page.conditional_format(sheet.row, 1, sheet.row, 1, test)
-        reasons = enumerate(zip(plan.REASONS, self.working.reasons(), strict=True), 1)
-        for name, label, formula, style in (
-            ("decision", _("Decision"), decision, "large"),
-            (self.model.result_name, _("Score") if self.model.kind == "card" else _("Rule"), formulas.result, "bold"),
-            ("probability_bad", _("Chance of a bad outcome"), formulas.probability, "percent"),
-            ("grade", _("Grade"), formulas.grade, ""),
-            *((name, _("Reason %d") % place, formula, "") for place, (name, formula) in reasons),
-            ("flags", _("Unknown values"), self.working.flags(), ""),
+        for name, label, style in (
+            ("decision", _("Decision"), "large"),
+            (self.program.result, _("Score") if self.model.kind == "card" else _("Rule"), "bold"),
+            ("probability_bad", _("Chance of a bad outcome"), "percent"),
+            ("grade", _("Grade"), ""),
+            *((name, _("Reason %d") % place, "") for place, name in enumerate(REASONS, 1)),
+            ("flags", _("Unknown values"), ""),
         ):
-            sheet.call(name, 1)
-            sheet.add((label, "note"), (Formula(formula), f"left {style}"))
+            sheet.add((label, "note"), (Formula(name), f"left {style}"))
 
-    def _questions(self, points: dict[str, str]) -> None:
+    def _questions(self, working: Working) -> None:
         _, sheet, model = self.words, self.calculator, self.model
         sheet.add()
         sheet.add(_("Type or choose in the yellow cells. They start with a made-up applicant."), style="note")
+        points = isinstance(model, CardModel)
         heads = _("Applicant"), _("Answer"), (_("Valid range"), "spaced"), (_("Counts as"), "spaced")
         sheet.add(*heads, (_("Points") if points else None, "right"), None, style="head")
         sheet.page.set_selection(sheet.row, 1, sheet.row, 1)
         example = made_up(model).iloc[0]
         for input in model.inputs:
-            self._question(input, example[input.name], points.get(input.name))
+            self._question(input, example[input.name], working)
         if points:
-            sheet.add(_("Base points"), None, None, None, Formula("base_points"), None, style="row")
+            sheet.add(_("Base points"), None, None, None, Formula(self.links["score", 0, GIVES]), None, style="row")
             sheet.add(_("Score"), None, None, None, Formula("score"), None, style="row bold")
 
-    def _question(self, input: Input, example: str | float, points: str | None) -> None:
-        _, sheet, working = self.words, self.calculator, self.working
+    def _question(self, input: Input, example: str | float, working: Working) -> None:
+        _, sheet = self.words, self.calculator
+        band, flag, points = (self.program.name(input.name, role) for role in ("band", "flag", "points"))
         sheet.call(working.answer(input.name), 1)
-        if points:
-            sheet.call(f"points_{working.handles[input.name]}", 4)
         if input.levels:
             choice = {"validate": "list", "source": f"={working.choices(input.name)}", "show_error": False}
             sheet.page.data_validation(sheet.row, 1, sheet.row, 1, choice)
@@ -221,8 +191,8 @@ class _Writer:
             f"{input.label} ({input.unit})" if input.unit else input.label,
             (None if pd.isna(example) else example, f"answer {look}"),
             (valid or None, "note spaced"),
-            (Formula(working.band(input.name)), "spaced"),
-            Formula(points) if points else None,
-            (Formula(f'IF({working.band(input.name, FLAG)}="","",{warning})'), "bold spaced"),
+            (Formula(working.hit(band, WORDS)), "spaced"),
+            Formula(points) if points in self.program.steps else None,
+            (Formula(f'IF({flag}="","",{warning})'), "bold spaced"),
             style="row",
         )

@@ -1,21 +1,24 @@
-"""The workbook's working sheet: each answer is placed in a band, and conditions and reasons add up bands.
+"""The workbook's working sheet: the program, one test to a row. Each step's value is a cell with the step's name.
 
-Every test is a cell that holds 1 or 0. An input's bands are tried in order: blank, special codes, then the others.
+A row's test is a cell that holds 1 or 0, and in a table only the first row that holds has a 1. So a test on a table's
+value is a sum of its rows, and no formula holds users' text.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from scorecard.export import plan
-from scorecard.export.bands import band_name, in_order
-from scorecard.export.sheets import Formula, Sheet, quoted
-from scorecard.model.cells import Cell, Grid
-from scorecard.model.condition import Condition, Range
-from scorecard.model.model import Model
+from scorecard.export.names import numeral
+from scorecard.export.program import Program
+from scorecard.export.sheets import Formula, Worksheet
+from scorecard.export.steps import DecisionTable, Join, Logistic, Picks, Read, Row, Step, Sum, Test, Value
+from scorecard.values.names import key
 from scorecard.words.language import translations
 
-NAME, VALUE, FLAG, HOLDS, COUNT = range(5)
+WORDS, COMPARED, GIVES, HOLDS, COUNT = range(5)
 MOST_TERMS = 40  # a longer sum is added up over several rows, to keep within Excel's limits
+
+Links = Mapping[tuple[str, int, int], str]
+"""For a step, one of its rows and a column here: the cell of the printed model that supplies the figure."""
 
 
 def _is_blank(text: str) -> str:
@@ -23,112 +26,121 @@ def _is_blank(text: str) -> str:
 
 
 class Working:
-    """Reads the named cells `answer_<stem>`, `score` or `rule`, `on_merit` and `decision`."""
+    """Reads the named cells `answer_<stem>`. The named range `<step>_holds` says which of a step's rows hold."""
 
-    def __init__(self, sheet: Sheet, model: Model) -> None:
-        self.sheet, self.model, self.grids, self.handles = sheet, model, model.grids(), plan.handles(model)
-        self.words = _ = translations(model.language).gettext
-        self.rows: dict[str, dict[int, int]] = {}  # for each input, the row of each cell of its grid
+    def __init__(self, sheet: Worksheet, program: Program, links: Links) -> None:
+        self.sheet, self.program, self.links = sheet, program, links
+        self.words = _ = translations(program.model.language).gettext
+        self.rows: dict[str, dict[int, Value]] = {}  # for each step, what each of its rows on the sheet gives
+        self.band_names = {band.row: band.name for bands in program.bands.values() for band in bands}
         sheet.add(_("Working"), style="title")
         sheet.add(_("How the calculator reaches its answer. 1 means yes and 0 means no."), style="note")
-        for grid in self.grids.values():
-            self._bands(grid)
-        self._head(_("Conditions"), None, None, _("Applies"))
+        for step in program.steps.values():
+            self._step(step)
 
     def answer(self, column: str) -> str:
-        return f"answer_{self.handles[column]}"
+        return f"answer_{self.program.stems[column]}"
 
-    def meets(self, name: str, conditions: Iterable[Condition], as_given: bool = False) -> str:
-        """Add a row that says whether the applicant meets all the conditions."""
-        return self._row(name, self._all(conditions, as_given))
-
-    def total(self, terms: Sequence[str]) -> str:
-        """A short formula for the sum of any number of terms."""
-        if len(terms) <= MOST_TERMS:
-            return "+".join(terms) or "0"
-        parts = (terms[start : start + MOST_TERMS] for start in range(0, len(terms), MOST_TERMS))
-        return self.total([self._row(self.words("Subtotal"), "+".join(part)) for part in parts])
-
-    def band(self, column: str, part: int = NAME) -> str:
-        """The name of the applicant's band, or its flag."""
-        rows = self.rows[column].values()
-        return f"INDEX({self.sheet.span(part, rows)},MATCH(1,{self.sheet.span(HOLDS, rows)},0))"
+    def hit(self, step: str, part: int) -> str:
+        """That column of the row that holds."""
+        return f"INDEX({self.sheet.span(part, self.rows[step])},MATCH(1,{step}_holds,0))"
 
     def choices(self, column: str) -> str:
         """The cells that list the known categories."""
-        return self.sheet.span(NAME, [self.rows[column][cell] for cell in range(len(self.grids[column].input.levels))])
+        rows = list(self.rows[self.program.name(column, "value")])
+        return self.sheet.span(WORDS, rows[: len(self.program.grids[column].input.levels)])
 
-    def flags(self) -> str:
-        self._head(self.words("Unknown values"), None, None, None)
-        listed = '""'
-        for column in self.grids:
-            row = self.sheet.row + 1
-            so_far = Formula(f'{listed}&IF(B{row}="","","; "&A{row}&": "&B{row})')
-            listed = self.sheet.cell(FLAG)
-            self.sheet.add(column, Formula(self.band(column, FLAG)), so_far, None, style="row")
-        return f"MID({listed},3,32767)"
+    def _step(self, step: Step) -> None:
+        match step:
+            case Read(name, input, levels) if levels:
+                first, answer = self.sheet.row + 3, self.answer(input.name)
+                tests = [
+                    _is_blank(f'SUBSTITUTE(LOWER({answer}),LOWER(A{first + at}),"",1)') for at in range(len(levels))
+                ]
+                self._head(name)
+                self.rows[name] = {self.sheet.row + at: key(level) for at, level in enumerate(levels)}
+                for level, test in zip(levels, tests, strict=True):
+                    self.sheet.add(level, None, None, Formula(f"IF({test},1,0)"), style="row")
+            case DecisionTable(name):
+                self._rows(step)
+                self._value(name, self.hit(name, GIVES))
+            case Sum(name, start, parts):
+                self._value(name, self._total([self.links.get((name, 0, GIVES), str(start)), *parts]))
+            case Logistic(name, score, even, factor):
+                self._value(name, f"1/(1+EXP(MIN(700,({score}-({even!r}))/{factor!r})))")
+            case Join(name, parts):
+                joined = self._total(parts, "&") if parts else '""'
+                self._value(name, f"MID({joined},3,32767)")
+            case Picks(name, names):
+                self._rows(step)
+                texts, counts = (self.sheet.span(column, self.rows[name] or [0]) for column in (GIVES, COUNT))
+                for place, own in enumerate(names, 1):
+                    self._value(own, f'IFERROR(INDEX({texts},MATCH({place},{counts},0)),"")')
 
-    def reasons(self) -> list[str]:
-        _, sheet = self.words, self.sheet
-        every = plan.causes(self.model)
-        tests = [self._all(cause.when, cause.as_given) for cause in every]
-        self._head(_("Reasons, in order"), None, None, _("Applies"), _("Count"))
+    def _rows(self, step: DecisionTable | Picks) -> None:
+        sheet = self.sheet
+        terms = [[self._term(test) for test in row.tests] for row in step.rows]  # first, as they may add subtotals
+        self._head(step.name)
         first = sheet.row
-        merits = [row for row, cause in enumerate(every, first) if cause.stage == "merit"]
-        short = f'AND(flags="",on_merit<>{quoted(_("approve"))})'
-        gates = {"knock_out": "", "unknown": f"(decision={quoted(_('refer'))})*", "merit": f"{short}*"}
-        gates["reserve"] = f"{short}*(SUM({self.sheet.span(HOLDS, merits) if merits else 0})=0)*"
-        for cause, test in zip(every, tests, strict=True):
-            met = (f"(rule={cause.rule})*" if cause.rule else "") + test
-            count = Formula(f"SUM(D{first + 1}:D{sheet.row + 1})")
-            sheet.add(cause.text, None, None, Formula(gates[cause.stage] + met), count, style="row")
-        rows = [first, max(first, sheet.row - 1)]
-        lookup = f"INDEX({self.sheet.span(NAME, rows)},MATCH(%d,{self.sheet.span(COUNT, rows)},0))"
-        return [f'IFERROR({lookup % place},"")' for place in range(1, len(plan.REASONS) + 1)]
-
-    def _head(self, *titles: str | None) -> None:
-        self.sheet.add()
-        self.sheet.add(*zip(titles, ("", "right", "spaced", "right", "right"), strict=False), style="head")
-
-    def _row(self, name: str, formula: str) -> str:
-        cell = self.sheet.cell(HOLDS)
-        self.sheet.add(name, None, None, Formula(formula), style="row")
-        return cell
-
-    def _all(self, conditions: Iterable[Condition], as_given: bool) -> str:
-        return "*".join(self._any(condition, as_given) for condition in conditions) or "1"
-
-    def _any(self, condition: Condition, as_given: bool) -> str:
-        met = self.grids[condition.column].matches(condition, as_given=as_given)
-        runs = groupby(self.rows[condition.column].items(), key=lambda item: met[item[0]])
-        spans = [[row + 1 for _, row in run] for holds, run in runs if holds]
-        terms = [f"SUM(D{rows[0]}:D{rows[-1]})" if len(rows) > 1 else f"D{rows[0]}" for rows in spans]
-        return f"({self.total(terms)})"
-
-    def _bands(self, grid: Grid) -> None:
-        _, sheet, column = self.words, self.sheet, grid.input.name
-        self._head(grid.input.label, _("Compared with"), _("Flag"), _("Applies"))
-        first = sheet.row
-        self.rows[column] = {}
-        for position, cell in in_order(grid):
-            self.rows[column][position] = sheet.row
-            value, test = self._test(cell, self.answer(column), sheet.row + 1)
-            # The heading is text, which SUM passes over.
-            holds = Formula(f"IF(SUM(D{first}:D{sheet.row})>0,0,IF({test},1,0))")
-            flag = Formula('""') if cell.known else cell.flag
-            sheet.add(band_name(cell, grid.input, self.model.language), value, (flag, "spaced"), holds, style="row")
-
-    def _test(self, cell: Cell, answer: str, row: int) -> tuple[float | None, str]:
-        """What a band compares the answer with, and the test, given that no earlier band holds it."""
-        if cell.state == "blank":
-            return None, _is_blank(answer)
-        if isinstance(cell.value, str):
-            return None, _is_blank(f'SUBSTITUTE(LOWER({answer}),LOWER(A{row}),"",1)')
-        if isinstance(cell.value, Range):
-            test = (
-                f"IF(ISNUMBER({answer}),{answer}<>INT({answer}))" if cell.state == "fraction" else f"ISNUMBER({answer})"
+        self.rows[step.name] = {first + at: row.then for at, row in enumerate(step.rows)}
+        for at, row in enumerate(step.rows):
+            here, (compared, gives) = (
+                sheet.row + 1,
+                (self.links.get((step.name, at, part)) for part in (COMPARED, GIVES)),
             )
-            for operator, end in plan.limits(Range(high=cell.value.high)):
-                return end, f"AND({test},{answer}{operator}B{row})"
-            return None, test
-        return cell.value, "TRUE" if cell.value is None else f"AND(ISNUMBER({answer}),{answer}=B{row})"
+            figures = [test.values[0] for test, term in zip(row.tests, terms[at], strict=True) if "{}" in term]
+            spelt = [f"B{here}", *(numeral(float(figure)) for figure in figures[1:])]
+            test = ("*".join(terms[at]) or "1").format(*spelt)
+            # The heading is text, which SUM passes over.
+            holds = f"IF(SUM(D{first}:D{here - 1})>0,0,1*{test})" if isinstance(step, DecisionTable) else f"1*{test}"
+            sheet.add(
+                self.band_names.get(row) or _in_words(row),
+                Formula(compared) if compared else next(iter(figures), None),
+                (Formula(gives) if gives else Formula('""') if row.then == "" else row.then, "spaced"),
+                Formula(holds),
+                Formula(f"SUM(D{first + 1}:D{here})") if isinstance(step, Picks) else None,
+                style="row",
+            )
+        if step.rows:
+            sheet.book.define_name(f"{step.name}_holds", f"={sheet.span(HOLDS, self.rows[step.name])}")
+
+    def _term(self, test: Test) -> str:
+        """A formula that is true or 1 if the test is. `{}` stands for the figure that it compares with."""
+        step = self.program.steps[test.step]
+        value = self.answer(step.input.name) if isinstance(step, Read) else step.name
+        if test.operator == "in" and step.name in self.rows:
+            runs = groupby(self.rows[step.name].items(), key=lambda row: row[1] in test.values)
+            spans = [[row + 1 for row, _ in run] for holds, run in runs if holds]
+            return f"({self._total([f'SUM(D{s[0]}:D{s[-1]})' if s[1:] else f'D{s[0]}' for s in spans])})"
+        tests = {
+            "missing": _is_blank(value),
+            "unreadable": f"NOT(ISNUMBER({value}))",
+            "fraction": f"{value}<>INT({value})",
+        }
+        return f"({tests.get(test.operator) or value + test.operator.replace('in', '=') + '{}'})"
+
+    def _total(self, terms: Sequence[str], sign: str = "+") -> str:
+        """A short formula for any number of terms."""
+        if len(terms) <= MOST_TERMS:
+            return sign.join(terms) or "0"
+        _, parts = self.words, []
+        for start in range(0, len(terms), MOST_TERMS):
+            parts.append(self.sheet.cell(HOLDS))
+            self.sheet.add(_("Subtotal"), None, None, Formula(sign.join(terms[start : start + MOST_TERMS])))
+        return self._total(parts, sign)
+
+    def _head(self, name: str) -> None:
+        _ = self.words
+        self.sheet.add()
+        self.sheet.add(
+            name, (_("Compared with"), "right"), (_("Gives"), "spaced"), (_("Applies"), "right"), style="head"
+        )
+
+    def _value(self, name: str, formula: str) -> None:
+        self.sheet.call(name, GIVES)
+        self.sheet.add(name, None, (Formula(formula), "spaced left"), style="row bold")
+
+
+def _in_words(row: Row) -> str:
+    tests = (f"{test.step} {test.operator} {' | '.join(map(str, test.values))}".strip() for test in row.tests)
+    return "\n".join(text if len(text) < 140 else text[:139] + "…" for text in tests) or "…"

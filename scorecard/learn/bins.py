@@ -28,7 +28,7 @@ _EASY_LIST, LONGEST_LIST = 15, 200  # levels that an officer can look through
 
 
 @dataclass(frozen=True)
-class Bins:
+class Prebins:
     input: Input
     own: ColumnSettings
     parts: tuple[Condition, ...]  # one for each bin
@@ -85,7 +85,7 @@ def either(parts: list[Condition], input: Input) -> Condition:
 
 def bin_column(
     cells: pd.Series, loans: Floats, input: Input, own: ColumnSettings, protection: Protection, cuts: int
-) -> Bins:
+) -> Prebins:
     """A number column gets the modeller's cuts, or else about as many as `cuts`."""
     if own.cuts and input.kind == "category":
         raise InputError(f"{input.name!r} holds categories, so it takes groups, not cuts.")
@@ -100,7 +100,7 @@ def bin_column(
     else:
         parts, ordered = _groups(pd.Categorical(cells), loans, input, own)
     parts += [Condition(input.name, blank=True)] * input.blank_seen
-    return Bins(input, own, tuple(parts), ordered, protection)
+    return Prebins(input, own, tuple(parts), ordered, protection)
 
 
 def _ranges(numbers: Floats, loans: Floats, input: Input, own: ColumnSettings, age: bool, most: int) -> list[Condition]:

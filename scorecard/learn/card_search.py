@@ -1,4 +1,4 @@
-"""Which lines a card prints: those that keep it closest to the guide, within the budget and the modeller's controls.
+"""Which lines a card prints: those that keep it closest to the teacher, within the budget and the modeller's controls.
 
 A step's height is counted in its column's own direction, so a negative height runs against that direction. Gains and
 prices are in units of log-likelihood.
@@ -12,12 +12,12 @@ import numpy as np
 
 from scorecard.errors import InputError, listed
 from scorecard.learn.arrays import Flags, Floats, Ints
-from scorecard.learn.bins import Bins, named
+from scorecard.learn.bins import Prebins, named
 from scorecard.learn.exchange import FORBIDDEN, Choice, Steps, choose
-from scorecard.learn.guide import Guide
 from scorecard.learn.orderings import DIRECTIONS
 from scorecard.learn.rows import Rows, line_up, tilt
 from scorecard.learn.sample import Sample
+from scorecard.learn.teacher import Teacher
 from scorecard.model.condition import Condition
 from scorecard.model.inputs import Input
 from scorecard.settings.settings import Settings
@@ -32,21 +32,21 @@ _RIDGE = 1e-3  # keeps steps apart that no row tells apart
 class CardSearch:
     """The work that all budgets share."""
 
-    def __init__(self, sample: Sample, guide: Guide, settings: Settings) -> None:
+    def __init__(self, sample: Sample, teacher: Teacher, settings: Settings) -> None:
         self.sample, self.settings = sample, settings
-        self.rows = rows = line_up(sample, guide.fit.effects)
-        self.effects = _lawful(guide.fit.effects, sample)
+        self.rows = rows = line_up(sample, teacher.fit.effects)
+        self.effects = _lawful(teacher.fit.effects, sample)
         total, least = sample.loans.sum(), sample.least(settings.min_bin)
         before = sample.codes.totals(sample.loans)[rows.bins].cumsum() - rows.column * total
         smaller = np.minimum(before, total - before)
         kept, self.at_protected, last_resort = _marked(rows, self.effects, smaller)
-        free = kept | ((smaller >= least) & guide.matters[rows.column])
+        free = kept | ((smaller >= least) & teacher.matters[rows.column])
         self.places = places = np.flatnonzero(free | last_resort | self.at_protected)
-        by_bin = self._by_step(guide.curvature)
+        by_bin = self._by_step(teacher.hessian)
         pull = by_bin @ self.effects
-        price = _line_price(sample, float(self.effects @ guide.curvature @ self.effects) / 2)
+        price = _line_price(sample, float(self.effects @ teacher.hessian @ self.effects) / 2)
         self.steps = Steps(
-            curvature=self._by_step(by_bin.T) + _RIDGE * np.eye(len(pull)),
+            hessian=self._by_step(by_bin.T) + _RIDGE * np.eye(len(pull)),
             pull=pull,
             column=rows.column[places],
             loans=before[places],
@@ -86,11 +86,11 @@ class CardSearch:
         }
 
     def _with_gaps(self, gaps: Floats) -> Steps:
-        """No step may now run against the guide, since a column used in reverse would be scoring the group."""
+        """No step may now run against the teacher, since a column used in reverse would be scoring the group."""
         by_step = self._by_step(gaps.T)
         rises = np.diff(self.effects[self.rows.bins], append=0) * self.rows.directions[self.rows.column]
         contrary_price = np.where((rises[self.places] < 0) | self.steps.kept, self.steps.contrary_price, FORBIDDEN)
-        return replace(self.steps, curvature=self.steps.curvature + by_step @ by_step.T, contrary_price=contrary_price)
+        return replace(self.steps, hessian=self.steps.hessian + by_step @ by_step.T, contrary_price=contrary_price)
 
     def _protecting_steps(self, choice: Choice) -> Flags:
         """The steps that set protected values apart, where the other lines could not otherwise keep their points."""
@@ -107,7 +107,7 @@ class CardSearch:
 def _line_price(sample: Sample, all_gain: float) -> float:
     """What a line must gain.
 
-    The guide has already discounted its effects for chance, so in a small book almost any gain is worth having. In a
+    The teacher has already discounted its effects for chance, so in a small book almost any gain is worth having. In a
     large one a line must be clear of noise, and must add a visible share to what the card explains.
     """
     return 0.05 + 0.35 * math.log(max(sample.size / 1000, 1)) + all_gain / 5000
@@ -152,7 +152,7 @@ def _marked(rows: Rows, effects: Floats, smaller: Floats) -> Flags:
     return marks
 
 
-def _hand_set(bins: Bins, parts: list[Condition], effects: Floats) -> Flags:
+def _hand_set(bins: Prebins, parts: list[Condition], effects: Floats) -> Flags:
     """The places in a row at which the modeller's cuts and groups put a step."""
     kept = np.zeros(len(parts), bool)
     grouped = {level for group in bins.own.groups for level in named(group, bins.input)}
@@ -167,7 +167,7 @@ def _hand_set(bins: Bins, parts: list[Condition], effects: Floats) -> Flags:
 def _required(steps: Steps) -> Choice:
     """The steps that must stay, and the best single step of each other column that must be on the card."""
     chosen: Ints = np.flatnonzero(steps.kept)
-    alone = steps.pull**2 / steps.curvature.diagonal() / 2 - steps.price - steps.contrary_price * (steps.pull < 0)
+    alone = steps.pull**2 / steps.hessian.diagonal() / 2 - steps.price - steps.contrary_price * (steps.pull < 0)
     for column in set(np.flatnonzero(steps.needed)) - set(steps.column[chosen]):
         chosen = np.append(chosen, np.where(steps.column == column, alone, -np.inf).argmax())
     return Choice(steps, np.sort(chosen))

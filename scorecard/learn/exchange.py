@@ -19,9 +19,9 @@ _SLACK = 1e-6
 
 @dataclass(frozen=True)
 class Steps:
-    """Heights h for the steps gain pull @ h - h @ curvature @ h / 2. Prices are in the same units."""
+    """Heights h for the steps gain pull @ h - h @ hessian @ h / 2. Prices are in the same units."""
 
-    curvature: Floats
+    hessian: Floats
     pull: Floats
     column: Ints
     loans: Floats  # in the bins before the step
@@ -38,7 +38,7 @@ class Choice:
 
     def __init__(self, steps: Steps, chosen: Ints) -> None:
         self.steps, self.chosen = steps, chosen
-        self.inverse = np.linalg.inv(steps.curvature[chosen[:, None], chosen])
+        self.inverse = np.linalg.inv(steps.hessian[chosen[:, None], chosen])
         self.heights = self.inverse @ steps.pull[chosen]
         self.per_column = np.bincount(steps.column[chosen], minlength=len(steps.needed))
         self.lines = len(chosen) + int(np.count_nonzero(self.per_column))
@@ -48,10 +48,10 @@ class Choice:
 
     @cached_property
     def _given_chosen(self) -> tuple[Floats, Floats, Floats, Flags]:
-        """Each step's overlap with the chosen ones, what is left of its pull and curvature, and which it crowds."""
-        steps, shared = self.steps, self.steps.curvature[self.chosen]
+        """Each step's overlap with the chosen ones, what is left of its pull and hessian, and which it crowds."""
+        steps, shared = self.steps, self.steps.hessian[self.chosen]
         overlap = self.inverse @ shared
-        left = np.maximum(steps.curvature.diagonal() - np.einsum("ij,ij->j", shared, overlap), 1e-9)
+        left = np.maximum(steps.hessian.diagonal() - np.einsum("ij,ij->j", shared, overlap), 1e-9)
         crowds = steps.column[self.chosen, None] == steps.column
         crowds &= abs(steps.loans[self.chosen, None] - steps.loans) < steps.least
         return overlap, steps.pull - self.heights @ shared, left, crowds

@@ -23,15 +23,15 @@ def fairer_cards(learner: Learner, groups: Ints, strengths: Sequence[float]) -> 
     if not plain.characteristics:
         return [plain] * len(strengths)
     scores = plain.results(book.frame).astype(np.float64)
-    resistance = np.mean(learner.guide.fit.above * (1 - learner.guide.fit.above)) * len(learner.guide.fit.offsets)
+    resistance = np.mean(learner.teacher.fit.above * (1 - learner.teacher.fit.above)) * len(learner.teacher.fit.offsets)
 
     def gaps(fitted: Floats, rows: Ints | slice, kept: float) -> Floats:
         """For each group, row weights under which scores sum to their gap less its kept share, priced by its size."""
         weights = _in_population(learner, fitted, rows)
         contrasts, sizes = _contrasts(groups[rows], weights)
         centred = scores[rows] - np.average(scores[rows], weights=weights)
-        slope = weights * centred / (weights @ centred**2 + 1e-12)
-        excess = contrasts - kept * np.outer(contrasts @ centred, slope)
+        gradient = weights * centred / (weights @ centred**2 + 1e-12)
+        excess = contrasts - kept * np.outer(contrasts @ centred, gradient)
         return excess * np.sqrt(_STIFFNESS * resistance * sizes[:, None])
 
     def card(kept: float) -> Card:

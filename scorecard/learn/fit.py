@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from scorecard.intake.book import Book
 from scorecard.learn.arrays import Ints
 from scorecard.learn.fairer import fairer_cards, fairer_trees
 from scorecard.learn.learner import Learner
-from scorecard.learn.threads import one_thread
 from scorecard.model.card import Card
 from scorecard.model.tree import Tree
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
+from scorecard.threads import one_thread
 
 
 @one_thread()

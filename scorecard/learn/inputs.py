@@ -5,14 +5,14 @@ import pandas as pd
 from msgspec.structs import replace
 
 from scorecard.errors import InputError
+from scorecard.intake.book import Book
+from scorecard.intake.person import is_age
 from scorecard.learn.arrays import Flags, Floats, Ints, add_up
 from scorecard.learn.cuts import roundest
 from scorecard.learn.ranges import are_counts, valid_range
 from scorecard.learn.weights import is_tally
 from scorecard.model.inputs import Input, Special
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
-from scorecard.table.person import is_age
 from scorecard.values.categories import match
 from scorecard.values.names import has_column
 

@@ -2,20 +2,20 @@
 
 from functools import cached_property
 
+from scorecard.intake.book import Book
 from scorecard.learn.arrays import Floats
 from scorecard.learn.card_search import CardSearch, Layout
-from scorecard.learn.crossing import crossed
-from scorecard.learn.guide import fit_guide
+from scorecard.learn.interaction import with_interaction
 from scorecard.learn.leaves import finished
 from scorecard.learn.nodes import Nodes
 from scorecard.learn.points import Pointing, tidied
 from scorecard.learn.sample import draw
+from scorecard.learn.teacher import fit_teacher
 from scorecard.learn.tree_search import TreeSearch, bare_leaf
 from scorecard.learn.weights import weigh
 from scorecard.model.card import Card
 from scorecard.model.tree import Tree
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
 
 
 class Learner:
@@ -23,22 +23,22 @@ class Learner:
         self.book, self.settings = book, settings
         self.weighing = weigh(book)
         self.sample = draw(book, self.weighing, settings)
-        self.guide = fit_guide(self.sample)
+        self.teacher = fit_teacher(self.sample)
 
     @cached_property
     def card_search(self) -> CardSearch:
-        return CardSearch(self.sample, self.guide, self.settings)
+        return CardSearch(self.sample, self.teacher, self.settings)
 
     @cached_property
     def pointing(self) -> Pointing:
-        return Pointing(self.book, self.weighing, self.sample, self.guide, self.settings)
+        return Pointing(self.book, self.weighing, self.sample, self.teacher, self.settings)
 
     @cached_property
     def tree_search(self) -> TreeSearch:
         return TreeSearch(self.nodes(), self.book.outcome, self.settings.max_depth)
 
     def nodes(self, lean: Floats | None = None) -> Nodes:
-        return crossed(Nodes(self.sample, self.guide, self.settings, lean))
+        return with_interaction(Nodes(self.sample, self.teacher, self.settings, lean))
 
     def card(self, budget: int) -> Card:
         return self.pointed(self.card_search.layout(budget) if self.sample.columns else {})

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
+from scorecard.intake.book import Book
 from scorecard.learn.arrays import Floats, count_levels
 from scorecard.learn.logit import newton_step
 from scorecard.learn.orderings import DIRECTIONS, Protection, as_limits, no_worse, twins
@@ -12,7 +13,6 @@ from scorecard.learn.weights import Weighing, weigh
 from scorecard.model.cells import Applicants
 from scorecard.model.tree import PLACES, Branch, Leaf, Split, Tree
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
 
 
 def finished(tree: Tree, book: Book, settings: Settings) -> Tree:

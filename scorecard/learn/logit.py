@@ -2,7 +2,7 @@
 
 The chance of being above boundary k is expit(score + offsets[k]), so a higher score is safer. Each boundary counts as
 a binary outcome of its own. A row then enters by its level alone, which may be a fraction: an expected level.
-Slopes and curvatures list the effects first and then the offsets.
+Gradients and Hessians list the effects first and then the offsets.
 """
 
 from dataclasses import dataclass
@@ -70,15 +70,15 @@ class Logit:
         return float(weights @ by_row + (weights.sum() - self.target.above) @ offsets + prior)
 
     @cached_property
-    def slope(self) -> Floats:
+    def gradient(self) -> Floats:
         """Of the log-likelihood."""
         target = self.target
         by_effect = self.codes.totals(target.weights * (target.levels - self.above.sum(axis=0)))
         by_offset = target.above - self.above @ target.weights - _PRIOR_ROWS * np.tanh(self.offsets / 2) / 2
         return np.concatenate([by_effect, by_offset])
 
-    def curvature(self, like: Floats | None = None) -> Floats:
-        """Of the loss. Given an earlier curvature, only the diagonal is counted anew and the rest is scaled to it."""
+    def hessian(self, like: Floats | None = None) -> Floats:
+        """Of the loss. Given an earlier hessian, only the diagonal is counted anew and the rest is scaled to it."""
         spread, bins = self.above * (1 - self.above) * self.target.weights, self.codes.bins
         corner = spread.sum(axis=1) + _PRIOR_ROWS / (2 + 2 * np.cosh(np.clip(self.offsets, -50, 50)))
         if like is not None:
@@ -91,15 +91,15 @@ class Logit:
         table[:bins, bins:] = table[bins:, :bins].T
         return table
 
-    def climb(self, curvature: Floats, penalty: Floats, limits: Floats | None = None) -> tuple["Logit", float]:
+    def newton_update(self, hessian: Floats, penalty: Floats, limits: Floats | None = None) -> tuple["Logit", float]:
         """One Newton step on the loss plus effects @ penalty @ effects / 2, halved until it gains; and its gain.
 
         No entry of `limits` @ effects may be negative, before the step or after it.
         """
-        bins, slope, curvature = self.codes.bins, self.slope.copy(), curvature.copy()
-        slope[:bins] -= (pull := penalty @ self.effects)
-        curvature[:bins, :bins] += penalty
-        step = newton_step(curvature, slope, self.effects, limits)
+        bins, gradient, hessian = self.codes.bins, self.gradient.copy(), hessian.copy()
+        gradient[:bins] -= (pull := penalty @ self.effects)
+        hessian[:bins, :bins] += penalty
+        step = newton_step(hessian, gradient, self.effects, limits)
         step *= _LONGEST_STEP / max(abs(step[:bins]).max(initial=0), _LONGEST_STEP)
         for _ in range(20):
             moved = Logit(self.codes, self.target, self.effects + step[:bins], self.offsets + step[bins:])
@@ -108,20 +108,20 @@ class Logit:
             step /= 2
         return self, 0.0
 
-    def summit(self, penalty: Floats, limits: Floats | None = None) -> "Logit":
-        """Climb until there is nothing left to gain."""
+    def converged(self, penalty: Floats, limits: Floats | None = None) -> "Logit":
+        """Newton steps until there is nothing left to gain."""
         fit = self
         for _ in range(_MOST_STEPS):
-            fit, gain = fit.climb(fit.curvature(), penalty, limits)
+            fit, gain = fit.newton_update(fit.hessian(), penalty, limits)
             if gain < _CLOSE_ENOUGH:
                 break
         return fit
 
 
-def newton_step(curvature: Floats, slope: Floats, effects: Floats, limits: Floats | None) -> Floats:
+def newton_step(hessian: Floats, gradient: Floats, effects: Floats, limits: Floats | None) -> Floats:
     """The best step on a quadratic. The limits are met through their multipliers, which cannot be negative."""
-    factor = cho_factor(curvature.T, lower=True, overwrite_a=True, check_finite=False)
-    step = cho_solve(factor, slope, check_finite=False)
+    factor = cho_factor(hessian.T, lower=True, overwrite_a=True, check_finite=False)
+    step = cho_solve(factor, gradient, check_finite=False)
     if limits is None or (limits @ (effects + step[: len(effects)]) >= 0).all():
         return step
     offsets = (0, len(step) - len(effects))

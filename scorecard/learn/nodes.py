@@ -11,16 +11,16 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from scorecard.learn.arrays import Flags, Floats, Ints
-from scorecard.learn.guide import Guide
 from scorecard.learn.orderings import DIRECTIONS
 from scorecard.learn.rows import line_up
 from scorecard.learn.sample import Sample
+from scorecard.learn.teacher import Teacher
 from scorecard.settings.settings import Settings
 
 Path = tuple[tuple[int, int], ...]
 
 WEIGHT, LOANS, REAL, EXPECTED, SPREAD, LEAN = range(6)
-"""Weight; loans; weighted real level; weighted expected level; its variance under the guide; lean toward a group."""
+"""Weight; loans; weighted real level; weighted expected level; its variance under the teacher; lean toward a group."""
 
 _COLUMNS_TRIED = 3
 _LEAST_TRUST, _MOST_TRUST, _HALF_TRUST_ROWS = 0.1, 0.8, 20_000
@@ -40,9 +40,9 @@ class Node:
 class Nodes:
     """Counts each node once, however many trees hold it."""
 
-    def __init__(self, sample: Sample, guide: Guide, settings: Settings, lean: Floats | None = None) -> None:
-        self.guide, trust = guide, _trust(sample, guide)
-        self.stats = _stats(sample, guide, trust, lean)
+    def __init__(self, sample: Sample, teacher: Teacher, settings: Settings, lean: Floats | None = None) -> None:
+        self.teacher, trust = teacher, _trust(sample, teacher)
+        self.stats = _stats(sample, teacher, trust, lean)
         self.root = root = self.stats.sum(axis=0)
         merits = (sample.codes.totals(self.stats[:, EXPECTED]) + root[EXPECTED] / root[WEIGHT]) / (sample.weights + 1)
         self.rows = line_up(sample, merits)
@@ -53,21 +53,21 @@ class Nodes:
         self.places = self.rows.places()
         self._ones = np.ones(self.places.size)
         self._pointers = np.arange(0, self.places.size + 1, len(sample.columns), dtype=np.int32)
-        self.crossing: dict[Path, Floats] = {}  # the totals of its four parts
+        self.interaction: dict[Path, Floats] = {}  # the totals of its four parts
         self._start()
 
     def _start(self) -> None:
         self._nodes: dict[Path, Node] = {(): self._node(np.arange(len(self.stats)))}
         self._promising: dict[tuple[Path, bool], Ints] = {}
 
-    def believe(self, crossing: list[Path]) -> None:
-        """Expect of each part of a crossing what its real outcomes show, which the guide could not."""
-        for path in crossing:
+    def believe(self, interaction: list[Path]) -> None:
+        """Expect of each part of an interaction what its real outcomes show, which the teacher could not."""
+        for path in interaction:
             own = self.stats[rows := self[path].rows]
             self.stats[rows, EXPECTED] += (
                 own[:, WEIGHT] * (own[:, REAL] - own[:, EXPECTED]).sum() / own[:, WEIGHT].sum()
             )
-            self.crossing[path] = self.stats[rows].sum(axis=0)
+            self.interaction[path] = self.stats[rows].sum(axis=0)
         self.root = self.stats.sum(axis=0)
         self._start()
 
@@ -142,14 +142,14 @@ class Nodes:
         return found
 
 
-def _trust(sample: Sample, guide: Guide) -> float:
+def _trust(sample: Sample, teacher: Teacher) -> float:
     """The share of the real outcome in a row's expected level.
 
-    The guide knows no interactions. Real outcomes do, and count for more the more they are and the less noisy.
+    The teacher knows no interactions. Real outcomes do, and count for more the more they are and the less noisy.
     """
     weights, levels = sample.target.weights, sample.target.levels
     variance = weights @ (levels - np.average(levels, weights=weights)) ** 2 + 1e-9
-    explained = 1 - weights @ (levels - guide.levels) ** 2 / variance
+    explained = 1 - weights @ (levels - teacher.levels) ** 2 / variance
     return float(min(max(_trust_by_size(sample), float(explained) ** 2, _LEAST_TRUST), _MOST_TRUST))
 
 
@@ -157,12 +157,12 @@ def _trust_by_size(sample: Sample) -> float:
     return sample.size / (sample.size + _HALF_TRUST_ROWS)
 
 
-def _stats(sample: Sample, guide: Guide, trust: float, lean: Floats | None) -> Floats:
+def _stats(sample: Sample, teacher: Teacher, trust: float, lean: Floats | None) -> Floats:
     """Rows by totals."""
-    weights, levels, above = sample.target.weights, sample.target.levels, guide.fit.above
-    expected = guide.levels + trust * (levels - guide.levels)
+    weights, levels, above = sample.target.weights, sample.target.levels, teacher.fit.above
+    expected = teacher.levels + trust * (levels - teacher.levels)
     spread = (above * (1 - above)).sum(axis=0)
-    spread += np.average(spread, weights=weights) / 1000  # the guide is never quite sure
+    spread += np.average(spread, weights=weights) / 1000  # the teacher is never quite sure
     stats = [weights, sample.loans, weights * levels, weights * expected, weights * spread]
     return np.column_stack(stats if lean is None else [*stats, lean])
 

@@ -11,12 +11,12 @@ from itertools import permutations
 
 import numpy as np
 
+from scorecard.intake.book import Book
 from scorecard.learn.arrays import Floats
 from scorecard.model.cells import grids
 from scorecard.model.condition import Condition
 from scorecard.model.tree import Rule, Tree
 from scorecard.settings.columns import ColumnSettings
-from scorecard.table.book import Book
 from scorecard.values.categories import match
 
 ELDERLY = 62.0

@@ -9,14 +9,15 @@ from itertools import pairwise, permutations
 import numpy as np
 from msgspec.structs import replace
 
+from scorecard.intake.book import Book
 from scorecard.learn.arrays import Floats, Ints, add_up, count_levels
 from scorecard.learn.bins import either
 from scorecard.learn.card_search import Layout
 from scorecard.learn.counts import Codes, distinct
-from scorecard.learn.guide import Guide
 from scorecard.learn.logit import Logit, Target, chances, make_target
 from scorecard.learn.orderings import Protection, as_limits, no_worse, position
 from scorecard.learn.sample import Sample
+from scorecard.learn.teacher import Teacher
 from scorecard.learn.weights import Weighing
 from scorecard.model.card import Card, Characteristic, Line, Scale
 from scorecard.model.cells import Grid
@@ -24,26 +25,25 @@ from scorecard.model.condition import Condition
 from scorecard.model.inputs import Input
 from scorecard.settings.columns import ColumnSettings
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
 
-# The precision of a line's effect. The guide's expected outcomes are shrunk already; real ones are not.
+# The precision of a line's effect. The teacher's expected outcomes are shrunk already; real ones are not.
 _RIDGE_ON_EXPECTED, _RIDGE_ON_REAL = 0.01, 0.5
 _TO_NEIGHBOUR = 1.0  # the precision of the step from a nearly empty range to the next
 _FEW_LOANS = 30  # a range with this many speaks for itself in a book of any size
 
 
 class Pointing:
-    """Gives points to lines, from every row of a book: by the guide if that saw them all, else by their outcomes."""
+    """Gives points to lines, from every row of a book: by the teacher if that saw them all, else by their outcomes."""
 
-    def __init__(self, book: Book, weighing: Weighing, sample: Sample, guide: Guide, settings: Settings) -> None:
+    def __init__(self, book: Book, weighing: Weighing, sample: Sample, teacher: Teacher, settings: Settings) -> None:
         self.book, self.weighing, self.settings = book, weighing, settings
         self.scale = Scale(settings.base_score, settings.base_odds, settings.points_to_double)
         self.target = make_target(book.levels, weighing.believed(book.levels), len(book.outcome.names))
         self.ridge, self.few_loans = _RIDGE_ON_REAL, min(sample.least(None), _FEW_LOANS)
         if sample.complete and sample.columns:
             weights, levels = self.target.weights, self.target.levels.copy()
-            levels[sample.rows] = guide.levels
-            self.target = Target(weights, levels, guide.fit.above @ weights[sample.rows])
+            levels[sample.rows] = teacher.levels
+            self.target = Target(weights, levels, teacher.fit.above @ weights[sample.rows])
             self.ridge = _RIDGE_ON_EXPECTED
 
     def card(self, layout: Layout, gaps: Floats | None = None) -> Card:
@@ -75,7 +75,7 @@ class Pointing:
             by_line = codes.totals(add_up(which, gap))
             penalty += np.outer(by_line, by_line)
         limits = as_limits([*self._ranked_pairs(layout, codes), *thin], codes.bins)
-        return Logit.flat(codes, Target(weights, levels, self.target.above)).summit(penalty, limits)
+        return Logit.flat(codes, Target(weights, levels, self.target.above)).converged(penalty, limits)
 
     def _ranked_pairs(self, layout: Layout, codes: Codes) -> Iterator[tuple[int, int]]:
         """Each two lines of which the first must earn at least the points of the second."""

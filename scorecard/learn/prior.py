@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import logsumexp, ndtri, softmax
 
 from scorecard.learn.arrays import Floats
-from scorecard.learn.bins import Bins
+from scorecard.learn.bins import Prebins
 
 # The variances to start from, in squared log odds: trend, wander, spike, category, and blank or special code.
 _USUAL = np.array([0.05, 0.1, 0.002, 0.1, 0.3])
@@ -24,10 +24,10 @@ _HINDSIGHT = 4.0  # log-likelihood that a prior gains merely by being learnt fro
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """The log-likelihood of one column's effects e, as pull @ e - e @ curvature @ e / 2."""
+class Likelihood:
+    """The log-likelihood of one column's effects e, as pull @ e - e @ hessian @ e / 2."""
 
-    curvature: Floats
+    hessian: Floats
     pull: Floats
 
 
@@ -42,36 +42,36 @@ class Prior:
         smooth = np.einsum("k,kij->ij", self.variances, self.parts) + 1e-7 * np.eye(self.parts.shape[1])
         return smooth + self.steps.T * self.jumps.sum(axis=0) @ self.steps
 
-    def rejumped(self, evidence: Evidence) -> "Prior":
+    def rejumped(self, evidence: Likelihood) -> "Prior":
         """The prior with its oldest jump placed anew: at each place by the chance that it is there, if anywhere."""
         if len(self.steps) < 2:
             return self
         others = replace(self, jumps=self.jumps[1:])
-        damped = self.steps @ np.linalg.inv(np.eye(len(evidence.pull)) + evidence.curvature @ others.covariance())
-        pull, curvature = damped @ evidence.pull, (damped @ evidence.curvature * self.steps).sum(axis=1).clip(0)
-        doubt = 1 / (curvature + 1 / _JUMP_VARIANCE)
+        damped = self.steps @ np.linalg.inv(np.eye(len(evidence.pull)) + evidence.hessian @ others.covariance())
+        pull, hessian = damped @ evidence.pull, (damped @ evidence.hessian * self.steps).sum(axis=1).clip(0)
+        doubt = 1 / (hessian + 1 / _JUMP_VARIANCE)
         support = (pull**2 * doubt + np.log(doubt / _JUMP_VARIANCE)) / 2 - np.log(len(pull))
         chances = softmax(np.append(support, 0))[:-1]
         return replace(self, jumps=np.vstack([others.jumps, chances * ((pull * doubt) ** 2 + doubt)]))
 
-    def tally(self, evidence: Evidence) -> Floats:
+    def tally(self, evidence: Likelihood) -> Floats:
         """For each part, its sum of squares and its degrees of freedom."""
-        damping = np.linalg.inv(np.eye(len(evidence.pull)) + evidence.curvature @ self.covariance())
+        damping = np.linalg.inv(np.eye(len(evidence.pull)) + evidence.hessian @ self.covariance())
         left = damping @ evidence.pull
-        freedom = self.parts.reshape(len(self.parts), -1) @ (damping @ evidence.curvature).ravel()
+        freedom = self.parts.reshape(len(self.parts), -1) @ (damping @ evidence.hessian).ravel()
         return np.maximum([self.variances**2 * (self.parts @ left @ left), self.variances * freedom], 0)
 
-    def support(self, evidence: Evidence) -> float:
+    def support(self, evidence: Likelihood) -> float:
         """The log of the Bayes factor for this prior against no effect at all."""
         covariance, pull = self.covariance(), evidence.pull
-        spread = np.eye(len(pull)) + evidence.curvature @ covariance
+        spread = np.eye(len(pull)) + evidence.hessian @ covariance
         return float(pull @ covariance @ np.linalg.solve(spread, pull) - np.linalg.slogdet(spread)[1]) / 2
 
     def silenced(self) -> "Prior":
         return replace(self, variances=self.variances * 0, jumps=self.jumps * 0)
 
 
-def usual_prior(bins: Bins, weights: Floats) -> Prior:
+def usual_prior(bins: Prebins, weights: Floats) -> Prior:
     """The prior before any outcome is seen. Ordered bins stand at the normal scores of their ranks."""
     parts, ordered = np.zeros((len(_USUAL), len(bins), len(bins))), bins.ordered * (bins.ordered > 1)
     steps = np.tri(ordered, len(bins))[:-1]
@@ -88,7 +88,7 @@ def usual_prior(bins: Bins, weights: Floats) -> Prior:
     return Prior(parts, _USUAL, steps, np.zeros((_JUMPS, len(steps))))
 
 
-def learnt(priors: list[Prior], evidence: list[Evidence]) -> list[Prior]:
+def learnt(priors: list[Prior], evidence: list[Likelihood]) -> list[Prior]:
     """The priors, moved toward the variances under which the outcomes are likeliest."""
     for _ in range(_JUMPS):
         priors = [prior.rejumped(own) for prior, own in zip(priors, evidence, strict=True)]
@@ -99,7 +99,7 @@ def learnt(priors: list[Prior], evidence: list[Evidence]) -> list[Prior]:
     return priors
 
 
-def support(prior: Prior, given_others: Evidence, alone: Evidence) -> float:
+def support(prior: Prior, given_others: Likelihood, alone: Likelihood) -> float:
     """The log of the Bayes factor for a column having an effect.
 
     Given the others, none of several like columns seems needed, nor does one that parts the outcomes cleanly. So what

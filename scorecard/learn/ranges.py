@@ -12,7 +12,7 @@ import numpy as np
 
 from scorecard.learn.arrays import Floats
 from scorecard.model.inputs import Input
-from scorecard.table.vocabulary import words
+from scorecard.words.vocabulary import words
 
 _RANK = 5
 _ADULT, _OLDEST = 18.0, 120.0

@@ -4,14 +4,14 @@ from typing import TypeVar, cast
 
 from msgspec.structs import replace
 
+from scorecard.intake.book import Book
 from scorecard.learn.arrays import count_levels
 from scorecard.learn.learner import Learner
 from scorecard.learn.leaves import fill_leaves, finished
-from scorecard.learn.threads import one_thread
 from scorecard.model.card import Card
 from scorecard.model.tree import Tree
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
+from scorecard.threads import one_thread
 
 Fitted = TypeVar("Fitted", bound=Card | Tree)
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.optimize import isotonic_regression
 
 from scorecard.learn.arrays import Floats, Ints
-from scorecard.learn.bins import Bins
+from scorecard.learn.bins import Prebins
 from scorecard.learn.orderings import DIRECTIONS
 from scorecard.learn.sample import Sample
 from scorecard.model.condition import Condition
@@ -88,7 +88,7 @@ def tilt(weights: Floats, sums: Floats) -> float:
     return float((weights.cumsum() - weights / 2 - weights.sum() / 2) @ sums)
 
 
-def _by_merit(column: Bins, merits: Floats, weights: Floats) -> Ints:
+def _by_merit(column: Prebins, merits: Floats, weights: Floats) -> Ints:
     if column.ordered > 1:
         rising = isotonic_regression(merits[: column.ordered], weights=weights + 1e-9).x
         merits[: column.ordered] = np.maximum.accumulate(rising)

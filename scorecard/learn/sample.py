@@ -11,8 +11,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from scorecard.intake.book import Book
 from scorecard.learn.arrays import Floats, Ints
-from scorecard.learn.bins import LONGEST_LIST, Bins, bin_column
+from scorecard.learn.bins import LONGEST_LIST, Prebins, bin_column
 from scorecard.learn.borrowers import column_credits
 from scorecard.learn.counts import Codes
 from scorecard.learn.inputs import describe
@@ -20,10 +21,9 @@ from scorecard.learn.logit import Target, make_target
 from scorecard.learn.orderings import Protection
 from scorecard.learn.shortlist import shortlist
 from scorecard.learn.weights import Weighing, believed
-from scorecard.metrics import even_rates
 from scorecard.model.inputs import Input
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
+from scorecard.stats.sampling import even_rates
 from scorecard.values.names import has_column
 
 MOST_ROWS = 50_000
@@ -33,7 +33,7 @@ _ALL_CUTS = 600  # shared among the columns
 
 @dataclass(frozen=True)
 class Sample:
-    columns: tuple[Bins, ...]
+    columns: tuple[Prebins, ...]
     codes: Codes
     target: Target
     rows: Ints  # positions in the book

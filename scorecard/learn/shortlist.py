@@ -7,7 +7,7 @@ picked one by one, each for what it adds to those before it, so many copies of o
 import numpy as np
 
 from scorecard.learn.arrays import Floats, Ints
-from scorecard.learn.bins import Bins
+from scorecard.learn.bins import Prebins
 from scorecard.learn.logit import Target
 
 MOST_COLUMNS = 40
@@ -16,7 +16,7 @@ _REFRESH = 10  # picks after which that of all columns is
 _PRIOR_WEIGHT = 20.0  # rows of no effect added to each bin
 
 
-def shortlist(columns: list[Bins], codes: list[Ints], target: Target) -> list[int]:
+def shortlist(columns: list[Prebins], codes: list[Ints], target: Target) -> list[int]:
     """The positions of the columns to keep, rising. Those the modeller wants are always among them."""
     if len(columns) <= MOST_COLUMNS:
         return list(range(len(columns)))

@@ -49,8 +49,8 @@ class TreeSearch:
         greedy, wide = (self._grown({(): self.root}, width, budget) for width in (1, _WIDTH))
         # A wider search also fits more of the chance in these rows, so it has to win by a margin.
         margin = _MARGIN * max(0.5 - float(self._value(totals(greedy))), 0) / self.root[LOANS] ** 0.5
-        if budget >= 4 and self.nodes.crossing:
-            wide = max(wide, self._grown(self.nodes.crossing, 1, budget), key=self._standing)
+        if budget >= 4 and self.nodes.interaction:
+            wide = max(wide, self._grown(self.nodes.interaction, 1, budget), key=self._standing)
         return wide if self._standing(wide) > self._standing(greedy, margin) else greedy
 
     def _grown(self, start: Sketch, width: int, budget: int) -> Sketch:

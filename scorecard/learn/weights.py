@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scorecard.intake.book import Book
 from scorecard.learn.arrays import Floats, Ints, add_up
 from scorecard.learn.borrowers import row_worth
-from scorecard.table.book import Book
 
 _MOST_REPEATS = 5
 _LONGEST_TALLY = 50_000

@@ -5,14 +5,16 @@ In order: a knock-out declines; an unknown value in any input refers; otherwise 
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Self, cast
+from typing import Any, ClassVar, Literal, Self
 
 import msgspec
 import numpy as np
 import pandas as pd
+from msgspec import field
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from scorecard.display import views
 from scorecard.errors import InputError
 from scorecard.files import PathName, write_file
 from scorecard.model.baseline import Baseline
@@ -22,7 +24,7 @@ from scorecard.model.condition import Condition
 from scorecard.model.data import Data
 from scorecard.model.formats import FORMAT, file_text, fingerprint
 from scorecard.model.inputs import Input, Outcome, with_ranges
-from scorecard.model.policy import DECISIONS, MOST_REASONS, Cutoffs, Policy, Ruling, Yardstick
+from scorecard.model.policy import DECISIONS, MOST_REASONS, Cutoffs, Policy, ReasonBaseline, Ruling
 from scorecard.model.reasons import NONE, CardReason, MeritReason, Ranks, first_four
 from scorecard.model.scored import flags, ids, spelt_out, words
 from scorecard.model.scorer import Scorer
@@ -198,9 +200,7 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
         write_file(path, self.to_json())
 
     def _repr_html_(self) -> str:
-        from scorecard.report.officer import notebook_html  # the one import that runs against the layers
-
-        return notebook_html(cast("Model", self))
+        return views["text/html"](self)
 
 
 class CardModel(_Model, frozen=True, kw_only=True, tag="card"):
@@ -209,14 +209,14 @@ class CardModel(_Model, frozen=True, kw_only=True, tag="card"):
 
     card: Card
     cutoffs: Cutoffs
-    yardsticks: tuple[Yardstick, ...]  # one for each characteristic
+    reason_baselines: tuple[ReasonBaseline, ...] = field(name="yardsticks")  # one for each characteristic
     reason_method: Literal["near_cutoff", "everyone"] = "near_cutoff"
 
     def __post_init__(self) -> None:
         self.grids()
         if self.cutoffs.refer_from > self.cutoffs.approve_from:
             raise InputError("The score that refers is above the score that approves.")
-        if [len(part.lines) for part in self.card.characteristics] != [len(y.wording) for y in self.yardsticks]:
+        if [len(part.lines) for part in self.card.characteristics] != [len(y.wording) for y in self.reason_baselines]:
             raise InputError("Each line of the card needs the wording of its reason.")
         *floors, last = (grade.from_score for grade in self.policy.grades)
         if last is not None or floors != sorted({floor for floor in floors if floor is not None}, reverse=True):
@@ -250,10 +250,10 @@ class CardModel(_Model, frozen=True, kw_only=True, tag="card"):
 
         methods = [self.reason_method] + ["near_cutoff"] * (self.reason_method == "everyone")
         reasons = [
-            CardReason(line.when, text, round(getattr(yardstick, method) - line.points, 6), bool(position))
+            CardReason(line.when, text, round(getattr(reason_baseline, method) - line.points, 6), bool(position))
             for position, method in enumerate(methods)
-            for part, yardstick in zip(self.card.characteristics, self.yardsticks, strict=True)
-            for line, text in zip(part.lines, yardstick.wording, strict=True)
+            for part, reason_baseline in zip(self.card.characteristics, self.reason_baselines, strict=True)
+            for line, text in zip(part.lines, reason_baseline.wording, strict=True)
             if not knocked_out(line.when)
         ]
         return sorted((r for r in reasons if r.shortfall > 0), key=lambda r: (r.reserve, -r.shortfall))

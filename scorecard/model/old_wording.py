@@ -27,8 +27,8 @@ def stale_reasons(model: Model) -> Iterator[tuple[str, str]]:
 
 def _reasons(model: Model) -> Iterator[tuple[Condition, str]]:
     if isinstance(model, CardModel):
-        for part, yardstick in zip(model.card.characteristics, model.yardsticks, strict=True):
-            yield from zip((line.when for line in part.lines), yardstick.wording, strict=True)
+        for part, reason_baseline in zip(model.card.characteristics, model.reason_baselines, strict=True):
+            yield from zip((line.when for line in part.lines), reason_baseline.wording, strict=True)
     else:
         for rule, ruling in zip(model.tree.rules, model.rulings, strict=True):
             yield from (

@@ -77,7 +77,7 @@ class Cutoffs(Data, frozen=True):
     refer_from: Points
 
 
-class Yardstick(Data, frozen=True):
+class ReasonBaseline(Data, frozen=True):
     """What one characteristic is measured against when reasons are ranked, and the reason for each of its lines."""
 
     near_cutoff: float  # mean points of applicants at or just above the cut-off

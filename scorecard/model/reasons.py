@@ -19,7 +19,7 @@ NONE = np.uint16(np.iinfo(np.uint16).max)
 
 @dataclass(frozen=True)
 class CardReason:
-    """A line that falls short of its yardstick."""
+    """A line that falls short of its reason_baseline."""
 
     when: Condition
     text: str

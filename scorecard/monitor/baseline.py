@@ -3,20 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from scorecard.intake.book import Book
 from scorecard.model.baseline import Baseline, Spread
 from scorecard.model.model import Model
 from scorecard.monitor.bins import band_of, bin_of, input_bins, result_cuts
 from scorecard.monitor.roles import Roles
 from scorecard.stats.approvals import approvals, named_reference
-from scorecard.stats.auc import auc
 from scorecard.stats.estimates import effective_rows
-from scorecard.table.book import Book
-from scorecard.table.groups import groups
 
 PLACES = 6
 
 
-def baseline(model: Model, book: Book, validated: Model, holdout: Book) -> Baseline:
+def baseline(model: Model, book: Book, validated: Model, holdout: Book | None) -> Baseline:
     """`validated` is the model as it stood before any refit on the holdout."""
     decided = model.decide(book.frame)
     weights, audit = book.weights / book.weights.mean(), Roles.recorded(model).audit
@@ -30,10 +28,9 @@ def baseline(model: Model, book: Book, validated: Model, holdout: Book) -> Basel
         name: approvals(
             found, decided.approved, weights, audit.smallest_cell, named_reference(audit.reference, name)
         ).ratio
-        for name, found in groups(book.protected).items()
+        for name, found in book.groups.items()
     }
-    merit = validated.scorer.merit(validated.scorer.results(holdout.frame))
-    ranks = auc(holdout.levels, merit, holdout.weights, holdout.borrowers)
+    ranks = holdout and holdout.auc(validated.scorer.merit(validated.scorer.results(holdout.frame)), holdout.known)
     return Baseline(
         rows=max(round(effective_rows(weights)), 1),
         cuts=cuts,

@@ -8,21 +8,22 @@ import numpy as np
 import pandas as pd
 
 from scorecard.errors import InputError
+from scorecard.intake.groups import groups
+from scorecard.intake.outcome import to_levels
 from scorecard.model.model import APPROVE, Model
 from scorecard.model.policy import DECISIONS
 from scorecard.monitor.changes import Change, changes
 from scorecard.monitor.performance import FEWEST_ROWS
 from scorecard.monitor.roles import Roles, read_with_roles
-from scorecard.monitor.unknown import OtherLabels, other_labels
+from scorecard.monitor.unknown import other_labels
 from scorecard.settings.settings import Settings
 from scorecard.stats.approvals import Approvals, members
 from scorecard.stats.auc import Auc, auc
 from scorecard.stats.estimates import Rate, Weights, rate
 from scorecard.stats.small_cells import shown_outcomes
 from scorecard.stats.tally import merged, tally
-from scorecard.table.groups import groups
-from scorecard.table.outcome import to_levels
 from scorecard.values.categories import to_categories
+from scorecard.words.findings import Finding, paragraph
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Side:
 
 @dataclass(frozen=True)
 class ModelComparison:
+    headline: Finding
     rows: int
     old: Side
     new: Side
@@ -56,8 +58,7 @@ class ModelComparison:
     approved_by_neither: Swap
     changes: tuple[Change, ...]
     weight: str | None  # the column that weights every rate; counts are of rows
-    other_labels: OtherLabels
-    notes: tuple[str, ...]  # on how the file was read
+    notes: tuple[Finding, ...]  # on how the file was read
 
 
 def compare(old: Model, new: Model, data: Any, settings: Settings) -> ModelComparison:
@@ -96,18 +97,23 @@ def compare(old: Model, new: Model, data: Any, settings: Settings) -> ModelCompa
         )
 
     crossed = np.bincount(counts["old"] * 3 + counts["new"], weights.rows, 9).astype(int).reshape(3, 3).tolist()
+    rows, gained, lost = int(weights.rows.sum()), swap(old=False, new=True), swap(old=True, new=False)
+    told = [
+        Finding("swaps" if gained.rows or lost.rows else "swaps.none", count=rows, gained=gained.rows, lost=lost.rows),
+        Finding("swaps.bad", gained=gained.bad.value, lost=lost.bad.value) if gained.bad and lost.bad else None,
+    ]
     return ModelComparison(
-        rows=int(weights.rows.sum()),
+        headline=paragraph([*told, other_labels(counts["label"], weights.rows, new.outcome, fewest)]),
+        rows=rows,
         old=side(old, "old"),
         new=side(new, "new"),
         decisions={was: dict(zip(DECISIONS, row, strict=True)) for was, row in zip(DECISIONS, crossed, strict=True)},
         approved_by_both=swap(old=True, new=True),
-        swapped_in=swap(old=False, new=True),
-        swapped_out=swap(old=True, new=False),
+        swapped_in=gained,
+        swapped_out=lost,
         approved_by_neither=swap(old=False, new=False),
         changes=changes(old, new),
         weight=roles.weight,
-        other_labels=other_labels(counts["label"], weights.rows, new.outcome, fewest),
         notes=batches.notes,
     )
 

@@ -16,13 +16,15 @@ from sqlglot import exp
 from sqlglot.expressions import Expr
 
 from scorecard.export.engines import call, case, cast, engine, number
-from scorecard.export.sql import SOURCE, meets, raw, select
+from scorecard.export.program import Program
+from scorecard.export.sql import SOURCE, raw, select
+from scorecard.export.sql import bin_of as bin_in_sql
+from scorecard.io.dates import Days, to_dates
 from scorecard.model.baseline import Baseline
 from scorecard.model.model import Model
 from scorecard.monitor.bins import bin_of
 from scorecard.monitor.roles import HEAVIEST, Roles
 from scorecard.stats.tally import merged, tally
-from scorecard.table.dates import Days, to_dates
 from scorecard.values.categories import to_categories
 from scorecard.warehouse.sources import Source
 
@@ -116,10 +118,10 @@ def _keys(model: Model, baseline: Baseline, source: Source, roles: Roles) -> dic
         "w": engine(source.dialect).read_number(raw(roles.weight)) if roles.weight else number(1),
     }
     keys |= {f"group_{place}": raw(name) for place, name in enumerate(roles.protected)}
+    program = Program(model)
     for place, spread in enumerate(baseline.spreads):
-        *known, unknown = (meets(condition, model, source.dialect) for condition in spread.bins)
-        keys[f"bin_{place}"] = case(zip(known, range(len(known)), strict=True), len(known))
-        keys[f"value_{place}"] = case([(unknown, cast(raw(spread.column), "TEXT"))])
+        keys[f"bin_{place}"] = position = bin_in_sql(spread.bins, program, source.dialect)
+        keys[f"value_{place}"] = case([(position.eq(len(spread.bins) - 1), cast(raw(spread.column), "TEXT"))])
     return keys
 
 

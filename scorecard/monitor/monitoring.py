@@ -3,56 +3,40 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from scorecard.errors import InputError
+from scorecard.intake.groups import groups
+from scorecard.intake.outcome import to_levels
+from scorecard.io.applicants import ApplicantBatches
 from scorecard.model.baseline import Baseline
 from scorecard.model.model import Model
 from scorecard.model.units import UnitFinding
-from scorecard.monitor.bins import band_of
+from scorecard.monitor import headline
 from scorecard.monitor.counts import Counts, count_batches, count_source
-from scorecard.monitor.performance import Performance, is_ripe, performance
+from scorecard.monitor.performance import is_ripe, performance
+from scorecard.monitor.period import Period, measure
 from scorecard.monitor.roles import Roles, read_with_roles
-from scorecard.monitor.unknown import OtherLabels, commonest, other_labels
+from scorecard.monitor.unknown import commonest, other_labels
 from scorecard.settings.settings import Settings
-from scorecard.stats.approvals import SIZEABLE, Approvals
-from scorecard.stats.estimates import Weights
-from scorecard.stats.psi import Stability, stability
-from scorecard.table.applicants import ApplicantBatches
-from scorecard.table.groups import groups
-from scorecard.table.outcome import to_levels
-from scorecard.warehouse.size import lies_elsewhere
+from scorecard.stats.approvals import SIZEABLE
+from scorecard.warehouse.place import lies_elsewhere
 from scorecard.warehouse.sources import opened
+from scorecard.words.findings import Finding, paragraph
 
 MOST_MONTHS, FEWEST_ROWS_A_MONTH = 24, 200
 """Beyond either, periods are quarters unless the user chooses."""
 
 
 @dataclass(frozen=True)
-class Period:
-    name: str
-    rows: int
-    approval_rate: float
-    flagged_share: float
-    result: Stability  # of the score, or of the traffic by rule
-    inputs: tuple[Stability, ...]
-    groups: dict[str, Approvals]
-    performance: Performance | None
-
-    @property
-    def drifted(self) -> list[Stability]:
-        return [found for found in (self.result, *self.inputs) if found.drift]
-
-
-@dataclass(frozen=True)
 class Monitoring:
+    headline: Finding
     kind: str
     version: str
     findings: tuple[str, ...]  # "drift", "performance"
     untested: tuple[str, ...]  # those of them that the data could not have shown
     changed_inputs: tuple[UnitFinding, ...]  # in another unit, or wholly blank, which counts as drift
-    notes: tuple[str, ...]  # on how the file was read
+    notes: tuple[Finding, ...]  # on how the file was read
     drifted: tuple[str, ...]  # the inputs past their limit in any period, furthest first
     baseline: Baseline
     overall: Period
@@ -61,7 +45,6 @@ class Monitoring:
     unseen: dict[str, dict[str, int]]
     weight: str | None  # the column that weights every share
     has_outcomes: bool
-    other_labels: OtherLabels
     unripe: tuple[str, ...]  # periods left out of the overall test of outcomes, since most of their loans are open
 
 
@@ -78,8 +61,8 @@ def monitor(model: Model, data: Any, settings: Settings, period: str | None = No
     counts = _read(counts, model)
     months = _periods(counts.results, period)
     tests = (len(months) + 1) * (len(baseline.spreads) + 1)
-    overall = _period("All", counts, model, baseline, roles, tests)
-    periods = tuple(_period(name, _within(counts, own), model, baseline, roles, tests) for name, own in months.items())
+    overall = measure("All", counts, model, baseline, roles, tests)
+    periods = tuple(measure(name, _within(counts, own), model, baseline, roles, tests) for name, own in months.items())
     results, unripe = counts.results, _unripe(counts.results, months)
     ripe = results[~results["month"].isin([month for name in unripe for month in months[name]])]
     on_ripe = performance(model, baseline, ripe, fewest)
@@ -90,16 +73,20 @@ def monitor(model: Model, data: Any, settings: Settings, period: str | None = No
         "drift": bool(changed) or any(part.drifted for part in (overall, *periods)),
         "performance": tested is not None and (tested.fallen or bool(tested.understated)),
     }
+    drifted = tuple(dict.fromkeys(found.name for found in sorted(moved, key=lambda found: -found.index / found.limit)))
+    others = other_labels(results["label"], results["rows"].to_numpy(), model.outcome, fewest)
+    has_outcomes = bool((results["level"] >= 0).any())
+    told = [Finding("unit", message=each.message) for each in changed]
+    told += [headline.drift(model, drifted, overall, periods), *headline.approvals(overall, baseline)]
     return Monitoring(
+        headline=paragraph([*told, *headline.outcomes(tested, baseline, has_outcomes), others]),
         kind=model.kind,
         version=model.version,
         findings=tuple(name for name, found in findings.items() if found),
         untested=("drift",) * (overall.rows < SIZEABLE) + ("performance",) * (tested is None),
         changed_inputs=changed,
         notes=batches.notes if batches else (),
-        drifted=tuple(
-            dict.fromkeys(found.name for found in sorted(moved, key=lambda found: -found.index / found.limit))
-        ),
+        drifted=drifted,
         baseline=baseline,
         overall=overall,
         periods=periods,
@@ -108,8 +95,7 @@ def monitor(model: Model, data: Any, settings: Settings, period: str | None = No
             name: commonest(table["value"], table["rows"].to_numpy(), fewest) for name, table in counts.unseen.items()
         },
         weight=roles.weight,
-        has_outcomes=bool((results["level"] >= 0).any()),
-        other_labels=other_labels(results["label"], results["rows"].to_numpy(), model.outcome, fewest),
+        has_outcomes=has_outcomes,
         unripe=unripe if on_ripe else (),
     )
 
@@ -157,23 +143,3 @@ def _within(counts: Counts, months: list[pd.Timestamp]) -> Counts:
 
     groups, bins = ({name: part(table) for name, table in tables.items()} for tables in (counts.groups, counts.bins))
     return replace(counts, results=part(counts.results), groups=groups, bins=bins)
-
-
-def _period(name: str, counts: Counts, model: Model, baseline: Baseline, roles: Roles, tests: int) -> Period:
-    def stable(name: str, before: tuple[float, ...], bins: Any, table: pd.DataFrame) -> Stability:
-        return stability(name, before, baseline.rows, bins, Weights.of(table), tests)
-
-    results = counts.results
-    return Period(
-        name=name,
-        rows=int(results["rows"].sum()),
-        approval_rate=float(np.average(results["approved"], weights=results["weight"])),
-        flagged_share=float(np.average(results["flagged"], weights=results["weight"])),
-        result=stable(model.result_name, baseline.bands, band_of(results["result"], baseline.cuts), results),
-        inputs=tuple(
-            stable(spread.column, spread.shares, table["bin"], table)
-            for spread, table in zip(baseline.spreads, counts.bins.values(), strict=True)
-        ),
-        groups={name: roles.approvals(name, table) for name, table in counts.groups.items()},
-        performance=performance(model, baseline, results, roles.audit.smallest_cell),
-    )

@@ -9,13 +9,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.errors import InputError
+from scorecard.io.applicants import ApplicantBatches, applicant_batches
 from scorecard.model.model import Model
 from scorecard.settings.audit import AuditSettings
 from scorecard.settings.load import load_settings
 from scorecard.settings.settings import Settings
 from scorecard.stats.approvals import Approvals, approvals, named_reference
 from scorecard.stats.estimates import Weights
-from scorecard.table.applicants import ApplicantBatches, applicant_batches
 from scorecard.values.numbers import to_numbers
 
 HEAVIEST = 1e100

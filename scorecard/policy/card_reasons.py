@@ -7,28 +7,28 @@ mean on some characteristic, and has a reason.
 import numpy as np
 from numpy.typing import NDArray
 
+from scorecard.intake.book import Book
 from scorecard.model.card import Card, Characteristic
 from scorecard.model.cells import Applicants
-from scorecard.model.policy import Yardstick
+from scorecard.model.policy import ReasonBaseline
 from scorecard.policy.ladder import Ladder
-from scorecard.policy.wording import reason_text, side_of
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
+from scorecard.words.reasons import reason_text, side_of
 
 NEAR_SHARE = 0.05
 NEAR_ROWS = 30
 
 
-def yardsticks(
+def reason_baselines(
     card: Card, applicants: Applicants, ladder: Ladder, approve_from: int, book: Book, settings: Settings
-) -> tuple[Yardstick, ...]:
+) -> tuple[ReasonBaseline, ...]:
     near = _near_cutoff(ladder, approve_from)
     found = []
     for part in card.characteristics:
         lines, points = part.locate(applicants), np.array([line.points for line in part.lines])
         # With nobody at or above the cut-off, the best line stands in for the group.
         near_mean = _mean(points, lines[near], book.weights[near]) if len(near) else float(points.max())
-        found.append(Yardstick(near_mean, _mean(points, lines, book.weights), _wording(card, part, settings)))
+        found.append(ReasonBaseline(near_mean, _mean(points, lines, book.weights), _wording(card, part, settings)))
     return tuple(found)
 
 

@@ -2,9 +2,9 @@
 
 import re
 
+from scorecard.intake.person import is_age
 from scorecard.model.inputs import Input
 from scorecard.settings.settings import Settings
-from scorecard.table.person import is_age
 from scorecard.values.names import key
 
 _FIXED = re.compile(

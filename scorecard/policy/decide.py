@@ -7,12 +7,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from scorecard.errors import InputError
+from scorecard.intake.book import Book
 from scorecard.model.card import Card
 from scorecard.model.cells import Applicants, grids
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.model.policy import DECISIONS, Decision, Policy, Reason, Ruling
 from scorecard.model.tree import Tree
-from scorecard.policy.card_reasons import yardsticks
+from scorecard.policy.card_reasons import reason_baselines
 from scorecard.policy.changeable import is_changeable
 from scorecard.policy.cutoffs import basis, card_cutoffs, tree_decisions
 from scorecard.policy.grades import card_grades, tree_grades
@@ -20,9 +21,8 @@ from scorecard.policy.knock_outs import knock_outs
 from scorecard.policy.ladder import make_ladder
 from scorecard.policy.protected import protected_twins
 from scorecard.policy.tree_reasons import tree_reasons
-from scorecard.policy.wording import review_reason, stand_ins, unknown_reason
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
+from scorecard.words.reasons import review_reason, stand_ins, unknown_reason
 
 
 def make_model(
@@ -65,7 +65,7 @@ def make_model(
         return CardModel(
             card=scorer,
             cutoffs=cutoffs,
-            yardsticks=yardsticks(scorer, applicants, ladder, cutoffs.approve_from, book, settings),
+            reason_baselines=reason_baselines(scorer, applicants, ladder, cutoffs.approve_from, book, settings),
             reason_method=settings.reason_method,
             **shared(card_grades(scorer, ladder, book, settings), results >= cutoffs.approve_from),
         )

@@ -11,7 +11,7 @@ from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input
 from scorecard.model.scorer import Scorer
 from scorecard.model.tree import Branch, Leaf, Rule, Split, Tree
-from scorecard.policy.syntax import resolve, spell
+from scorecard.settings.syntax import resolve, spell
 from scorecard.values.names import key
 
 

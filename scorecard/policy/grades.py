@@ -9,14 +9,14 @@ from string import ascii_uppercase
 import numpy as np
 from numpy.typing import NDArray
 
-from scorecard.metrics import effective_rows, wilson
+from scorecard.intake.book import Book
 from scorecard.model.card import Card, Scale
 from scorecard.model.policy import Grade
 from scorecard.model.tree import Tree
 from scorecard.policy.cutoffs import scale_of
 from scorecard.policy.ladder import Ladder, possible_scores
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
+from scorecard.stats.estimates import effective_rows, wilson
 
 FEWEST_ROWS = 30
 SMALLEST_SHARE = 0.05

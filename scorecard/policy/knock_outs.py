@@ -7,6 +7,8 @@ from itertools import product
 from msgspec.structs import replace
 
 from scorecard.errors import InputError, listed
+from scorecard.intake.book import Book
+from scorecard.intake.person import is_persons_age
 from scorecard.learn.inputs import describe
 from scorecard.learn.orderings import reaches_elderly
 from scorecard.model.condition import Condition, Range
@@ -14,11 +16,9 @@ from scorecard.model.inputs import Input
 from scorecard.model.policy import KnockOut
 from scorecard.model.scorer import Scorer
 from scorecard.policy.changeable import is_changeable
-from scorecard.policy.syntax import parse, resolve
+from scorecard.screen.causes import code_names
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
-from scorecard.table.causes import code_names
-from scorecard.table.person import is_persons_age
+from scorecard.settings.syntax import parse, resolve
 from scorecard.values.names import find_column, key
 
 MOST_KNOCK_OUTS = 100

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from scorecard.intake.book import Book
 from scorecard.model.card import Card
 from scorecard.model.scorer import Scorer
 from scorecard.model.tree import Tree
-from scorecard.table.book import Book
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import numpy as np
 from msgspec.structs import asdict, replace
 
 from scorecard.errors import InputError
+from scorecard.intake.book import Book
 from scorecard.learn.refit import recount
 from scorecard.model.card import Card, Characteristic, Line
 from scorecard.model.condition import Condition
@@ -13,13 +14,12 @@ from scorecard.model.tree import Tree
 from scorecard.policy import edits
 from scorecard.policy.decide import make_model
 from scorecard.policy.protected import protected_twins, slighted_lines
-from scorecard.policy.syntax import spell
-from scorecard.policy.wording import decision_word
 from scorecard.settings.policy import Overrule
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
+from scorecard.settings.syntax import spell
 from scorecard.words.conditions import answer, statement
 from scorecard.words.language import exact, translations
+from scorecard.words.reasons import decision_word
 
 Numbered = dict[int, Overrule]
 _PROTECTED = "ages of 62 and over, or a code that marks a protected group"

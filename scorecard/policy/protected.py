@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import permutations
 
+from scorecard.intake.book import Book
 from scorecard.learn.orderings import Protection, twins
 from scorecard.model.card import Card
 from scorecard.model.condition import Condition
 from scorecard.model.tree import Rule, Tree
-from scorecard.table.book import Book
 
 
 def slighted_lines(card: Card, book: Book) -> Iterator[tuple[Condition, Condition]]:

@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from scorecard.intake.book import Book
 from scorecard.model.model import CardModel, Decided, Model
 from scorecard.policy.ladder import Ladder, make_ladder
 from scorecard.settings.settings import Settings
 from scorecard.stats.approvals import approvals, named_reference
 from scorecard.stats.estimates import Weights
 from scorecard.stats.tally import tally
-from scorecard.table.book import Book
-from scorecard.table.groups import groups
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ def strategy(model: Model, book: Book, settings: Settings) -> Strategy:
         return (np.append(by_step, book.weights @ (decided.approved & bad)) / book.weights.sum()).tolist()
 
     goods, bads = approved(~book.bad), approved(book.bad)
-    ratios = {name: _ratios(name, own, ladder, decided, book, settings) for name, own in groups(book.protected).items()}
+    ratios = {name: _ratios(name, own, ladder, decided, book, settings) for name, own in book.groups.items()}
     own_score, own_probability = _own_cutoff(model)
     scores = ladder.results.tolist() if isinstance(model, CardModel) else [None] * len(ladder.results)
     highest = np.maximum.accumulate(ladder.probabilities).tolist()

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from scorecard.model.condition import Condition
 from scorecard.model.policy import MOST_REASONS, Reason
 from scorecard.model.tree import Leaf, Split, Tree
-from scorecard.policy.wording import Side, only, reason_text, side_of
 from scorecard.settings.settings import Settings
+from scorecard.words.reasons import Side, only, reason_text, side_of
 
 NOISE = 1e-9
 

@@ -1,49 +1,27 @@
 """A comparison of two models as text, as `compare.html` and as `compare.json`."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from scorecard.files import PathName, write_folder
 from scorecard.monitor.comparison import ModelComparison, Side, Swap
-from scorecard.monitor.unknown import OtherLabels
-from scorecard.report.figures import to_json
 from scorecard.report.palette import BLUE
-from scorecard.report.render import Site, framed, render
-from scorecard.words.language import counted, joined
+from scorecard.report.render import Site, render
+from scorecard.report.standalone import Report
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, repr=False)
-class ComparisonReport:
-    figures: ModelComparison
-    inputs: tuple[PathName, ...] = ()
-
-    @property
-    def headline(self) -> str:
-        found = self.figures
-        gained, lost = found.swapped_in, found.swapped_out
-        if not (gained.rows or lost.rows):
-            told = [f"Of {counted(found.rows, 'applicant')}, both models approve the same ones."]
-        else:
-            told = [
-                f"Of {counted(found.rows, 'applicant')}, the new model approves {gained.rows:,} whom the old one did "
-                f"not, and stops approving {lost.rows:,}."
-            ]
-        if gained.bad and lost.bad:
-            told.append(
-                f"{gained.bad.value:.1%} of those swapped in went bad, and {lost.bad.value:.1%} of those swapped out."
-            )
-        return " ".join([*told, *other_labels(found.other_labels)])
+class ComparisonReport(Report):
+    stem = "compare"
+    found: ModelComparison
 
     @property
     def swaps(self) -> dict[str, Swap]:
-        found = self.figures
+        found = self.found
         return {
             "Approved by both": found.approved_by_both,
             "Swapped in": found.swapped_in,
@@ -53,14 +31,10 @@ class ComparisonReport:
 
     def page(self) -> str:
         chart = _bad_rate_chart(self.swaps)
-        return render("compare.html", Site(), found=self.figures, headline=self.headline, swaps=self.swaps, chart=chart)
-
-    def save(self, folder: PathName = "output") -> Path:
-        write_folder(folder, {"compare.html": self.page(), "compare.json": to_json(self.figures)}, inputs=self.inputs)
-        return Path(folder)
+        return render("compare.html", Site(), found=self.found, headline=self.headline, swaps=self.swaps, chart=chart)
 
     def __repr__(self) -> str:
-        found = self.figures
+        found = self.found
         lines = [self.headline, "", f"Old: {_side(found.old)}", f"New: {_side(found.new)}", ""]
         lines += [f"{name:<20}{_swap(swap)}" for name, swap in self.swaps.items()]
         lines += ["", "What changed:" if found.changes else "The two models print the same policy."]
@@ -68,16 +42,6 @@ class ComparisonReport:
             f"  {change.subject}: {change.old or 'absent'} -> {change.new or 'absent'}" for change in found.changes
         ]
         return "\n".join(lines)
-
-    def _repr_html_(self) -> str:
-        return framed(self.page())
-
-
-def other_labels(found: OtherLabels) -> Iterator[str]:
-    if found.rows:
-        own, named = (joined((f"“{label}”" for label in labels), "or") for labels in (found.expected, found.named))
-        examples = f", such as {named}" if named else ""
-        yield f"No outcome is counted for {counted(found.rows, 'loan')} with a label other than {own}{examples}."
 
 
 def _bad_rate_chart(swaps: dict[str, Swap]) -> Markup | None:

@@ -7,13 +7,12 @@ from itertools import count
 from typing import Literal
 
 import graphviz
-import pygraphviz
 
 from scorecard.model.condition import Condition
 from scorecard.model.inputs import Input
 from scorecard.model.model import TreeModel
 from scorecard.model.tree import PLACES, Leaf, Split
-from scorecard.report.fonts import FAMILY, own_fonts
+from scorecard.report.drawing import FAMILY, draw
 from scorecard.report.palette import DARK_ORANGE, GREEN, INK, MUTED, RED, WASH
 from scorecard.report.paper import PrintedRule, decision_words, known_part, rules
 from scorecard.words.conditions import in_full
@@ -40,10 +39,7 @@ def diagram(model: TreeModel, format: Format, alone: bool = True) -> bytes:
     source = _graph(model, alone).source
     if format == "dot":
         return source.encode()
-    with own_fonts():
-        drawn: bytes = pygraphviz.AGraph(string=source).draw(
-            format=format, prog="dot", args=f"-Gdpi={PNG_DPI}" * (format == "png")
-        )
+    drawn = draw(source, format, f"-Gdpi={PNG_DPI}" * (format == "png"))
     if format == "pdf":  # Spaces in place of the date keep the file's byte offsets true.
         return re.sub(rb"/CreationDate \([^)]*\)", lambda found: b" " * len(found[0]), drawn)
     return drawn

@@ -11,9 +11,9 @@ import pandas as pd
 from msgspec.structs import asdict, replace
 
 from scorecard.errors import InputError
+from scorecard.explanation.explain import as_rows, explain_all
 from scorecard.files import PathName
 from scorecard.model.model import Model
-from scorecard.policy.explain import as_rows, explain_all
 from scorecard.report.render import Site, render
 from scorecard.settings.load import load_settings
 from scorecard.settings.policy import Lender

@@ -1,74 +1,39 @@
 """`monitor.html` and `monitor.json`."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from math import nan
-from pathlib import Path
 from statistics import median
 
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from scorecard.files import PathName, write_folder
 from scorecard.model.baseline import Baseline
 from scorecard.model.model import Model
 from scorecard.monitor.monitoring import Monitoring, Period
 from scorecard.report.charts import chart
-from scorecard.report.comparison import other_labels
-from scorecard.report.figures import to_json
 from scorecard.report.palette import FAINT, MUTED, RED
-from scorecard.report.render import Site, framed, render
-from scorecard.stats.psi import LARGE, Stability
+from scorecard.report.render import Site, render
+from scorecard.report.standalone import Report
+from scorecard.stats.psi import Stability
 from scorecard.words.conditions import answer
-from scorecard.words.language import counted, joined
 
 MOST_TICKS = 6
 
 
 @dataclass(frozen=True, repr=False)
-class MonitorReport:
-    model: Model
-    figures: Monitoring
-    inputs: tuple[PathName, ...] = ()
+class MonitorReport(Report):
+    stem = "monitor"
+    found: Monitoring
+    model: Model = field(kw_only=True)
 
     @property
     def findings(self) -> tuple[str, ...]:
-        return self.figures.findings
-
-    @property
-    def headline(self) -> str:
-        found, overall = self.figures, self.figures.overall
-        approvals = f"{overall.approval_rate:.1%} are approved, against {found.baseline.approval_rate:.1%} before."
-        unknown = f"{overall.flagged_share:.1%} have a value that the model does not know."
-        worth_telling = overall.flagged_share >= 0.01
-        return " ".join(
-            [
-                *(changed.message for changed in found.changed_inputs),
-                self._drift(),
-                approvals,
-                *[unknown] * worth_telling,
-                *_outcomes(found),
-            ]
-        )
-
-    def _drift(self) -> str:
-        found, overall = self.figures, self.figures.overall
-        result = "the score" if self.model.kind == "card" else "the traffic by rule"
-        moved = {self.model.input(name).label: _by_name(overall)[name].drift for name in found.drifted}
-        if any(period.result.drift for period in (overall, *found.periods)):
-            moved[result] = overall.result.drift
-        always, sometimes = (joined(name for name in moved if moved[name] == wanted) for wanted in (True, False))
-        if always:
-            return f"Drift in {always}" + (f", and in some periods in {sometimes}." if sometimes else ".")
-        if sometimes:
-            return f"No drift overall, but some periods show it in {sometimes}."
-        weak = ", though with so few rows only a large shift could show" * (overall.result.limit > LARGE)
-        return f"No drift is shown among {counted(overall.rows, 'applicant')}{weak}."
+        return self.found.findings
 
     def page(self) -> str:
-        found, baseline = self.figures, self.figures.baseline
+        found, baseline = self.found, self.found.baseline
         bins = {s.column: [answer(when, self.model.input(s.column)) for when in s.bins] for s in baseline.spreads}
         bands = _bands(self.model, baseline)
         charts = {"bands": _band_chart(found, bands), **(_period_charts(found) if len(found.periods) > 1 else {})}
@@ -84,16 +49,6 @@ class MonitorReport:
             furthest={name: _furthest(found, name) for name in bins},
         )
 
-    def save(self, folder: PathName = "output") -> Path:
-        write_folder(folder, {"monitor.html": self.page(), "monitor.json": to_json(self.figures)}, inputs=self.inputs)
-        return Path(folder)
-
-    def __repr__(self) -> str:
-        return f"<MonitorReport: {self.headline}>"
-
-    def _repr_html_(self) -> str:
-        return framed(self.page())
-
 
 def _by_name(period: Period) -> dict[str, Stability]:
     return {found.name: found for found in period.inputs}
@@ -103,19 +58,6 @@ def _furthest(found: Monitoring, name: str) -> tuple[str, Stability] | None:
     """The period in which an input is furthest past its limit."""
     moved = [(period.name, own) for period in found.periods if (own := _by_name(period)[name]).drift]
     return max(moved, key=lambda pair: pair[1].index / pair[1].limit, default=None) if found.periods[1:] else None
-
-
-def _outcomes(found: Monitoring) -> Iterator[str]:
-    if (tested := found.overall.performance) is None:
-        yield f"There are {'too few' if found.has_outcomes else 'no'} outcomes to test its predictions."
-    else:
-        before = "" if found.baseline.auc is None else f", against {found.baseline.auc:.3f} before"
-        yield f"AUC {'has fallen to' if tested.fallen else 'is'} {tested.auc.value:.3f}{before}."
-        if understated := tested.understated:
-            yield f"Risk is understated in grade{'s' * (len(understated) > 1)} {joined(understated, most=10)}."
-        if not tested.ripe:
-            yield "Most loans are still open, so their bad rate is not judged."
-    yield from other_labels(found.other_labels)
 
 
 def _bands(model: Model, baseline: Baseline) -> list[str]:

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from scorecard.explanation.examples import made_up
 from scorecard.model.model import CardModel, Model, TreeModel
-from scorecard.policy.examples import made_up
 from scorecard.report import paper
 from scorecard.report.calculator import calculator_data
 from scorecard.report.diagram import diagram

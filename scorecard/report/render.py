@@ -4,7 +4,7 @@ import base64
 import math
 import mimetypes
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
@@ -71,10 +71,18 @@ def _environment(language: str, own_templates: str | None) -> Environment:
         "number": _figure(lambda value, places=0: rounded(value, places, language)),
         "signed": _figure(lambda value, places=0: "+" * (round(value, places) > 0) + rounded(value, places, language)),
         "percent": _figure(lambda value, places=1: percent(value, places, language)),
+        "by_cause": _by_cause,
         "exact": lambda value: exact(value, language),
         "date": lambda day: format_date(day, "long", locale="en_GB" if language == "en" else language),
     }
     return environment
+
+
+def _by_cause(causes: Mapping[str, object]) -> list[tuple[object, list[str]]]:
+    columns: dict[object, list[str]] = {}
+    for column, cause in causes.items():
+        columns.setdefault(cause, []).append(column)
+    return list(columns.items())
 
 
 def _figure(write: Callable[..., str]) -> Callable[..., str]:

@@ -2,8 +2,8 @@
 
 import tomllib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, fields, replace
-from pathlib import Path, PurePosixPath
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 from typing import Any
 
 import msgspec
@@ -11,24 +11,26 @@ import msgspec
 from scorecard.audit import findings, proxies
 from scorecard.audit.record import ModelAudit, Review
 from scorecard.audit.standalone import Audited
-from scorecard.files import PathName, write_folder
 from scorecard.model.model import Model
 from scorecard.report import review_charts
 from scorecard.report.figures import to_json
 from scorecard.report.officer import officer_page
-from scorecard.report.render import Site, framed, render
+from scorecard.report.render import Site, render
+from scorecard.report.standalone import Report
 from scorecard.resources import bundled
 from scorecard.settings.settings import Settings
 from scorecard.stats.approvals import SIZEABLE
 from scorecard.words.findings import group_name
 
 
-def review_pages(site: Site, review: Review, models: Mapping[str, Model], settings: Settings) -> dict[str, str]:
+def review_pages(
+    site: Site, review: Review, models: Mapping[str, Model], alternatives: Mapping[str, Model], settings: Settings
+) -> dict[str, str]:
     """`review.html`, and beside each alternative's model file its printable page and its own review."""
     pages = {"review.html": _page(site, review, {kind: model.version for kind, model in models.items()}, settings)}
     alone = replace(site, linked=False)
-    for alternative in review.alternatives:
-        model, stem = review.alternative_models[alternative.file], alternative.file.removesuffix(".json")
+    for alternative in review.history.alternatives:
+        model, stem = alternatives[alternative.file], alternative.file.removesuffix(".json")
         pages[f"{stem}.html"] = officer_page(alone, model)
         versions, name = {model.kind: model.version}, PurePosixPath(stem).name
         pages[f"{stem}-review.html"] = _page(alone, alternative.review, versions, settings, alternative=name)
@@ -36,40 +38,23 @@ def review_pages(site: Site, review: Review, models: Mapping[str, Model], settin
 
 
 @dataclass(frozen=True, repr=False)
-class AuditReport:
-    """A standalone audit as files, or in a notebook."""
-
-    audited: Audited
-    inputs: tuple[PathName, ...] = ()  # the files read, which `save` never overwrites
-
-    @property
-    def headline(self) -> str:
-        return str(self.audited.review.headline)
+class AuditReport(Report):
+    stem = "audit"
+    found: Audited
 
     @property
     def verdicts(self) -> tuple[str, ...]:
-        return self.audited.review.verdicts
+        return self.found.review.verdicts
 
     @property
     def figures(self) -> dict[str, Any]:
         """The content of `audit.json`."""
-        review = self.audited.review
-        found = {field.name: value for field in fields(review) if (value := getattr(review, field.name))}
-        return msgspec.json.decode(to_json({"version": self.audited.version, "proxies": []} | found))
+        held = {name: value for name, value in vars(self.found.review).items() if value and name != "history"}
+        return msgspec.json.decode(to_json({"version": self.found.version, "proxies": []} | held))
 
     def page(self) -> str:
-        review, settings = self.audited.review, self.audited.settings
-        return _page(Site(settings.lender), review, dict.fromkeys(review.models, self.audited.version), settings)
-
-    def save(self, folder: PathName = "output") -> Path:
-        write_folder(folder, {"audit.html": self.page(), "audit.json": to_json(self.figures)}, inputs=self.inputs)
-        return Path(folder)
-
-    def __repr__(self) -> str:
-        return f"<AuditReport: {self.headline}>"
-
-    def _repr_html_(self) -> str:
-        return framed(self.page())
+        review, settings = self.found.review, self.found.settings
+        return _page(Site(settings.lender), review, dict.fromkeys(review.models, self.found.version), settings)
 
 
 def _page(

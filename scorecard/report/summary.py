@@ -5,10 +5,10 @@ from collections.abc import Collection
 from typing import Any
 
 from scorecard.audit.record import Review
+from scorecard.intake.record import Intake
 from scorecard.model.model import Model
 from scorecard.report.render import Site, render
 from scorecard.settings.settings import Settings
-from scorecard.table.record import Intake
 from scorecard.validate.validation import Validation
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
+from scorecard.intake.record import Intake
 from scorecard.model.model import Model
 from scorecard.policy.strategy import Strategy
 from scorecard.report.render import Site, render
 from scorecard.report.strategy import strategy_section
 from scorecard.report.validation_charts import strongest, validation_charts
-from scorecard.table.record import Intake
-from scorecard.table.screen import Screening
+from scorecard.screen.screen import Screening
 from scorecard.validate.balance import SET_ASIDE
 from scorecard.validate.baselines import REFERENCE_ROWS
 from scorecard.validate.stability import SAME_RULE

@@ -12,8 +12,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from scorecard.report.charts import chart
 from scorecard.report.palette import BLUE, FAINT, GREEN, INK, MUTED, ORANGE, RED
 from scorecard.validate.curves import Distribution
+from scorecard.validate.estimator import Losses
 from scorecard.validate.figures import ClassFigures
-from scorecard.validate.learner import Losses
 from scorecard.validate.stability import Size
 from scorecard.validate.validation import Validation
 

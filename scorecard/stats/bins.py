@@ -10,6 +10,11 @@ from numpy.typing import NDArray
 from scorecard.stats.estimates import Floats, Mask
 from scorecard.values.categories import to_categories
 
+BLANK = -1
+"""The position of the bin that holds the blanks."""
+FINE = 20
+"""The parts into which screening cuts a column."""
+
 
 @dataclass(frozen=True)
 class Bins:
@@ -19,6 +24,7 @@ class Bins:
     cuts: Floats  # where each range but the first begins
     ranges: int
     values: tuple[str | float, ...]  # of the bins after the ranges. Infinity is unreadable, and NaN is blank
+    is_measure: bool = False  # whether a range holds more than one number
 
     @property
     def size(self) -> int:
@@ -56,4 +62,4 @@ def to_bins(cells: pd.Series, specials: Collection[float] = (), parts: int = 10)
     codes = np.where(amounts, np.searchsorted(cuts, numbers, side="right"), ranges + len(values) - 1)
     for code, value in enumerate(values[:-1], ranges):
         codes[numbers == value] = code
-    return Bins(codes, cuts, ranges, values)
+    return Bins(codes, cuts, ranges, values, is_measure=len(pd.unique(numbers[amounts])) > ranges)

@@ -1,6 +1,7 @@
 """Sampling that keeps rare strata whole."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 
@@ -9,3 +10,10 @@ def even_rates(sizes: NDArray[np.integer], rows: int) -> NDArray[np.float64]:
     rising = np.sort(sizes)
     quota = ((rows - rising.cumsum() + rising) / np.arange(len(sizes), 0, -1)).max()
     return np.minimum(quota / np.maximum(sizes, 1), 1)
+
+
+def some_of_each(classes: NDArray, most: int) -> NDArray[np.intp]:
+    """Up to `most` rows of each class, so that a rare class is seen in full."""
+    random = np.random.default_rng(0)
+    each = (np.flatnonzero(classes == value) for value in pd.unique(classes))
+    return np.sort(np.concatenate([random.permutation(rows)[:most] for rows in each]))

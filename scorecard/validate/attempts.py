@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from scorecard.intake.book import Book
+from scorecard.intake.split import sample
 from scorecard.learn.fit import fit_both, fit_sizes
 from scorecard.model.scorer import Scorer
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
-from scorecard.table.split import sample
 from scorecard.validate.balance import Rebalanced
+from scorecard.validate.estimator import RESCORED_ROWS, BaselineEstimator, Forecast, Losses, Predict, TrainingSet
 from scorecard.validate.figures import Brief, brief
-from scorecard.validate.learner import RESCORED_ROWS, Forecast, Learner, Lesson, Losses, Predict
-from scorecard.validate.search import Search
+from scorecard.validate.search import Tuning
 
 KINDS = ("card", "tree")
 SIZES = (0.125, 0.25, 0.375, 0.5, 0.75, 1)
@@ -58,16 +58,23 @@ def try_sizes(train: Book, test: Book, settings: Settings) -> tuple[Trial, Sizes
 
 
 def try_baselines(
-    train: Book, test: Book, settings: Settings, learners: Mapping[str, Learner], searches: Mapping[str, Search]
+    train: Book,
+    test: Book,
+    settings: Settings,
+    learners: Mapping[str, BaselineEstimator],
+    searches: Mapping[str, Tuning],
 ) -> Trial:
     """Each baseline on the real rows and, if the settings ask, every model on rebalanced ones."""
     trial: Trial = {}
 
     def teach(book: Book, balanced: bool, corrected: Callable[[Predict], Predict]) -> None:
-        lesson = Lesson(book if learners else book.without(book.inputs), settings)
+        training_set = TrainingSet(book if learners else book.without(book.inputs), settings)
         for name, learner in learners.items():
-            fitted, given = learner.learn(lesson, searches[name].chosen), lesson.at_most(learner.most_rows).book
-            raw = lesson.predictor(fitted)
+            fitted, given = (
+                learner.learn(training_set, searches[name].chosen),
+                training_set.at_most(learner.most_rows).book,
+            )
+            raw = training_set.predictor(fitted)
             training = _on_own_rows(raw, given, min(RESCORED_ROWS, learner.most_rows // 4), settings)
             predict = corrected(raw)
             trial[name, balanced] = Attempt(predict(test.frame), len(given), training, predict, fitted.losses)

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from scorecard.intake.book import Book
+from scorecard.intake.split import sample
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
-from scorecard.table.split import sample
-from scorecard.validate.learner import Forecast, Lesson, Predict, anchoring, evening, inner_folds, outcome_shares
+from scorecard.validate.estimator import Forecast, Predict, TrainingSet, anchoring, evening, inner_folds, outcome_shares
 
 SET_ASIDE = 6
 """One training row in this many is kept real, for the correction."""
@@ -84,7 +84,7 @@ def _condense(book: Book, settings: Settings) -> Book:
     # Each outcome is condensed against the rarest, so one with next to no rows would leave next to none of any.
     counts = np.bincount(book.levels)[book.levels]
     rare = counts < min(FEWEST_KEPT, np.sort(np.bincount(book.levels))[-2])
-    common, points = np.flatnonzero(~rare), Lesson(book, settings).coded.matrix("standard")
+    common, points = np.flatnonzero(~rare), TrainingSet(book, settings).coded.matrix("standard")
     sampler = CondensedNearestNeighbour(random_state=settings.seed)
     sampler.fit_resample(points[common], book.levels[common])
     return book.take(np.union1d(common[sampler.sample_indices_], np.flatnonzero(rare)))

@@ -13,7 +13,16 @@ from sklearn.tree import DecisionTreeClassifier
 
 from scorecard.errors import InputError
 from scorecard.validate.encoding import Coded
-from scorecard.validate.learner import Choice, Fitted, Learner, Lesson, Shares, by_level, evening, rescaled
+from scorecard.validate.estimator import (
+    BaselineEstimator,
+    Choice,
+    Fitted,
+    Shares,
+    TrainingSet,
+    by_level,
+    evening,
+    rescaled,
+)
 from scorecard.validate.networks import DEEP, NETWORK
 from scorecard.validate.search import SEARCH_ROWS
 from scorecard.words.findings import Finding
@@ -28,22 +37,24 @@ def _from(start: float, values: Iterable[float]) -> tuple:
     return tuple(sorted(values, key=lambda value: abs(np.log(value / start))))
 
 
-def _fitted(classifier: Any, lesson: Lesson, scaling: str, weights: Any = 1.0) -> Fitted:
-    weights = lesson.weights * weights
+def _fitted(classifier: Any, training_set: TrainingSet, scaling: str, weights: Any = 1.0) -> Fitted:
+    weights = training_set.weights * weights
     # Equal weights are left out because scikit-learn has quicker paths without them.
-    classifier.fit(lesson.coded.matrix(scaling), lesson.book.levels, sample_weight=weights if np.ptp(weights) else None)
-    width = lesson.width
+    classifier.fit(
+        training_set.coded.matrix(scaling), training_set.book.levels, sample_weight=weights if np.ptp(weights) else None
+    )
+    width = training_set.width
     return Fitted(lambda rows: by_level(classifier, rows.matrix(scaling), width))
 
 
-def _knn(lesson: Lesson, choice: Choice) -> Fitted:
+def _knn(training_set: TrainingSet, choice: Choice) -> Fitted:
     """The vote is taken here, since scikit-learn's takes no row weights and would search again for each k."""
-    lesson = lesson.at_most(REFERENCE_ROWS[choice["p"]])
+    training_set = training_set.at_most(REFERENCE_ROWS[choice["p"]])
     space = ("knn", choice["scaling"], choice["pca"], choice["p"])
-    if space not in lesson.memo:
-        lesson.memo[space] = _Neighbours(lesson, choice)
-    votes = np.eye(lesson.width)[lesson.book.levels] * lesson.weights[:, None]
-    neighbours, prior = lesson.memo[space], votes.mean(axis=0) / 2
+    if space not in training_set.memo:
+        training_set.memo[space] = _Neighbours(training_set, choice)
+    votes = np.eye(training_set.width)[training_set.book.levels] * training_set.weights[:, None]
+    neighbours, prior = training_set.memo[space], votes.mean(axis=0) / 2
 
     def shares(rows: Coded) -> Shares:
         nearest = neighbours.of(rows, choice["k"])
@@ -56,11 +67,11 @@ def _knn(lesson: Lesson, choice: Choice) -> Fitted:
 class _Neighbours:
     """One space of reference rows. It remembers its last search, which serves every smaller k."""
 
-    def __init__(self, lesson: Lesson, choice: Choice) -> None:
+    def __init__(self, training_set: TrainingSet, choice: Choice) -> None:
         self.scaling = choice["scaling"]
-        points = lesson.coded.matrix(self.scaling)
+        points = training_set.coded.matrix(self.scaling)
         self.pca = PCA(0.9, svd_solver="covariance_eigh").fit(points) if choice["pca"] and points.std(0).any() else None
-        self.index = NearestNeighbors(p=choice["p"], algorithm="brute").fit(self._points(lesson.coded))
+        self.index = NearestNeighbors(p=choice["p"], algorithm="brute").fit(self._points(training_set.coded))
         self.last: tuple[Coded | None, Any] = None, None
 
     def _points(self, rows: Coded) -> Any:
@@ -85,15 +96,15 @@ def _knn_options(rows: int) -> dict[str, tuple]:
     }
 
 
-def _cart(lesson: Lesson, choice: Choice) -> Fitted:
+def _cart(training_set: TrainingSet, choice: Choice) -> Fitted:
     tree = DecisionTreeClassifier(
         criterion=choice["criterion"],
         max_depth=choice["depth"],
         min_samples_leaf=choice["leaf share"],
-        random_state=lesson.settings.seed,
+        random_state=training_set.settings.seed,
     )
-    factors = evening(lesson.book) if choice["class weight"] == "balanced" else np.ones(lesson.width)
-    fitted = _fitted(tree, lesson, "order", factors[lesson.book.levels])
+    factors = evening(training_set.book) if choice["class weight"] == "balanced" else np.ones(training_set.width)
+    fitted = _fitted(tree, training_set, "order", factors[training_set.book.levels])
     return Fitted(lambda rows: rescaled(fitted.shares(rows), 1 / factors))
 
 
@@ -106,20 +117,20 @@ def _cart_options(rows: int) -> dict[str, tuple]:
     }
 
 
-def _logistic(lesson: Lesson, choice: Choice) -> Fitted:
+def _logistic(training_set: TrainingSet, choice: Choice) -> Fitted:
     model = LogisticRegression(
-        C=choice["C"], l1_ratio=choice["lasso share"], solver="saga", tol=0.02, random_state=lesson.settings.seed
+        C=choice["C"], l1_ratio=choice["lasso share"], solver="saga", tol=0.02, random_state=training_set.settings.seed
     )
-    return _fitted(model, lesson, choice["scaling"])
+    return _fitted(model, training_set, choice["scaling"])
 
 
 def _logistic_options(rows: int) -> dict[str, tuple]:
     return {"C": (0.3, 0.03, 3.0, 30.0), "lasso share": (0.5, 1.0, 0.0), "scaling": ("both", "standard")}
 
 
-def _boosting(lesson: Lesson, choice: Choice) -> Fitted:
+def _boosting(training_set: TrainingSet, choice: Choice) -> Fitted:
     """The rounds grow with the rows, so that a learning rate chosen on a sample still suits the whole."""
-    rows = len(lesson.book)
+    rows = len(training_set.book)
     model = HistGradientBoostingClassifier(
         learning_rate=choice["learning rate"],
         max_iter=30 + int(np.sqrt(rows) / 3),
@@ -128,23 +139,23 @@ def _boosting(lesson: Lesson, choice: Choice) -> Fitted:
         l2_regularization=1.0,
         max_features=0.4,
         early_stopping=False,
-        random_state=lesson.settings.seed,
+        random_state=training_set.settings.seed,
     )
-    return _fitted(model, lesson, "order")
+    return _fitted(model, training_set, "order")
 
 
 def _boosting_options(rows: int) -> dict[str, tuple]:
     return {"leaves": _from(np.sqrt(rows) / 13, (3, 6, 12, 28)), "learning rate": (0.12, 0.25, 0.06)}
 
 
-def _forest(lesson: Lesson, choice: Choice) -> Fitted:
+def _forest(training_set: TrainingSet, choice: Choice) -> Fitted:
     model = RandomForestClassifier(
         100,
         min_samples_leaf=choice["leaf size"],
         max_features={"square root": "sqrt", "half": 0.5}[choice["inputs a split"]],
-        random_state=lesson.settings.seed,
+        random_state=training_set.settings.seed,
     )
-    return _fitted(model, lesson, "order")
+    return _fitted(model, training_set, "order")
 
 
 def _forest_options(rows: int) -> dict[str, tuple]:
@@ -152,17 +163,19 @@ def _forest_options(rows: int) -> dict[str, tuple]:
 
 
 BASELINES = {
-    "knn": Learner("Nearest neighbours", _knn, _knn_options, most_rows=REFERENCE_ROWS[2], cheap_rows=2_000),
+    "knn": BaselineEstimator("Nearest neighbours", _knn, _knn_options, most_rows=REFERENCE_ROWS[2], cheap_rows=2_000),
     "nn": NETWORK,
-    "cart": Learner("CART", _cart, _cart_options, cheap_rows=SEARCH_ROWS),
-    "logistic": Learner("Logistic regression", _logistic, _logistic_options, most_rows=12_000, cheap_rows=SEARCH_ROWS),
-    "boosting": Learner("Gradient boosting", _boosting, _boosting_options),
-    "forest": Learner("Random forest", _forest, _forest_options, most_rows=20_000),
+    "cart": BaselineEstimator("CART", _cart, _cart_options, cheap_rows=SEARCH_ROWS),
+    "logistic": BaselineEstimator(
+        "Logistic regression", _logistic, _logistic_options, most_rows=12_000, cheap_rows=SEARCH_ROWS
+    ),
+    "boosting": BaselineEstimator("Gradient boosting", _boosting, _boosting_options),
+    "forest": BaselineEstimator("Random forest", _forest, _forest_options, most_rows=20_000),
     "deep": DEEP,
 }
 
 
-def chosen_baselines(names: Iterable[str]) -> tuple[dict[str, Learner], tuple[Finding, ...]]:
+def chosen_baselines(names: Iterable[str]) -> tuple[dict[str, BaselineEstimator], tuple[Finding, ...]]:
     """The baselines that can run, and a notice on any that cannot. Only asking for all of them excuses one."""
     chosen = {name: BASELINES[name] for name in names}
     if "deep" not in chosen or find_spec("torch"):

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import roc_curve
 
+from scorecard.intake.book import Book
 from scorecard.model.model import Model
 from scorecard.stats.backtest import BandTest, back_test
 from scorecard.stats.bins import even_cuts
-from scorecard.table.book import Book
+from scorecard.validate.estimator import Forecast
 from scorecard.validate.figures import has_both, ratio
-from scorecard.validate.learner import Forecast
 
 CURVE_POINTS = 80
 THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)

@@ -14,19 +14,19 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import logit
 
+from scorecard.intake.book import Book
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
 
 MOST_INPUTS = 64
 MOST_LEVELS = 100
 MOST_FLAGS = 12
 
 Matrix = NDArray[np.float32]
-Reading = tuple[NDArray[np.intp], NDArray[np.float64]]
+ColumnCells = tuple[NDArray[np.intp], NDArray[np.float64]]
 """Each value's cell, and the value as a number (NaN for a category or a blank)."""
 
 
-class Column:
+class EncodedColumn:
     """One input's cells, with the risk of each."""
 
     def __init__(self, name: str, book: Book, specials: list[float]) -> None:
@@ -67,7 +67,7 @@ class Column:
         common = self.ranges + np.argsort(-mass[self.ranges :], kind="stable")[:MOST_FLAGS]
         self.flags = common[mass[common] > 0]
 
-    def read(self, frame: pd.DataFrame) -> Reading:
+    def read(self, frame: pd.DataFrame) -> ColumnCells:
         rest, blank = self.size - 2, self.size - 1
         if not self.numeric:
             values = pd.Categorical(frame[self.name])
@@ -83,7 +83,7 @@ class Column:
         found[np.isinf(numbers)], found[np.isnan(numbers)] = rest, blank
         return found, numbers
 
-    def scale(self, reading: Reading, scaling: str) -> list[NDArray]:
+    def scale(self, reading: ColumnCells, scaling: str) -> list[NDArray]:
         cells, numbers = reading
         if scaling == "both":
             return [*self.scale(reading, "standard"), 2 * self.risk[cells]]
@@ -105,7 +105,9 @@ class Column:
 class Coded:
     """Some rows, each matrix of them made once."""
 
-    def __init__(self, columns: list[Column], frame: pd.DataFrame, readings: list[Reading] | None = None) -> None:
+    def __init__(
+        self, columns: list[EncodedColumn], frame: pd.DataFrame, readings: list[ColumnCells] | None = None
+    ) -> None:
         self.columns, self.frame = columns, frame
         self._readings = readings or [column.read(frame) for column in columns]
         self._matrices: dict[str, Matrix] = {}
@@ -120,7 +122,7 @@ class Coded:
 
 def fit_columns(book: Book, settings: Settings) -> Coded:
     """The book's own rows, coded by its strongest inputs."""
-    columns = [Column(name, book, list(settings.specials(name))) for name in book.inputs]
+    columns = [EncodedColumn(name, book, list(settings.specials(name))) for name in book.inputs]
     strongest = sorted(columns, key=lambda column: -column.strength)[:MOST_INPUTS]
     columns = [column for column in columns if column in strongest]
     return Coded(columns, book.frame, [column.fitted_on for column in columns])

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, roc_curve
 
+from scorecard.intake.book import Book
+from scorecard.intake.split import Rows
 from scorecard.stats.auc import Auc, by_borrower, concordance, influence
 from scorecard.stats.estimates import Z
-from scorecard.table.book import Book
-from scorecard.table.split import Rows
-from scorecard.validate.learner import Forecast
+from scorecard.validate.estimator import Forecast
 
 Interval = tuple[float, float]
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from scorecard.intake.book import Book
 from scorecard.model.card import Line
 from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input
@@ -17,8 +18,6 @@ from scorecard.stats.approvals import members
 from scorecard.stats.bins import to_bins
 from scorecard.stats.estimates import Mask, Rate, rate
 from scorecard.stats.small_cells import shown_outcomes
-from scorecard.table.book import Book
-from scorecard.table.groups import groups
 from scorecard.words.conditions import answer
 from scorecard.words.findings import Finding
 
@@ -81,11 +80,11 @@ def moves(card: CardModel, tree: Model, books: Sequence[Book], fewest: int) -> M
         cells = (tuple(moved(line & (columns == column)) for column in range(len(across.bins))) for line in lines)
         return Panel(name, moved(own), tuple(cells))
 
-    protected = groups(pd.concat([book.protected.iloc[:, :1] for book in books], ignore_index=True))
+    protected = pd.concat([book.protected.iloc[:, :1] for book in books], ignore_index=True)
     panels = [
         panel(f"{column}: {name}", own)
         for column, grouped in protected.items()
-        for name, own in sorted(list(members(grouped, fewest).items())[:MOST_GROUPS])
+        for name, own in sorted(list(members(pd.Categorical(grouped), fewest).items())[:MOST_GROUPS])
     ]
     return Moves(down, across, tuple(panels or [panel(Finding("groups.all"), np.ones(len(frame), bool))]))
 

@@ -15,14 +15,14 @@ from numpy.typing import NDArray
 from sklearn.neural_network import MLPClassifier
 
 from scorecard.validate.encoding import Matrix
-from scorecard.validate.learner import (
+from scorecard.validate.estimator import (
     RESCORED_ROWS,
+    BaselineEstimator,
     Choice,
     Fitted,
-    Learner,
-    Lesson,
     Losses,
     Shares,
+    TrainingSet,
     anchoring,
     inner_folds,
     outcome_shares,
@@ -114,11 +114,11 @@ def _stop_early(network: Network, given: Examples, unseen: Examples, lenient: bo
     return best, Losses(tuple(training), tuple(validation), kept)
 
 
-def _fit(make: Callable[[], Network], lesson: Lesson, scaling: str) -> Fitted:
-    book, random = lesson.book, np.random.default_rng(lesson.settings.seed)
-    above = (book.levels[:, None] > np.arange(lesson.width - 1)).astype(np.float32)
-    examples = Examples(lesson.coded.matrix(scaling), above, lesson.weights.astype(np.float32))
-    fit, check = inner_folds(book, lesson.settings, 6)[-1]
+def _fit(make: Callable[[], Network], training_set: TrainingSet, scaling: str) -> Fitted:
+    book, random = training_set.book, np.random.default_rng(training_set.settings.seed)
+    above = (book.levels[:, None] > np.arange(training_set.width - 1)).astype(np.float32)
+    examples = Examples(training_set.coded.matrix(scaling), above, training_set.weights.astype(np.float32))
+    fit, check = inner_folds(book, training_set.settings, 6)[-1]
     small = len(book) < REFIT_UNDER
     network, losses = _stop_early(make(), examples.take(random.permutation(fit)), examples.take(check), lenient=small)
     if small:
@@ -136,8 +136,8 @@ def to_shares(above: NDArray) -> Shares:
     return np.diff(np.sort(1 - above.astype(np.float64)), prepend=0, append=1)
 
 
-def _network(lesson: Lesson, choice: Choice) -> Fitted:
-    return _fit(lambda: Perceptron(choice, lesson.settings.seed), lesson, choice["scaling"])
+def _network(training_set: TrainingSet, choice: Choice) -> Fitted:
+    return _fit(lambda: Perceptron(choice, training_set.settings.seed), training_set, choice["scaling"])
 
 
 def _network_options(rows: int) -> dict[str, tuple]:
@@ -149,17 +149,17 @@ def _network_options(rows: int) -> dict[str, tuple]:
     }
 
 
-def _deep(lesson: Lesson, choice: Choice) -> Fitted:
+def _deep(training_set: TrainingSet, choice: Choice) -> Fitted:
     from scorecard.validate.deep import Stack, seeded  # PyTorch is optional and slow to import
 
-    sizes = (lesson.coded.matrix("both").shape[1], *choice["layers"], lesson.width - 1)
-    with seeded(lesson.settings.seed):
-        return _fit(lambda: Stack(sizes, choice["dropout"]), lesson, "both")
+    sizes = (training_set.coded.matrix("both").shape[1], *choice["layers"], training_set.width - 1)
+    with seeded(training_set.settings.seed):
+        return _fit(lambda: Stack(sizes, choice["dropout"]), training_set, "both")
 
 
 def _deep_options(rows: int) -> dict[str, Any]:
     return {"layers": ((64, 32), (128, 64, 32)), "dropout": (0.2, 0.4)}
 
 
-NETWORK = Learner("Neural network", _network, _network_options)
-DEEP = Learner("Deep network", _deep, _deep_options)
+NETWORK = BaselineEstimator("Neural network", _network, _network_options)
+DEEP = BaselineEstimator("Deep network", _deep, _deep_options)

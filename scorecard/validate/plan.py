@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
+from scorecard.intake.book import Book
+from scorecard.intake.split import Partition, Rows, folds, sample
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
-from scorecard.table.split import Rows, Split, folds, sample
 
 SMALL = 1_000
 MOST_ROWS = 50_000
@@ -28,7 +28,7 @@ class Effort:
 
 
 @dataclass(frozen=True)
-class Plan:
+class FoldPlan:
     book: Book  # the training rows, or a sample of them
     holdout: Book
     effort: Effort
@@ -54,12 +54,12 @@ class Plan:
         return found
 
 
-def make_plan(split: Split, settings: Settings, effort: Effort | None = None) -> Plan:
+def make_plan(split: Partition, settings: Settings, effort: Effort | None = None) -> FoldPlan:
     most = min(MOST_ROWS, MOST_CELLS // max(len(split.train.inputs), 1))
     book, holdout = sample(split.train, most, settings.seed), sample(split.holdout, MOST_ROWS, settings.seed)
     effort = effort or Effort.suiting(len(book))
     other_way = replace(settings, stratify_protected=not settings.stratify_protected)
-    return Plan(
+    return FoldPlan(
         book,
         holdout,
         effort,

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scorecard.intake.book import Book
+from scorecard.intake.split import sample
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
-from scorecard.table.split import sample
 from scorecard.validate.encoding import Coded
+from scorecard.validate.estimator import BaselineEstimator, Choice, Forecast, TrainingSet, inner_folds
 from scorecard.validate.figures import brief, mean
-from scorecard.validate.learner import Choice, Forecast, Learner, Lesson, inner_folds
 
 SEARCH_ROWS = 4_500
 INNER_FOLDS = 3
@@ -23,29 +23,33 @@ MARGIN = {False: 0.08, True: 0.3}
 
 
 @dataclass(frozen=True)
-class Search:
+class Tuning:
     chosen: Choice
     options: dict[str, tuple]
     tried: int
 
 
-def search(learners: Mapping[str, Learner], settings: Settings, rows: int, book: Book, inner: int) -> dict[str, Search]:
+def search(
+    learners: Mapping[str, BaselineEstimator], settings: Settings, rows: int, book: Book, inner: int
+) -> dict[str, Tuning]:
     """Settings for fits on about `rows` rows, from `inner` of this book's folds, or all where that is cheap."""
     book, tests = sample(book, SEARCH_ROWS, settings.seed), []
     for fit, check in inner_folds(book, settings, INNER_FOLDS) if learners else ():
-        lesson, unseen = Lesson(book.take(fit), settings), book.take(check)
-        tests.append((lesson, unseen, lesson.code(unseen.frame)))
+        training_set, unseen = TrainingSet(book.take(fit), settings), book.take(check)
+        tests.append((training_set, unseen, training_set.code(unseen.frame)))
     return {
-        name: _climb(learner, tests if len(book) <= learner.cheap_rows else tests[:inner], min(rows, learner.most_rows))
+        name: _coordinate_search(
+            learner, tests if len(book) <= learner.cheap_rows else tests[:inner], min(rows, learner.most_rows)
+        )
         for name, learner in learners.items()
     }
 
 
-def _climb(learner: Learner, tests: list[tuple[Lesson, Book, Coded]], rows: int) -> Search:
+def _coordinate_search(learner: BaselineEstimator, tests: list[tuple[TrainingSet, Book, Coded]], rows: int) -> Tuning:
     def score(choice: Choice) -> float:
         found = []
-        for lesson, unseen, coded in tests:
-            figures = brief(unseen, Forecast.of_shares(learner.learn(lesson, choice).shares(coded)))
+        for training_set, unseen, coded in tests:
+            figures = brief(unseen, Forecast.of_shares(learner.learn(training_set, choice).shares(coded)))
             found.append(figures.macro_f1 if unseen.outcome.graded else figures.auc)
         return mean(found)
 
@@ -58,4 +62,4 @@ def _climb(learner: Learner, tests: list[tuple[Lesson, Book, Coded]], rows: int)
     for setting, value in steps:
         if (found := score(chosen | {setting: value})) > best + margin:
             chosen, best = chosen | {setting: value}, found
-    return Search(chosen, options, len(steps) + 1)
+    return Tuning(chosen, options, len(steps) + 1)

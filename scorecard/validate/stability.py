@@ -9,16 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scorecard.intake.book import Book
+from scorecard.intake.split import Rows
 from scorecard.model.card import Card
 from scorecard.model.scorer import Scorer
 from scorecard.model.tree import Tree
-from scorecard.table.book import Book
-from scorecard.table.groups import groups
-from scorecard.table.split import Rows
 from scorecard.validate.attempts import KINDS, Sizes
+from scorecard.validate.estimator import Forecast
 from scorecard.validate.figures import Brief, Lead, Scored, brief, mean
-from scorecard.validate.learner import Forecast
-from scorecard.validate.plan import Plan
+from scorecard.validate.plan import FoldPlan
 from scorecard.words.conditions import statement
 
 SAME_RULE = 0.7
@@ -48,7 +47,7 @@ class RuleRecurrence:
 
 
 @dataclass(frozen=True)
-class Spread:
+class Variation:
     mean: float
     deviation: float
     lowest: float
@@ -59,16 +58,16 @@ class Spread:
 class Stratification:
     stratified: bool  # on the protected columns as well as on the outcome
     group: str  # the smallest group of the first protected column
-    group_share: Spread
-    auc: dict[str, Spread]
-    macro_f1: dict[str, Spread]
+    group_share: Variation
+    auc: dict[str, Variation]
+    macro_f1: dict[str, Variation]
 
 
 def _size(scorer: Scorer) -> int:
     return scorer.n_lines if isinstance(scorer, Card) else len(scorer.rules)  # type: ignore[attr-defined]
 
 
-def by_size(plan: Plan, sizes: Sequence[Sizes], kind: str) -> tuple[Size, ...]:
+def by_size(plan: FoldPlan, sizes: Sequence[Sizes], kind: str) -> tuple[Size, ...]:
     """One point for each budget, less those that the data left as small as the next."""
     budgets = [list(zip(*budget, strict=True)) for budget in zip(*(fold[kind] for fold in sizes), strict=True)]
     scored = {mean([*map(_size, scorers)]): Scored(plan.book, plan.tests, forecasts) for scorers, forecasts in budgets}
@@ -112,17 +111,17 @@ def rule_recurrence(tree: Tree, others: Sequence[Scorer], book: Book) -> tuple[R
     )
 
 
-def _spread(values: Sequence[float]) -> Spread:
+def _spread(values: Sequence[float]) -> Variation:
     found = np.array(values)[~np.isnan(values)]
     if len(found) < 2:
-        return Spread(mean(values), np.nan, np.nan, np.nan)
-    return Spread(float(found.mean()), float(found.std(ddof=1)), float(found.min()), float(found.max()))
+        return Variation(mean(values), np.nan, np.nan, np.nan)
+    return Variation(float(found.mean()), float(found.std(ddof=1)), float(found.min()), float(found.max()))
 
 
 def stratification(
     book: Book, tests: Sequence[Rows], forecasts: Sequence[dict[str, Forecast]], stratified: bool
 ) -> Stratification:
-    column, group = next(iter(groups(book.protected).items()))
+    column, group = next(iter(book.groups.items()))
     counts = group.value_counts()
     smallest = counts[counts > 0].idxmin() if counts.any() else None
     briefs: dict[str, list[Brief]] = {

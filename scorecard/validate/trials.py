@@ -1,63 +1,38 @@
-"""Every fit that validation needs, spread over a few threads.
+"""Every fit that validation needs, spread over a few threads."""
 
-Threads start at once and are safe in any script or notebook. Each job keeps its numerical libraries to one thread, so
-a result does not depend on the number of cores.
-"""
-
-import io
-import os
-import warnings
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, redirect_stderr
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass
 from dataclasses import replace as changed
 from functools import partial
 from typing import Any
 
-import joblib
 from msgspec.structs import replace
-from threadpoolctl import ThreadpoolController
 
+from scorecard.intake.book import Book
+from scorecard.intake.split import Rows
 from scorecard.progress import Progress
 from scorecard.settings.settings import Settings
-from scorecard.table.book import Book
-from scorecard.table.split import Rows
+from scorecard.threads import thread_pool
 from scorecard.validate.attempts import Sizes, Trial, try_baselines, try_both, try_sizes
-from scorecard.validate.learner import Forecast, Learner, bare
-from scorecard.validate.plan import Plan
-from scorecard.validate.search import INNER_FOLDS, Search, search
-
-MOST_THREADS = 4
+from scorecard.validate.estimator import BaselineEstimator, Forecast, bare
+from scorecard.validate.plan import FoldPlan
+from scorecard.validate.search import INNER_FOLDS, Tuning, search
 
 
 @dataclass(frozen=True)
 class Trials:
     folds: list[Trial]
     final: Trial  # fitted on all the plan's rows and tried on the holdout; without the printed card and tree
-    searches: dict[str, Search]  # that set the final fits
+    searches: dict[str, Tuning]  # that set the final fits
     sizes: list[Sizes]
     uncut: list[dict[str, Forecast]]  # in each fold, card and tree without the hand-set cuts; empty with none
     other_way: list[dict[str, Forecast]]  # card and tree in each of the plan's other folds
 
 
-@contextmanager
-def quiet_threads() -> Iterator[ThreadPoolExecutor]:
-    libraries = ThreadpoolController()
-    one_each = partial(libraries.select(user_api="openmp").limit, limits=1)  # OpenMP's limit is a thread's own
-    pool = ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1), initializer=one_each)
-    # A candidate that does not converge simply scores worse, which is all that a user needs to know of it.
-    with libraries.limit(limits=1), warnings.catch_warnings(record=True, action="ignore"):
-        # scikit-learn has joblib count the cores once, which prints a traceback where lscpu or wmic is absent.
-        with redirect_stderr(io.StringIO()):
-            joblib.cpu_count(only_physical_cores=True)
-        try:
-            yield pool
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-
-def run_trials(plan: Plan, learners: Mapping[str, Learner], settings: Settings, progress: Progress) -> Trials:
+def run_trials(
+    plan: FoldPlan, learners: Mapping[str, BaselineEstimator], settings: Settings, progress: Progress
+) -> Trials:
     book = bare(plan.book)
 
     def on(fold: tuple[Rows, Rows], attempt: Callable[[Book, Book, Settings], Any], settings: Settings) -> Any:
@@ -68,7 +43,7 @@ def run_trials(plan: Plan, learners: Mapping[str, Learner], settings: Settings, 
         return {key: changed(attempt, predict=None) for key, attempt in trial.items()}  # frees the fitted models
 
     progress("Tuning the baselines" if learners else "Cross-validating")
-    with quiet_threads() as pool:
+    with thread_pool() as pool:
         # A job waits only for jobs that were queued before it, so the pool cannot lock up.
         tune, searches = partial(search, learners, settings, len(book)), []
         for rows, count in plan.blocks():

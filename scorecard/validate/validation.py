@@ -4,7 +4,7 @@ Cross-validated figures describe the procedure, refitted in each fold. Holdout f
 those of the printed models, which are never rebalanced. The result holds counts and figures, and no applicant's row.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal, cast
@@ -13,28 +13,30 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from scorecard.intake.book import Book
+from scorecard.intake.split import Partition, sample
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.progress import Progress
 from scorecard.settings.settings import Settings
 from scorecard.stats.backtest import BandTest
-from scorecard.table.book import Book
-from scorecard.table.split import Split, sample
+from scorecard.threads import thread_pool
 from scorecard.validate import stability
 from scorecard.validate.attempts import KINDS, Attempt
 from scorecard.validate.balance import MOST_ROWS
 from scorecard.validate.baselines import BASELINES, chosen_baselines
 from scorecard.validate.curves import Curves, Distribution, curves, distribution, grade_tests
+from scorecard.validate.custom import custom_estimators
 from scorecard.validate.encoding import MOST_INPUTS
+from scorecard.validate.estimator import Forecast, Losses, Predict, TrainingSet, bare
 from scorecard.validate.figures import Brief, Figures, Lead, Scored
-from scorecard.validate.learner import Forecast, Lesson, Losses, Predict, bare
 from scorecard.validate.moves import Moves, moves
-from scorecard.validate.own import own_learners
-from scorecard.validate.plan import Effort, Plan, make_plan
-from scorecard.validate.search import SEARCH_ROWS, Search
-from scorecard.validate.trials import Trials, quiet_threads, run_trials
+from scorecard.validate.plan import Effort, FoldPlan, make_plan
+from scorecard.validate.search import SEARCH_ROWS, Tuning
+from scorecard.validate.trials import Trials, run_trials
 from scorecard.validate.verdict import after_overrules, headline, holdout_notices, recommend
 from scorecard.words.findings import Finding, paragraph
 
+BLACK_BOXES = ("knn", "nn")
 LABELS = {"card": "Points card", "tree": "Rulebook"}
 Predictor = Callable[[pd.DataFrame], NDArray[np.float64]]
 
@@ -52,7 +54,7 @@ class ModelFigures:
     holdout: Figures
     folds: tuple[Fold, ...]
     rows: int  # that the model scored on the holdout learnt from
-    search: Search | None
+    search: Tuning | None
     losses: Losses | None
 
 
@@ -67,7 +69,7 @@ class Rebalancing:
 
 @dataclass(frozen=True)
 class Method:
-    split: str
+    split: Finding
     out_of_time: bool
     training_rows: int
     holdout_rows: int
@@ -108,16 +110,20 @@ class Validation:
 
 
 def validate(
-    split: Split,
+    split: Partition,
     models: Mapping[str, Model],
     settings: Settings,
     progress: Progress,
     own: Mapping[str, Any],
     effort: Effort | None = None,
+    offered: Book | None = None,
 ) -> Validation:
-    """`own` names the user's classifiers. `effort` follows the size of the book unless it is given."""
+    """`own` names the user's classifiers. `effort` follows the size of the book unless it is given.
+
+    The review asks whether the black boxes would lean on a proxy that was removed. `offered` is the book that holds it.
+    """
     learners, notices = chosen_baselines(settings.baselines)
-    learners |= own_learners(own)
+    learners |= custom_estimators(own)
     card, tree = cast(CardModel, models["card"]), cast(TreeModel, models["tree"])
     scorers, plan = {"card": card.scorer, "tree": tree.scorer}, make_plan(split, settings, effort)
     trials = run_trials(plan, learners, settings, progress)
@@ -147,23 +153,21 @@ def validate(
         stratification=_both_ways(plan, trials, settings.stratify_protected),
         hand_cut=plan.hand_cut,
         hand_cut_cost={kind: _hand_cut_cost(plan, trials, kind) for kind in KINDS if trials.uncut},
-        predictors={name: partial(_merit, cast(Predict, reported[name].predict)) for name in learners},
+        predictors=_black_boxes(reported, trials, offered, len(plan.book), settings),
     )
 
 
-def refit_predictors(
-    validation: Validation, book: Book, settings: Settings, names: Iterable[str] = ("knn", "nn")
+def _black_boxes(
+    reported: Mapping[str, Attempt], trials: Trials, offered: Book | None, rows: int, settings: Settings
 ) -> dict[str, Predictor]:
-    """Those of these baselines that were validated, fitted on another book with the settings already chosen."""
-    searches = {
-        name: search for name in names if name in validation.models and (search := validation.models[name].search)
-    }
-    if not searches:
-        return {}
-    with quiet_threads():
-        lesson = Lesson(sample(bare(book), validation.method.validated_rows, settings.seed), settings)
-        fits = {name: BASELINES[name].learn(lesson, search.chosen) for name, search in searches.items()}
-    return {name: partial(_merit, lesson.predictor(fitted)) for name, fitted in fits.items()}
+    """As validated or, given `offered`, fitted on that book with the settings already chosen."""
+    names = [name for name in BLACK_BOXES if name in reported]
+    if offered is None or not names:
+        return {name: partial(_merit, cast(Predict, reported[name].predict)) for name in names}
+    with thread_pool():
+        training_set = TrainingSet(sample(bare(offered), rows, settings.seed), settings)
+        fits = {name: BASELINES[name].learn(training_set, trials.searches[name].chosen) for name in names}
+    return {name: partial(_merit, training_set.predictor(fitted)) for name, fitted in fits.items()}
 
 
 def _merit(predict: Predict, frame: pd.DataFrame) -> NDArray[np.float64]:
@@ -183,7 +187,7 @@ def _rivals(figures: dict[str, ModelFigures], balance: dict[str, Rebalancing]) -
 
 
 def _compare(
-    plan: Plan, trials: Trials, ways: dict[str, bool], labels: dict[str, str]
+    plan: FoldPlan, trials: Trials, ways: dict[str, bool], labels: dict[str, str]
 ) -> tuple[dict[str, ModelFigures], dict[str, Rebalancing]]:
     """`ways` says for each model whether to report it rebalanced."""
     folded = {key: Scored(plan.book, plan.tests, [fold[key].forecast for fold in trials.folds]) for key in trials.final}
@@ -203,7 +207,7 @@ def _compare(
     return models, balance
 
 
-def _both_ways(plan: Plan, trials: Trials, stratified: bool) -> tuple[stability.Stratification, ...]:
+def _both_ways(plan: FoldPlan, trials: Trials, stratified: bool) -> tuple[stability.Stratification, ...]:
     if not plan.other_folds:
         return ()
     used = [{kind: fold[kind, False].forecast for kind in KINDS} for fold in trials.folds]
@@ -214,12 +218,12 @@ def _both_ways(plan: Plan, trials: Trials, stratified: bool) -> tuple[stability.
     )
 
 
-def _hand_cut_cost(plan: Plan, trials: Trials, kind: str) -> Lead:
+def _hand_cut_cost(plan: FoldPlan, trials: Trials, kind: str) -> Lead:
     free = Scored(plan.book, plan.tests, [fold[kind] for fold in trials.uncut])
     return free.lead_over(Scored(plan.book, plan.tests, [fold[kind, False].forecast for fold in trials.folds]))
 
 
-def _method(split: Split, plan: Plan, settings: Settings) -> Method:
+def _method(split: Partition, plan: FoldPlan, settings: Settings) -> Method:
     most = MOST_ROWS.get(settings.balance)
     return Method(
         split=split.method,

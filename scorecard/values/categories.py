@@ -51,3 +51,12 @@ def plain_key(text: str) -> str:
     """What a label has in common with the ways that programs rewrite it."""
     text = loose_key(text)
     return "".join(whole.groups()) if len(text) < 40 and (whole := _WHOLE.fullmatch(text)) else _TRUTH.get(text, text)
+
+
+def level_rows(cells: pd.Series) -> dict[str, int]:
+    """The rows of each category that has any, the commonest first; nothing for a number column."""
+    if not isinstance(cells.dtype, pd.CategoricalDtype):
+        return {}
+    rows = np.bincount(cells.cat.codes.to_numpy(np.intp) + 1, minlength=len(cells.cat.categories) + 1)[1:]
+    order = np.argsort(-rows, kind="stable")[: np.count_nonzero(rows)]
+    return dict(zip(cells.cat.categories[order].tolist(), rows[order].tolist(), strict=True))

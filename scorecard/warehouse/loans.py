@@ -5,11 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from scorecard.io.read import open_table, read
+from scorecard.io.sheet import Sheet
 from scorecard.settings.settings import Settings
-from scorecard.table.read import open_table, read
-from scorecard.table.sheet import Sheet
-from scorecard.warehouse.size import lies_elsewhere
+from scorecard.warehouse.place import lies_elsewhere
 from scorecard.warehouse.strata import sample_parts
+from scorecard.words.findings import Finding
 
 
 def read_loans(data: Any, settings: Settings) -> tuple[Sheet, Settings]:
@@ -29,7 +30,5 @@ def read_loans(data: Any, settings: Settings) -> tuple[Sheet, Settings]:
 
 
 def _noted(sheet: Sheet, sample: pd.DataFrame, total: int) -> Sheet:
-    notice = (
-        f"A stratified sample of {len(sample):,} of the {total:,} rows was drawn, and weighted to stand for them all."
-    )
+    notice = Finding("read.sample", rows=len(sample), total=total)
     return replace(sheet, notices=(notice,) * (len(sample) < total) + sheet.notices)

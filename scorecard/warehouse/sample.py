@@ -8,8 +8,8 @@ from sqlglot import exp
 from sqlglot.expressions import Expr
 
 from scorecard.export.engines import call, case, cast, engine
-from scorecard.metrics import even_rates
 from scorecard.settings.settings import Settings
+from scorecard.stats.sampling import even_rates
 from scorecard.warehouse.sources import Source
 from scorecard.warehouse.strata import MOST_STRATA, no_outcome, weighted
 

@@ -109,4 +109,6 @@ class SparkFrame(Source):
 @contextmanager
 def opened(data: Any) -> Iterator[Source]:
     """The source for whatever `lies_elsewhere`."""
+    if not isinstance(data, Source) and not hasattr(type(data), "sparkSession"):
+        raise InputError(f"The data must be a path, a pandas or Spark DataFrame or a Table, not {type(data).__name__}.")
     yield data if isinstance(data, Source) else SparkFrame(data)

@@ -13,9 +13,9 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from scorecard.errors import InputError
-from scorecard.metrics import even_rates
+from scorecard.io.parts import Parts, joined
 from scorecard.settings.settings import Settings
-from scorecard.table.parts import Parts, joined
+from scorecard.stats.sampling import even_rates
 from scorecard.values.names import find_column
 from scorecard.values.numbers import to_numbers
 from scorecard.values.text import to_text

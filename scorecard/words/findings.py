@@ -1,11 +1,12 @@
 """What a stage found, as a code and its figures. This is the one place where findings become sentences.
 
-The wording is in `templates/locale/<language>/findings.po`, where each code is a message id. A `count` among the
+The wording is in `templates/locale/<language>/*.po`, where each code is a message id. A `count` among the
 details chooses the plural form. Beside Python's own formats, a field may ask for `and` or `or` (a short list of names),
-`quoted`, `commas` or `spaced` (other lists), or `group` (a protected column and one of its groups).
+`quoted`, `commas`, `semicolons` or `spaced` (other lists), or `group` (a protected column and one of its groups).
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from string import Formatter
 from typing import Any
 
@@ -24,7 +25,7 @@ class Finding:
         text = catalogue.ngettext(self.code, self.code, self.details.get("count", 1))
         text = catalogue.gettext(self.code) if text == self.code else text
         if text == self.code:
-            raise LookupError(f"findings.po has no wording for {self.code!r}")
+            raise LookupError(f"No catalogue has a wording for {self.code!r}")
         return _Fields(language).format(text, **self.details)
 
     def __str__(self) -> str:
@@ -45,16 +46,23 @@ def paragraph(findings: Iterable[Finding | None]) -> Finding:
     return Finding("paragraph", sentences=tuple(filter(None, findings)))
 
 
+_LISTS: dict[str, Callable[[list[str]], str]] = {
+    "and": joined,
+    "or": partial(joined, word="or"),
+    "quoted": partial(listed, most=6),
+    "commas": ", ".join,
+    "semicolons": "; ".join,
+    "spaced": " ".join,
+}
+
+
 class _Fields(Formatter):
     def __init__(self, language: str) -> None:
         self.language = language
 
     def format_field(self, value: Any, spec: str) -> str:
-        if spec in ("and", "or", "quoted", "spaced", "commas"):
-            parts = [self.format_field(part, "") for part in value]
-            if spec in ("and", "or"):
-                return joined(parts, spec)
-            return listed(parts, 6) if spec == "quoted" else (" " if spec == "spaced" else ", ").join(parts)
+        if spec in _LISTS:
+            return _LISTS[spec]([self.format_field(part, "") for part in value])
         if spec == "group":
             return group_name(*value)
         if isinstance(value, Finding):

@@ -17,7 +17,7 @@ FLOAT_DIGITS = 400  # enough to write any float64 without an exponent
 
 @cache
 def translations(language: str) -> Translations:
-    """All of a language's catalogues as one. English has none."""
+    """All of a language's catalogues as one. English has those of the findings only."""
     merged = Translations()
     for path in sorted((bundled("templates") / "locale" / language).glob("*.po")):
         compiled = BytesIO()

@@ -1,10 +1,8 @@
-// Applies the model's JSON as `score` does: a knock-out declines, an unknown value refers, then the score or rule decides.
-// A range holds its low end and not its high end, and never a special code. Only a knock-out reads an unknown number as given.
+// Runs the model's program, the same steps that the SQL, PMML, DMN and workbook exports print, and shows the working.
 const byId = (id) => document.getElementById(id);
 const model = JSON.parse(byId("model").textContent);
 const words = JSON.parse(byId("words").textContent);
 const fields = model.inputs.map((input, at) => byId(`value-${at}`));
-const MOST_REASONS = 4;
 
 // Thousands are grouped in threes or not at all, so that the other language's decimal mark is refused, not dropped.
 const NUMBER = new RegExp(
@@ -18,76 +16,46 @@ function readNumber(text, unit) {
   return Number(plain.replaceAll(model.group, "").replace(/\s/g, "").replace(model.decimal, "."));
 }
 
+// A blank is null, and a number that cannot be read is NaN.
 function read(input, text) {
-  if (input.kind === "category" && text) {
-    const known = input.levels.includes(text);
-    return { state: known ? "level" : "unseen", value: text, known };
+  if (input.kind === "category") return text ? text.trim().toLowerCase() : null;
+  return text.trim() ? readNumber(text.trim(), input.unit) : null;
+}
+
+const TESTS = {
+  missing: (value) => value === null,
+  unreadable: (value) => !Number.isFinite(value),
+  fraction: (value) => !Number.isInteger(value),
+  in: (value, values) => values.includes(value),
+  "<": (value, [end]) => value < end,
+  "<=": (value, [end]) => value <= end,
+  ">": (value, [end]) => value > end,
+  ">=": (value, [end]) => value >= end,
+};
+
+// Each step's value by its name, and the positions of its rows that hold.
+function run(given) {
+  const values = Object.fromEntries(model.inputs.map((input, at) => [input.value, given[at]]));
+  const hits = {};
+  const holds = ({ tests }) => tests.every((test) => TESTS[test.operator](values[test.step], test.values));
+  for (const { kind, name, rows, parts, ...step } of model.steps) {
+    hits[name] = rows?.flatMap((row, at) => (holds(row) ? [at] : []));
+    if (kind === "DecisionTable") values[name] = rows[hits[name][0]].then;
+    if (kind === "Sum") values[name] = parts.reduce((sum, part) => sum + values[part], step.start);
+    if (kind === "Logistic") values[name] = 1 / (1 + Math.exp((values[step.score] - step.even) / step.factor));
+    if (kind === "Join") values[name] = parts.map((part) => values[part]).join("").slice(2) || null;
+    if (kind === "Picks") values[name] = hits[name].slice(0, step.names.length).map((at) => rows[at].then);
   }
-  if (!text.trim()) return { state: "blank", known: input.blank_seen };
-  const value = readNumber(text.trim(), input.unit);
-  if (!Number.isFinite(value)) return { state: "unreadable", known: false };
-  const special = input.specials.find(({ code }) => code === value);
-  if (special) return { state: "special", value, known: special.seen };
-  const state = numberState(input, value);
-  return { state, value, known: state === "range" };
+  return { values, hits };
 }
 
-function numberState({ numbers_seen, valid, is_count }, value) {
-  if (!numbers_seen) return "amount";
-  if (valid && (value < valid[0] || value > valid[1])) return "outside";
-  return is_count && !Number.isInteger(value) ? "fraction" : "range";
-}
-
-function holds(when, { state, value, known }, asGiven) {
-  if (when.unknown && !known) return true;
-  if (state === "blank") return Boolean(when.blank);
-  if (state === "special") return (when.codes ?? []).includes(value);
-  if (typeof value !== "number") return (when.levels ?? []).includes(value);
-  return (known || asGiven) && Boolean(when.range) && (when.range.low ?? -Infinity) <= value && value < (when.range.high ?? Infinity);
-}
-
-function byCard(meets) {
-  const lines = model.characteristics.map((part) => part.findIndex((line) => meets(line.when)));
-  const points = lines.map((line, part) => model.characteristics[part][line].points);
-  const score = points.reduce((sum, more) => sum + more, model.base);
-  const decision = score >= model.cutoffs.approve_from ? "approve" : score >= model.cutoffs.refer_from ? "refer" : "decline";
-  const grade = model.grades.findIndex(({ from_score }) => score >= (from_score ?? -Infinity));
-  return {
-    number: score,
-    decision,
-    grade: model.grades[grade].name,
-    risk: 1 / (1 + Math.exp((score - model.scale.even) / model.scale.factor)),
-    points,
-    lit: [...lines.map((line, part) => `line-${part}-${line}`), `grade-${grade}`],
-    deciding: [`band-${decision}`],
-  };
-}
-
-function byRule(meets) {
-  const number = model.rules.findIndex((rule) => rule.when.every(meets)) + 1;
-  return { ...model.rules[number - 1], number, lit: [`rule-${number}`, `leaf-${number}`], deciding: [] };
-}
-
-function decide(cells) {
-  const cellOf = (when) => cells[model.inputs.findIndex(({ name }) => name === when.column)];
-  const meets = (when) => holds(when, cellOf(when), false);
-  const merit = model.rules ? byRule(meets) : byCard(meets);
-  const knockOuts = model.knock_outs.filter(({ when }) => when.every((part) => holds(part, cellOf(part), true)));
-  const unknown = model.inputs.filter((input, at) => !cells[at].known);
-  const met = model.reasons.filter(({ rule, when }) => (rule ?? merit.number) === merit.number && when.every(meets));
-  const first = met.filter(({ reserve }) => !reserve);
-  const reasons = [
-    ...knockOuts.map(({ reason }) => reason),
-    ...(knockOuts.length ? [] : unknown.map((input) => input.unknown_reason)),
-    ...(unknown.length || merit.decision === "approve" ? [] : (first.length ? first : met).map(({ text }) => text)),
-  ];
-  const overriding = knockOuts.map((knockOut) => `knock-out-${model.knock_outs.indexOf(knockOut)}`);
-  return {
-    ...merit,
-    decision: knockOuts.length ? "decline" : unknown.length ? "refer" : merit.decision,
-    reasons: reasons.slice(0, MOST_REASONS),
-    lit: [...merit.lit, ...(knockOuts.length ? overriding : unknown.length ? ["unknown"] : merit.deciding)],
-  };
+// The ids of the printed lines, rule, grade and cut-off that apply.
+function applying({ values, hits }) {
+  const knockOuts = hits.reason_list.filter((at) => at < model.knock_outs).map((at) => `knock-out-${at}`);
+  const overriding = knockOuts.length ? knockOuts : values.flags ? ["unknown"] : null;
+  if ("rule" in values) return [`rule-${values.rule}`, `leaf-${values.rule}`, ...(overriding ?? [])];
+  const lines = model.inputs.flatMap(({ points }, part) => (points in hits ? [`line-${part}-${hits[points][0]}`] : []));
+  return [...lines, `grade-${hits.grade[0]}`, ...(overriding ?? [`band-${values.decision}`])];
 }
 
 const write = (number, options) => number.toLocaleString(model.language, options).replace("-", "−");
@@ -106,30 +74,33 @@ function reading(cell, text) {
   return /^\D*[1-9]\d{0,2}[.,]\d{3}\D*$/.test(text) ? words.fraction : "";
 }
 
-function show(cells, answer) {
+function show(cells, ran) {
+  const answer = ran.values;
   const listed = (title, items) => (items.length ? `${title}: ${items.join("; ")}` : "");
   const items = model.inputs.map(({ label }, at) => ({ label, ...cells[at] }));
   const flags = items.filter(({ known }) => !known).map(({ label, state }) => `${label} (${words.states[state]})`);
   const blanks = items.filter(({ known, state }) => known && state === "blank").map(({ label }) => label);
   byId("result-decision").className = `tag ${answer.decision}`;
   byId("result-decision").textContent = words.decisions[answer.decision];
-  byId("result-number").textContent = write(answer.number);
+  byId("result-number").textContent = write(answer.score ?? answer.rule);
   byId("result-grade").textContent = answer.grade;
-  byId("result-risk").textContent = write(answer.risk, { style: "percent", minimumFractionDigits: 2 });
-  byId("result-reasons").replaceChildren(...answer.reasons.map((textContent) => Object.assign(document.createElement("li"), { textContent })));
+  byId("result-risk").textContent = write(answer.probability_bad, { style: "percent", minimumFractionDigits: 2 });
+  byId("result-reasons").replaceChildren(...answer.reason_list.map((textContent) => Object.assign(document.createElement("li"), { textContent })));
   byId("result-flags").textContent = listed(words.unknown, flags);
   byId("result-blanks").textContent = listed(words.blanks, blanks);
-  for (const id of answer.lit) byId(id).classList.add("lit");
-  if (model.rules) {
-    byId("result-link").hash = `rule-${answer.number}`;
+  for (const id of applying(ran)) byId(id).classList.add("lit");
+  if ("rule" in answer) {
+    byId("result-link").hash = `rule-${answer.rule}`;
   } else {
-    answer.points.forEach((points, part) => (byId(`points-${part}`).textContent = write(points)));
-    byId("total").textContent = write(answer.number);
+    model.inputs.forEach(({ points }, part) => points in answer && (byId(`points-${part}`).textContent = write(answer[points])));
+    byId("total").textContent = write(answer.score);
   }
 }
 
 function update(started = true) {
-  const cells = model.inputs.map((input, at) => read(input, started ? fields[at].value : ""));
+  const given = model.inputs.map((input, at) => read(input, started ? fields[at].value : ""));
+  const ran = run(given);
+  const cells = model.inputs.map((input, at) => ({ ...input.bands[ran.hits[input.band][0]], value: given[at] }));
   for (const lit of document.querySelectorAll(".lit")) lit.classList.remove("lit");
   for (const box of document.querySelectorAll(".box[id]")) box.textContent = "";
   cells.forEach((cell, at) => {
@@ -138,7 +109,7 @@ function update(started = true) {
   });
   byId("prompt").hidden = started;
   byId("result").hidden = !started;
-  if (started) show(cells, decide(cells));
+  if (started) show(cells, ran);
 }
 
 const form = document.querySelector("#calculator form");

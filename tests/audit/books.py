@@ -4,13 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from scorecard.audit.removal import remove_proxies
-from scorecard.audit.review import review
-from scorecard.learn.fit import fit_both
-from scorecard.policy.decide import make_model
+from scorecard.audit.review import Printed, find_alternatives, review
+from scorecard.intake.split import split
+from scorecard.pipeline import fit_without_proxies
+from scorecard.screen.screen import Screening
 from scorecard.settings.load import load_settings
-from scorecard.table.screen import Screening
-from scorecard.table.split import split
 from tests.support.books import make_book
 
 
@@ -35,11 +33,7 @@ def book_of(frame, protected=("sex",), **rest):
 
 def removal_of(book, **options):
     settings = load_settings(**{"protected": list(book.protected), "approval_rate": 0.7} | options)
-
-    def fit(book):
-        return {model.kind: model for model in (make_model(s, book, settings) for s in fit_both(book, settings))}
-
-    return remove_proxies(book, settings, fit), settings
+    return fit_without_proxies(book, settings), settings
 
 
 def reviewed(book, predictors=None, search=False, **options):
@@ -47,5 +41,13 @@ def reviewed(book, predictors=None, search=False, **options):
     parts = split(book, load_settings())
     options["audit"] = {"alternatives": search} | options.get("audit", {})
     removal, settings = removal_of(parts.train, **options)
-    found = review(parts, removal.models, removal, Screening(), predictors or {}, settings)
+    found, _ = review_of(removal, parts.holdout, predictors)
     return found, removal, parts.holdout, settings
+
+
+def review_of(removal, holdout, predictors=None):
+    """The review, and the alternatives by file name."""
+    log, kept = find_alternatives(removal, removal.models, Screening())
+    pairs = {file: (model, removal.models[model.kind]) for file, model in kept.items()}
+    printed = Printed(removal.models, removal.auditor)
+    return review(printed, holdout, removal, Screening(), predictors or {}, log, pairs), kept

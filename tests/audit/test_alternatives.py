@@ -5,11 +5,10 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from scorecard.audit.candidates import STRENGTHS, Candidate
-from scorecard.audit.review import review
 from scorecard.audit.search import expected_losses
-from scorecard.table.screen import Screening
-from scorecard.table.split import Split
-from tests.audit.books import book_of, loans, numeric, reviewed
+from scorecard.intake.split import split
+from scorecard.settings.load import load_settings
+from tests.audit.books import book_of, loans, numeric, removal_of, review_of, reviewed
 
 
 def more_inputs(random, woman):
@@ -19,14 +18,16 @@ def more_inputs(random, woman):
 @pytest.fixture(scope="module")
 def searched():
     book = book_of(loans(8000, plant=more_inputs))
-    return reviewed(book, search=True, allow="planted", audit={"auc_losses": [0.02, 0.08]})
+    parts = split(book, load_settings())
+    removal, _ = removal_of(parts.train, allow="planted", audit={"auc_losses": [0.02, 0.08]})
+    return *review_of(removal, parts.holdout), removal, parts.holdout
 
 
 def test_an_alternative_narrows_the_gap_at_the_same_approval_rate(searched):
-    found, removal, holdout, _ = searched
-    assert {alternative.kind for alternative in found.alternatives} >= {"card"}
-    for alternative in found.alternatives:
-        model, main = found.alternative_models[alternative.file], removal.models[alternative.kind]
+    found, kept, removal, holdout = searched
+    assert {alternative.kind for alternative in found.history.alternatives} >= {"card"}
+    for alternative in found.history.alternatives:
+        model, main = kept[alternative.file], removal.models[alternative.kind]
         rates = (model.score(holdout.frame).decision == "approve").groupby(holdout.protected.sex).mean()
         assert alternative.approval_ratio == pytest.approx(rates.min() / rates.max())
         assert alternative.approval_ratio > found.audit["sex"][alternative.kind].approval_ratio
@@ -36,18 +37,18 @@ def test_an_alternative_narrows_the_gap_at_the_same_approval_rate(searched):
 
 
 def test_no_alternative_holds_a_proxy_even_one_allowed_in_the_main_model(searched):
-    found = searched[0]
+    found, kept, *_ = searched
     assert (found.proxies, "proxy" in found.verdicts) == (("planted",), True)
-    for alternative in found.alternatives:
-        assert {i.name for i in found.alternative_models[alternative.file].inputs} <= {"income", "debt", "noise"}
+    for alternative in found.history.alternatives:
+        assert {i.name for i in kept[alternative.file].inputs} <= {"income", "debt", "noise"}
         assert "proxy" not in alternative.review.verdicts
 
 
 def test_every_candidate_is_logged_with_its_fate(searched):
-    found = searched[0]
-    candidates = found.search.candidates
-    assert [c.file for c in candidates if c.fate.code == "candidate.kept" and c.file in found.alternative_models]
-    assert {c.file for c in candidates} - {None} == set(found.alternative_models)
+    found, kept, *_ = searched
+    candidates = found.history.search.candidates
+    assert [c.file for c in candidates if c.fate.code == "candidate.kept" and c.file in kept]
+    assert {c.file for c in candidates} - {None} == set(kept)
     for kind in ("card", "tree"):
         plain, *others = (c for c in candidates if c.kind == kind)
         assert (plain.strength, plain.dropped) == (0, ())
@@ -57,16 +58,16 @@ def test_every_candidate_is_logged_with_its_fate(searched):
 
 
 def test_the_holdout_has_no_say_in_verdicts_or_alternatives(searched):
-    found, removal, holdout, settings = searched
+    found, kept, removal, holdout = searched
     shuffled = np.random.default_rng(0).permutation(len(holdout))
     other = replace(holdout, levels=holdout.levels[shuffled], protected=holdout.take(shuffled[::-1]).protected)
-    again = review(Split(removal.book, other, ""), removal.models, removal, Screening(), {}, settings)
-    assert (again.search, again.alternative_models) == (found.search, found.alternative_models)
+    again, kept_again = review_of(removal, other)
+    assert (again.history.search, kept_again) == (found.history.search, kept)
     assert again.verdicts == found.verdicts
 
 
 def test_a_small_book_says_why_there_was_no_search():
-    assert "no two groups have 100" in str(reviewed(book_of(loans(200)), search=True)[0].search.skipped)
+    assert "no two groups have 100" in str(reviewed(book_of(loans(200)), search=True)[0].history.search.skipped)
 
 
 def test_one_lucky_or_unlucky_fit_barely_moves_what_a_penalty_is_expected_to_cost():
@@ -82,5 +83,5 @@ def test_what_may_be_a_proxy_is_named_in_the_headline_and_held_by_no_alternative
     reviews = (reviewed(book_of(loans(900, seed, numeric)), search=True)[0] for seed in range(20))
     found = next(r for r in reviews if any(f.suspect for f in r.audit["sex"]["card"].examination.findings[:1]))
     assert "suggests, but does not show, that planted is a proxy" in str(found.headline)
-    assert "planted" in found.search.barred and "planted" not in found.proxies
-    assert all("planted" not in {i.name for i in model.inputs} for model in found.alternative_models.values())
+    assert "planted" in found.history.search.barred and "planted" not in found.proxies
+    assert all("planted" not in offer.review.labels for offer in found.history.alternatives)

@@ -16,7 +16,7 @@ from tests.support.needs import need_module
 
 
 def page_of(found, removal, settings):
-    return review_pages(Site(), found, removal.models, settings)["review.html"]
+    return review_pages(Site(), found, removal.models, {}, settings)["review.html"]
 
 
 @pytest.fixture(scope="module")

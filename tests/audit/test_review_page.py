@@ -33,14 +33,14 @@ def test_the_demos_planted_proxy_is_named_and_its_honest_input_is_not(demo, demo
 
 
 def test_the_black_boxes_are_seen_to_lean_on_the_removed_proxy(demo):
-    boxes = demo.review.black_boxes["sex"]
+    boxes = demo.review.history.black_boxes["sex"]
     assert set(boxes) == {"knn", "nn"}
     assert all(box.inputs["shopping_category"].low * box.inputs["shopping_category"].high > 0 for box in boxes.values())
 
 
 def test_each_alternative_is_a_model_with_pages_whose_links_work(demo, demo_folder):
-    assert demo.review.alternatives
-    for alternative in demo.review.alternatives:
+    assert demo.review.history.alternatives
+    for alternative in demo.review.history.alternatives:
         model = scorecard.load(demo_folder / alternative.file)
         assert (model.id_column, model.provenance) == (demo.card.id_column, demo.card.provenance)
         assert model.policy.knock_outs == demo.card.policy.knock_outs
@@ -58,7 +58,9 @@ def test_the_page_claims_no_compliance_and_shows_no_applicant(page):
 
 
 def test_the_rules_are_those_of_the_jurisdiction(demo, page):
-    european = review_pages(Site(), demo.review, demo.models, replace(demo.settings, jurisdiction="eu"))["review.html"]
+    european = review_pages(
+        Site(), demo.review, demo.models, demo.alternatives, replace(demo.settings, jurisdiction="eu")
+    )["review.html"]
     assert ("12 CFR" in page, "AI Act" in page) == (True, False)
     assert ("12 CFR" in european, "AI Act" in european) == (False, True)
 

@@ -3,10 +3,8 @@ import pandas as pd
 import pytest
 
 from scorecard.audit.attribution import _shap, black_box_values
-from scorecard.audit.cohort import Cohort
 from scorecard.audit.explanation import black_box, waterfalls
 from scorecard.audit.reading import read
-from scorecard.settings.settings import Settings
 from tests.audit.books import book_of, loans, numeric
 from tests.support.random_models import random_applicants, random_model
 
@@ -67,21 +65,21 @@ def test_a_black_box_gets_shap_values_for_every_row_at_once():
 
 def test_a_black_box_is_seen_to_lean_on_a_proxy_in_bounded_repeatable_work():
     frame = loans(5000, plant=numeric).assign(**{f"idle_{n}": 1.0 * np.arange(5000) for n in range(20)})
-    cohort, asked = Cohort.of(book_of(frame), Settings()), []
+    book, asked = book_of(frame), []
 
     def predict(frame):
         asked.append(len(frame))
         return (frame.debt - frame.planted).to_numpy()
 
-    members = cohort.members("sex")
+    members = book.members("sex")
     sides, columns = (
         {name: members[name] for name in ("female", "male")},
-        ["planted", *cohort.frame.columns.drop("planted")],
+        ["planted", *book.frame.columns.drop("planted")],
     )
     state = np.random.get_state()[1].copy()  # noqa: NPY002
-    box = black_box(predict, cohort, sides, columns, seed=0)
+    box = black_box(predict, book, sides, columns, seed=0)
     assert sum(asked) < 11_000
-    assert box == black_box(predict, cohort, sides, columns, seed=0)
+    assert box == black_box(predict, book, sides, columns, seed=0)
     assert (np.random.get_state()[1] == state).all()  # noqa: NPY002
     assert box.inputs["planted"].low < -1.8 / np.std(predict(frame)) < box.inputs["planted"].high
     assert box.inputs["income"].value == box.rest.value == 0

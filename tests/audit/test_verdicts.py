@@ -7,11 +7,9 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from scorecard.audit.cohort import Cohort
+from scorecard.audit.auditor import Auditor
 from scorecard.audit.findings import deciding
 from scorecard.audit.questions import Predicting, Revealing
-from scorecard.audit.removal import Bench
-from scorecard.settings.settings import Settings
 from scorecard.words.findings import Finding
 from tests.audit.books import book_of, loans, numeric, removal_of
 from tests.support.books import make_book
@@ -32,7 +30,7 @@ def two_columns(random, woman):
 
 
 def verdicts(removal, kind="card"):
-    return removal.bench.examine(removal.models[kind])["sex"].verdicts
+    return removal.auditor.examine(removal.models[kind])["sex"].verdicts
 
 
 @pytest.mark.parametrize("plant", [numeric, categorical, blankness])
@@ -81,8 +79,8 @@ def test_an_honest_input_is_no_proxy_at_any_size(rows, seed):
 @pytest.mark.parametrize("rows", [50, 150, 500])
 def test_too_few_rows_never_clear_a_strong_input_and_say_how_many_would(rows):
     removal, settings = removal_of(book_of(loans(2000)))
-    bench = Bench(Cohort.of(book_of(loans(rows, seed=3)), settings), settings, fitted=False)
-    found = bench.examine(removal.models["card"])["sex"]
+    auditor = Auditor(book_of(loans(rows, seed=3)), settings, fitted=False)
+    found = auditor.examine(removal.models["card"])["sex"]
     assert set(found.verdicts) == {"income", "debt"}
     assert "clear" not in found.verdicts.values()
     needed = [f.rows_needed for f in found.findings if f.verdict == "inconclusive"] or [found.rows_needed]
@@ -91,7 +89,7 @@ def test_too_few_rows_never_clear_a_strong_input_and_say_how_many_would(rows):
 
 def test_the_rows_asked_for_do_settle_a_neutral_input():
     small, _ = removal_of(book_of(loans(600)))
-    findings = small.bench.examine(small.models["card"])["sex"].findings
+    findings = small.auditor.examine(small.models["card"])["sex"].findings
     (needed,) = [f.rows_needed for f in findings if f.term.columns == ("debt",)]
     assert verdicts(removal_of(book_of(loans(needed, seed=1)))[0])["debt"] == "clear"
 
@@ -112,7 +110,7 @@ def test_a_proxy_is_found_for_ordered_grades():
 
 def test_a_sample_keeps_a_small_group_whole_and_weighs_back_to_the_book():
     frame = loans(20_000).assign(sex=np.where(np.arange(20_000) < 500, "female", "male"))
-    sampled = Cohort.of(book_of(frame), Settings()).sampled(2000, seed=0)
+    sampled = book_of(frame).sampled(2000, seed=0)
     assert sampled.members("sex")["female"].sum() == 500
     assert len(sampled) < 2700
     assert sampled.weights.sum() == pytest.approx(20_000, rel=0.06)
@@ -121,7 +119,7 @@ def test_a_sample_keeps_a_small_group_whole_and_weighs_back_to_the_book():
 def test_revealing_agrees_with_the_auc_of_the_column_and_does_not_flatter_many_categories():
     frame = loans(6000, plant=numeric).assign(branch=np.random.default_rng(2).integers(900, size=6000).astype(str))
     woman = (frame.sex == "female").to_numpy()
-    revealing = Revealing(Cohort.of(book_of(frame), Settings()), woman, ~woman, seed=0)
+    revealing = Revealing(book_of(frame), woman, ~woman, seed=0)
     assert revealing.columns("planted") == pytest.approx(roc_auc_score(woman, frame.planted), abs=0.01)
     assert revealing.columns("branch") == pytest.approx(0.5, abs=0.025)
     assert revealing.together(["planted", "income", "branch"]) > revealing.columns("planted") + 0.005
@@ -131,8 +129,8 @@ def test_the_effect_left_agrees_with_two_full_logistic_regressions():
     frame = loans(20_000, plant=numeric, sex_effect=0.6)
     woman, terms = (frame.sex == "female").to_numpy(), frame[["income", "debt", "planted"]].to_numpy() * [1, -1, -1]
     plain, held = (LogisticRegression(C=1e6).fit(x, 1 - frame.bad) for x in (terms, np.c_[terms, woman]))
-    cohort = Cohort.of(book_of(frame), Settings())
-    effects = Predicting(cohort, plain.decision_function(terms), woman, ~woman).effects(terms, [0, 0, 0])
+    book = book_of(frame)
+    effects = Predicting(book, plain.decision_function(terms), woman, ~woman).effects(terms, [0, 0, 0])
     assert [e.left.value for e in effects] == pytest.approx(held.coef_[0, :3] / plain.coef_[0], abs=0.03)
 
 
@@ -151,7 +149,7 @@ def test_a_knock_out_on_a_column_that_the_score_ignores_is_tested_too():
 
 def test_what_may_be_a_proxy_is_not_hidden_by_another_models_review():
     removal, _ = removal_of(book_of(loans(3000)))
-    honest = deciding([], removal.bench.examine(removal.models["card"])["sex"].findings)["income"]
+    honest = deciding([], removal.auditor.examine(removal.models["card"])["sex"].findings)["income"]
     unsure = replace(honest, verdict="inconclusive")
     suspect = replace(unsure, suspect=True)
     assert deciding(["income", "debt"], [unsure, honest]) == {"income": honest, "debt": None}
@@ -167,7 +165,7 @@ def test_an_honest_input_is_not_blamed_for_those_that_a_short_tree_leaves_out(se
     bad = random.random(len(woman)) < expit(-2.5 - 0.4 * frame.sum(axis=1))
     removal, _ = removal_of(book_of(frame.assign(sex=np.where(woman, "female", "male"), bad=1 * bad)), max_rules=2)
     assert removal.proxies == ()
-    found = removal.bench.examine(removal.models["tree"])["sex"].findings
+    found = removal.auditor.examine(removal.models["tree"])["sex"].findings
     assert [f.left.value for f in found if f.term.kind == "input"] == [pytest.approx(1, abs=0.3)]
 
 
@@ -180,6 +178,6 @@ def test_the_chance_in_many_categories_does_not_pass_for_an_effect_of_their_own(
     shares = []
     for seed in range(12):
         removal, _ = removal_of(book_of(loans(4000, seed, shops)))
-        found = removal.bench.examine(removal.first["card"])["sex"].findings
+        found = removal.auditor.examine(removal.first["card"])["sex"].findings
         shares += [f.left.value for f in found if f.term.columns == ("planted",) and f.left]
     assert np.median(shares) == pytest.approx(0, abs=0.15)

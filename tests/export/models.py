@@ -7,15 +7,15 @@ import pandas as pd
 from msgspec.structs import replace
 
 from scorecard.export.cases import cases
+from scorecard.intake.intake import take_in
+from scorecard.intake.split import split
+from scorecard.io.read import read
 from scorecard.model.card import Card, Characteristic, Line
 from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input, Outcome
 from scorecard.model.model import CardModel, TreeModel
-from scorecard.model.policy import Cutoffs, KnockOut, Reason, Ruling, Yardstick
+from scorecard.model.policy import Cutoffs, KnockOut, Reason, ReasonBaseline, Ruling
 from scorecard.model.tree import Leaf, Tree
-from scorecard.table.intake import take_in
-from scorecard.table.read import read
-from scorecard.table.split import split
 from tests.support.random_models import random_applicants, random_model
 from tests.support.stand_ins import with_stand_ins
 
@@ -24,7 +24,7 @@ OUTCOME = Outcome("outcome", ("1",), ("0",))
 
 def card_of(*columns, id_column=None, wording="{}: line {}"):
     """A card from (name, levels) for a category or (name, cuts) for a number. No two scores are alike."""
-    inputs, parts, yardsticks = [], [], []
+    inputs, parts, reason_baselines = [], [], []
     for position, (name, values) in enumerate(columns):
         if isinstance(values[0], str):
             inputs.append(Input(name, "category", name, levels=tuple(values), blank_seen=True))
@@ -36,12 +36,12 @@ def card_of(*columns, id_column=None, wording="{}: line {}"):
         lines = tuple(Line(when, (position + 1) * at, (1, 1)) for at, when in enumerate(conditions))
         parts.append(Characteristic(name, lines))
         top = lines[-1].points
-        yardsticks.append(Yardstick(top, top, tuple(wording.format(name, at) for at in range(len(lines)))))
+        reason_baselines.append(ReasonBaseline(top, top, tuple(wording.format(name, at) for at in range(len(lines)))))
     top = 500 + sum(part.lines[-1].points for part in parts)
     return CardModel(
         card=Card(tuple(inputs), OUTCOME, 500, tuple(parts)),
         cutoffs=Cutoffs(top, top - 2),
-        yardsticks=tuple(yardsticks),
+        reason_baselines=tuple(reason_baselines),
         policy=random_model(0, "card").policy,
         id_column=id_column,
     )
@@ -90,8 +90,8 @@ def long_knock_outs(values=70):
 def _reserve():
     """Most applicants who miss the cut-off are above everyone's mean throughout."""
     model = card_of(("income", [10.0, 20.0]), ("home", ["rent", "own"]))
-    yardsticks = tuple(replace(yardstick, everyone=2.5) for yardstick in model.yardsticks)
-    return replace(model, yardsticks=yardsticks, reason_method="everyone")
+    reason_baselines = tuple(replace(reason_baseline, everyone=2.5) for reason_baseline in model.reason_baselines)
+    return replace(model, reason_baselines=reason_baselines, reason_method="everyone")
 
 
 PLAIN = {

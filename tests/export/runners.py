@@ -15,8 +15,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from scorecard.export import plan
 from scorecard.export.dmn import to_dmn
+from scorecard.export.names import free, stems
 from scorecard.export.pmml import to_pmml
 from scorecard.export.sql import to_sql
 from scorecard.export.workbook import to_xlsx
@@ -84,7 +84,7 @@ def on_spark(spark, folder, model, frame):
 
 
 def _ours(model, taken):
-    return [plan.free(name, taken) for name in scored_columns(model)]
+    return [free(name, taken) for name in scored_columns(model)]
 
 
 def on_jpmml(backend, model, frame, also=()):
@@ -171,8 +171,8 @@ def on_libreoffice(folder, jobs):
     books = []
     for number, (model, frame) in enumerate(jobs):
         (path := folder / f"{number}.xlsx").write_bytes(to_xlsx(model))
-        stems = plan.handles(model)
-        answers = [{f"answer_{stems[name]}": value for name, value in row.items()} for row in records(model, frame)]
+        names = stems(model)
+        answers = [{f"answer_{names[name]}": value for name, value in row.items()} for row in records(model, frame)]
         books.append({"file": path.as_uri(), "applicants": answers, "results": scored_columns(model)})
     command = [bridge, HERE / "recalculate.py", soffice, (folder / "profile").as_uri()]
     return json.loads(subprocess.check_output(command, input=json.dumps(books).encode()))

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from scorecard.export.cases import cases
+from scorecard.formats import export
 from scorecard.model.condition import just_over
-from scorecard.report.formats import export
 from tests.export.models import MODELS, card_of
 from tests.support.random_models import random_model
 

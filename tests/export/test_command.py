@@ -6,7 +6,7 @@ from zipfile import ZipFile
 import pytest
 from msgspec.structs import replace
 
-from scorecard.report.formats import FORMATS, export
+from scorecard.formats import FORMATS, export
 from tests.export.models import MODELS
 
 STARTS = {"sql": b"/* Lending", "pmml": b"<?xml", "dmn": b"<?xml", "xlsx": b"PK", "tests": b"id,case,"}
@@ -72,7 +72,7 @@ def test_the_model_is_never_overwritten(run, saved):
 
 def test_no_format_loads_the_learning_libraries(saved):
     script = (
-        "import sys; from scorecard.model.storage import load; from scorecard.report.formats import FORMATS, export\n"
+        "import sys; from scorecard.model.storage import load; from scorecard.formats import FORMATS, export\n"
         "for to in FORMATS: export(load(sys.argv[1]), to)\n"
         "print(*{'sklearn', 'shap', 'matplotlib', 'scipy'} & set(sys.modules), end='')"
     )

@@ -11,7 +11,8 @@ import pytest
 import sqlglot
 
 from scorecard.errors import InputError
-from scorecard.export.sql import meets, select, to_sql
+from scorecard.export.program import Program
+from scorecard.export.sql import bin_of, select, to_sql
 from tests.export import runners
 from tests.export.models import MODELS, assert_agrees, card_of, made_up, typed
 from tests.support.random_models import random_model
@@ -160,13 +161,14 @@ def test_the_export_is_one_select(dialect):
 
 def test_columns_and_tests_can_be_kept_beside_the_answers():
     model = MODELS["awkward card"]
-    frame, conditions = typed(model).assign(score=7), list(model.conditions())
-    query = select(model, "duckdb", "loans", ["score", *(meets(c, model, "duckdb") for c in conditions)], with_id=False)
+    frame, parts = typed(model).assign(score=7), model.card.characteristics
+    lines = [bin_of([line.when for line in part.lines], Program(model), "duckdb") for part in parts]
+    query = select(model, "duckdb", "loans", ["score", *lines], with_id=False)
     with duckdb.connect() as link:
         link.register("loans", frame)
         found = link.sql(query.sql("duckdb")).df()
     assert found.columns[0] == "score"
     assert (found["kept_1"] == 7).all()
     applicants = model.decide(frame).applicants
-    for place, condition in enumerate(conditions, 2):
-        assert found[f"kept_{place}"].fillna(False).tolist() == applicants.meet([condition]).tolist()
+    for place, part in enumerate(parts, 2):
+        assert found[f"kept_{place}"].tolist() == part.locate(applicants).tolist()

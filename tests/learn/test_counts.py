@@ -43,7 +43,7 @@ def test_distinct_rows_rebuild_all_rows_however_wide(sizes):
 def test_the_binary_logit_is_scikit_learns():
     codes, one_hot, random = coded(rows=2000)
     good, weights = (random.logistic(size=2000) < one_hot @ random.normal(size=codes.bins)) * 1, random.random(2000)
-    ours = Logit.flat(codes, make_target(good, weights, 2)).summit(np.eye(codes.bins))
+    ours = Logit.flat(codes, make_target(good, weights, 2)).converged(np.eye(codes.bins))
     theirs = LogisticRegression(tol=1e-8, max_iter=1000).fit(one_hot, good, weights)
     np.testing.assert_allclose(ours.above[0], theirs.predict_proba(one_hot)[:, 1], atol=1e-3)
 
@@ -58,7 +58,7 @@ def test_the_graded_logit_under_limits_is_a_general_solvers():
         return (np.logaddexp(0, scores) - (levels > [[0], [1]]) * scores).sum() + x[:7] @ x[:7] / 2
 
     theirs = minimize(loss, np.zeros(9), constraints={"type": "ineq", "fun": lambda x: rising @ x[:7]}, tol=1e-10).x
-    ours = Logit.flat(codes, make_target(levels, np.ones(1500), 3)).summit(np.eye(7), rising)
+    ours = Logit.flat(codes, make_target(levels, np.ones(1500), 3)).converged(np.eye(7), rising)
     np.testing.assert_allclose(np.concatenate([ours.effects, ours.offsets]), theirs, atol=0.01)
     assert ours.effects[1] == pytest.approx(ours.effects[2])
 

@@ -151,12 +151,12 @@ def test_a_wide_book_keeps_a_modest_column_among_copies_of_a_strong_one():
     assert len(names(card) - {f"x{copy}" for copy in range(60)}) <= 2
 
 
-@pytest.mark.parametrize(("rows", "copies", "slope"), [(40, 2, 50), (100, 5, 50), (200, 30, 2), (1000, 30, 1)])
-def test_like_columns_do_not_talk_each_other_off_the_card(rows, copies, slope):
+@pytest.mark.parametrize(("rows", "copies", "gradient"), [(40, 2, 50), (100, 5, 50), (200, 30, 2), (1000, 30, 1)])
+def test_like_columns_do_not_talk_each_other_off_the_card(rows, copies, gradient):
     random = np.random.default_rng(0)
     truth = random.normal(size=rows)
     frame = pd.DataFrame(truth[:, None] + 0.05 * random.normal(size=(rows, copies))).add_prefix("x")
-    book = make_book(frame, outcomes(slope * truth))
+    book = make_book(frame, outcomes(gradient * truth))
     for scorer in fit_both(book, DEFAULT):
         assert auc(scorer, book) > roc_auc_score(book.levels, truth) - 0.04
 
@@ -184,18 +184,18 @@ def test_a_book_with_next_to_no_outcomes_gives_bare_models(levels):
     assert (card.n_lines, len(tree.rules)) == (0, 1)
 
 
-def crossed(frame):
+def with_interaction(frame):
     return 2.5 * ((frame["income"] >= 35_000) ^ (frame["noise"] >= 0)) - 0.5 * frame["arrears"].to_numpy()
 
 
 def test_a_tree_finds_two_columns_that_tell_nothing_alone():
-    new = loans(10_000, seed=1, truth=crossed)
-    tree = fit_tree(loans(3000, truth=crossed), DEFAULT)
-    assert auc(tree, new) > roc_auc_score(new.levels, crossed(new.frame)) - 0.025
+    new = loans(10_000, seed=1, truth=with_interaction)
+    tree = fit_tree(loans(3000, truth=with_interaction), DEFAULT)
+    assert auc(tree, new) > roc_auc_score(new.levels, with_interaction(new.frame)) - 0.025
 
 
-def test_a_crossing_gives_way_to_a_direction_of_risk():
-    tree = fit_tree(loans(3000, truth=crossed), load_settings(columns={"income": {"risk": "falls"}}))
+def test_a_interaction_gives_way_to_a_direction_of_risk():
+    tree = fit_tree(loans(3000, truth=with_interaction), load_settings(columns={"income": {"risk": "falls"}}))
     frame = applicants(500)
     poorer, richer = (tree.merit(tree.results(frame.assign(income=income))) for income in (20_000.0, 60_000.0))
     assert (richer >= poorer).all()

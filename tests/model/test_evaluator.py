@@ -51,13 +51,13 @@ def meets(model, condition, row, knock_out=False):
 
 def by_card(model, row):
     score, shortfalls = model.card.base, {"near_cutoff": [], "everyone": []}
-    for part, yardstick in zip(model.card.characteristics, model.yardsticks, strict=True):
+    for part, reason_baseline in zip(model.card.characteristics, model.reason_baselines, strict=True):
         [(line, text)] = [
-            (x, t) for x, t in zip(part.lines, yardstick.wording, strict=True) if meets(model, x.when, row)
+            (x, t) for x, t in zip(part.lines, reason_baseline.wording, strict=True) if meets(model, x.when, row)
         ]
         score += line.points
         for method, found in shortfalls.items():
-            if (short := round(getattr(yardstick, method) - line.points, 6)) > 0:
+            if (short := round(getattr(reason_baseline, method) - line.points, 6)) > 0:
                 found.append((short, text))
     ranked = sorted(shortfalls[model.reason_method] or shortfalls["near_cutoff"], key=lambda pair: -pair[0])
     cutoffs = model.cutoffs

@@ -63,7 +63,7 @@ def test_a_format_2_file_without_its_checksum_is_refused():
 def test_a_format_2_file_may_be_worded_in_any_way():
     model = small_model(CARD)
     worded = replace(
-        model, yardsticks=tuple(replace(y, wording=("1 of 2",) * len(y.wording)) for y in model.yardsticks)
+        model, reason_baselines=tuple(replace(y, wording=("1 of 2",) * len(y.wording)) for y in model.reason_baselines)
     )
     assert from_json(worded.to_json()) == worded
 
@@ -87,8 +87,8 @@ def test_figures_in_a_label_a_unit_or_a_meaning_are_not_taken_for_an_edit(langua
     low, middle, code = (f"Income in 2024 {words}" for words in wording)
 
     def stale(*texts):
-        yardsticks = (replace(model.yardsticks[0], wording=texts), model.yardsticks[1])
-        return [text for _, text in stale_reasons(replace(model, yardsticks=yardsticks))]
+        reason_baselines = (replace(model.reason_baselines[0], wording=texts), model.reason_baselines[1])
+        return [text for _, text in stale_reasons(replace(model, reason_baselines=reason_baselines))]
 
     assert stale(low, middle, "", code, "") == []
     assert stale(middle, low, "", code, "") == [middle, low]

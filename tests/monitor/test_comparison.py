@@ -41,11 +41,11 @@ def test_the_command_names_what_changed(run, demo, demo_folder, tmp_path):
 
 def test_a_reworded_reason_is_a_change(demo):
     was = demo.card.ranked_reasons()[0].text
-    yardsticks = tuple(
+    reason_baselines = tuple(
         replace(y, wording=tuple("New words" if text == was else text for text in y.wording))
-        for y in demo.card.yardsticks
+        for y in demo.card.reason_baselines
     )
-    (change,) = changes(demo.card, replace(demo.card, yardsticks=yardsticks))
+    (change,) = changes(demo.card, replace(demo.card, reason_baselines=reason_baselines))
     assert change.new == "“New words”"
 
 
@@ -54,7 +54,7 @@ def test_a_moved_threshold_is_shown_as_old_and_new_of_the_same_line_or_rule():
         edit = {"model": kind, "threshold": "income < 40000", "move_to": 45_000, "by": "Committee", "reason": "Bands"}
         old = small_model(scorer)
         new = overrule(old, small_book(), load_settings(overrules=[edit]))
-        return {change.subject: (change.old, change.new) for change in changes(old, new)}
+        return {str(change.subject): (str(change.old), str(change.new)) for change in changes(old, new)}
 
     assert moved(CARD, "card")["income, line 3"] == ("40,000 or more: 60 points", "45,000 or more: 60 points")
     assert moved(TREE, "tree")["Rule 4, income"] == ("40,000 or more", "45,000 or more")

@@ -39,6 +39,6 @@ def bare(kind):
     model = random_model(0, kind)
     if isinstance(model, CardModel):
         card = replace(model.card, inputs=(), characteristics=())
-        return replace(model, card=card, yardsticks=(), cutoffs=Cutoffs(card.base, card.base))
+        return replace(model, card=card, reason_baselines=(), cutoffs=Cutoffs(card.base, card.base))
     tree = replace(model.tree, inputs=(), root=Leaf((10, 90), (0.1, 0.9)))
     return replace(model, tree=tree, rulings=(Ruling("approve", "A"),))

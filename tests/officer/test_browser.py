@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from scorecard.model.card import Characteristic, Line
 from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input
-from scorecard.model.policy import Reason, Ruling, Yardstick
+from scorecard.model.policy import Reason, ReasonBaseline, Ruling
 from scorecard.model.tree import Branch, Leaf, Split
 from scorecard.report.officer import officer_page
 from scorecard.report.render import Site
@@ -203,11 +203,11 @@ def crowded(kind, lines_each=2):
         parts = [[Line(when, 9 * n, (1, 1)) for n, when in enumerate(sides(i, lines_each))] for i in inputs]
         characteristics = tuple(Characteristic(lines[0].when.column, tuple(lines)) for lines in parts)
         card = replace(model.card, inputs=tuple(inputs), characteristics=characteristics)
-        yardsticks = tuple(Yardstick(9 * lines_each - 10, 0, (why(i),) * lines_each) for i in inputs)
+        reason_baselines = tuple(ReasonBaseline(9 * lines_each - 10, 0, (why(i),) * lines_each) for i in inputs)
         policy = replace(
             policy, grades=tuple(replace(policy.grades[0], from_score=s) for s in (*range(700, 560, -20), None))
         )
-        return replace(model, card=card, yardsticks=yardsticks, policy=policy)
+        return replace(model, card=card, reason_baselines=reason_baselines, policy=policy)
     unused = iter(inputs)
 
     def grow(rules):

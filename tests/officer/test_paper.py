@@ -5,9 +5,9 @@ import re
 import pandas as pd
 import pytest
 
+from scorecard.io.applicants import read_applicants
 from scorecard.report.officer import officer_page
 from scorecard.report.render import Site
-from scorecard.table.applicants import read_applicants
 from tests.officer.models import FILES, bare, varied
 from tests.officer.reader import Paper, text
 from tests.support.random_models import random_applicants

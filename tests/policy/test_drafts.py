@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 import scorecard
 from data.generate import loan_book
+from scorecard.intake.record import ColumnRecord, Intake
 from scorecard.report.diagram import diagram
 from scorecard.report.officer import officer_page
 from scorecard.report.render import Site
 from scorecard.report.summary import inputs_line
-from scorecard.table.record import ColumnRecord, Intake
 from tests.policy.cases import CARD, HOME, INCOME, TREE, knock_out, small_model
 from tests.support.random_models import random_model
 

@@ -9,8 +9,8 @@ from scorecard.errors import InputError
 from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input
 from scorecard.policy.knock_outs import knock_outs
-from scorecard.policy.syntax import resolve, spell
 from scorecard.settings.load import load_settings
+from scorecard.settings.syntax import resolve, spell
 from scorecard.words.conditions import statement
 from tests.policy.cases import CARD, HOME, INCOME, knock_out, small_book, small_model
 from tests.support.books import make_book

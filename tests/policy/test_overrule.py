@@ -10,9 +10,9 @@ from scorecard.model.storage import load
 from scorecard.model.tree import Tree
 from scorecard.policy.decide import make_model
 from scorecard.policy.overrule import overrule
-from scorecard.policy.syntax import spell
 from scorecard.resources import bundled
 from scorecard.settings.load import load_settings
+from scorecard.settings.syntax import spell
 from tests.policy.cases import (
     AGE,
     CARD,

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from scorecard.explanation.examples import made_up
+from scorecard.explanation.explain import explain_all
 from scorecard.model.policy import DECISIONS
 from scorecard.model.storage import from_json
-from scorecard.policy.examples import made_up
-from scorecard.policy.explain import explain_all
 from tests.policy.cases import SEEDS, random_case
 from tests.support.random_models import random_applicants
 
@@ -53,13 +53,13 @@ def test_a_cards_reasons_are_the_applicants_own_lines_furthest_below_the_referen
     lines = [part.locate(applicants) for part in model.card.characteristics]
     for row, own in enumerate(reasons):
         shortfalls = {"near_cutoff": {}, "everyone": {}}
-        for part, yardstick, at in zip(model.card.characteristics, model.yardsticks, lines, strict=True):
+        for part, reason_baseline, at in zip(model.card.characteristics, model.reason_baselines, lines, strict=True):
             points = part.lines[at[row]].points
             for method, found in shortfalls.items():
-                if points < getattr(yardstick, method):
+                if points < getattr(reason_baseline, method):
                     assert points < max(line.points for line in part.lines)
-                    found[told(model, part.column, frame, row) or yardstick.wording[at[row]]] = round(
-                        getattr(yardstick, method) - points, 6
+                    found[told(model, part.column, frame, row) or reason_baseline.wording[at[row]]] = round(
+                        getattr(reason_baseline, method) - points, 6
                     )
         found = shortfalls[model.reason_method] or shortfalls["near_cutoff"]
         given = on_merit(model, own)

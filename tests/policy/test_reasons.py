@@ -30,8 +30,8 @@ def reasons(model, **applicant):
 
 
 def test_both_reference_groups_are_frozen_in_the_card():
-    yardsticks = small_model(CARD, approve_from=525).yardsticks
-    assert [(y.near_cutoff, y.everyone) for y in yardsticks] == [(30, 36), (10, 5)]
+    reason_baselines = small_model(CARD, approve_from=525).reason_baselines
+    assert [(y.near_cutoff, y.everyone) for y in reason_baselines] == [(30, 36), (10, 5)]
 
 
 def test_with_nobody_at_the_cutoff_the_best_lines_are_the_reference():
@@ -66,7 +66,7 @@ def test_the_lenders_wording_is_not_used_where_both_ends_are_risky():
         (between("income", 20_000.0, 40_000.0), 30),
         (between("income", 40_000.0, blank=True), 10),
     ]
-    wording = small_model(card_of(500, (INCOME, lines)), columns=OWN_WORDS).yardsticks[0].wording
+    wording = small_model(card_of(500, (INCOME, lines)), columns=OWN_WORDS).reason_baselines[0].wording
     assert wording[0] == "Income too low: under 20,000"
     assert wording[2] == "Income too high: 40,000 or more"
 
@@ -74,7 +74,7 @@ def test_the_lenders_wording_is_not_used_where_both_ends_are_risky():
 def test_a_value_that_only_a_blank_beats_is_not_called_too_low_or_high():
     lines = [(between("income", 0.0, codes=(-7.0,)), 5), (between("income", None, 0.0, unknown=True), 0)]
     card = card_of(500, (INCOME, [*lines, (Condition("income", blank=True), 20)]))
-    assert small_model(card).yardsticks[0].wording[0] == "Income is 0 or more, which is rated below a blank"
+    assert small_model(card).reason_baselines[0].wording[0] == "Income is 0 or more, which is rated below a blank"
 
 
 def test_knock_outs_come_first_and_bring_no_reason_from_a_passing_score():

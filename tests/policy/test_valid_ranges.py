@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 import scorecard
 from scorecard import InputError
-from scorecard.policy.examples import made_up
+from scorecard.explanation.examples import made_up
 from scorecard.words.conditions import unknown_values, valid_values
+from tests.explanation.test_letters import recorded, text
 from tests.policy.cases import CARD, HOME, INCOME, TREE, knock_out, small_model
-from tests.policy.test_letters import recorded, text
 from tests.policy.test_overrule import edited
 
 RANGED = replace(INCOME, valid=(0.0, 500_000.0), is_count=True)

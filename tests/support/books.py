@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from scorecard.intake.book import Book
+from scorecard.intake.groups import groups
 from scorecard.model.inputs import Outcome
-from scorecard.table.book import Book
 from scorecard.values.categories import to_categories
 
 
@@ -25,6 +26,6 @@ def make_book(frame, levels, *, order=None, weights=None, protected=None, **rest
         outcome=outcome,
         levels=np.asarray(levels, np.intp),
         weights=np.ones(len(frame)) if weights is None else np.asarray(weights, float),
-        protected=typed(pd.DataFrame(protected or {}, index=frame.index)),
+        protected=groups(typed(pd.DataFrame(protected or {}, index=frame.index))),
         **rest,
     )

@@ -11,4 +11,7 @@ ROLES = {"target": "outcome", "bad": "defaulted", "id": "loan_id"}
 @cache
 def quick_build(**options):
     """No baselines and no protected column unless asked for."""
-    return scorecard.build(loan_book(2000), **{**ROLES, "baselines": "none", "approval_rate": 0.7, **options})
+    unaudited = {} if "protected" in options else {"ignore": "sex"}
+    return scorecard.build(
+        loan_book(2000), **{**ROLES, "baselines": "none", "approval_rate": 0.7, **unaudited, **options}
+    )

@@ -12,7 +12,7 @@ from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input, Outcome, Special
 from scorecard.model.model import CardModel, TreeModel
-from scorecard.model.policy import DECISIONS, Cutoffs, Grade, KnockOut, Policy, Reason, Ruling, Yardstick
+from scorecard.model.policy import DECISIONS, Cutoffs, Grade, KnockOut, Policy, Reason, ReasonBaseline, Ruling
 from scorecard.model.tree import Branch, Leaf, Split, Tree
 
 NAMES = ["income", "debt_ratio", "arrears", "purpose", "housing", "bankruptcies"]
@@ -53,11 +53,11 @@ def random_model(seed, kind, graded=False, awkward=False):
     shared = {"policy": policy, "id_column": "id" if seed % 2 else None}
     if kind == "tree":
         return TreeModel(tree=scorer, rulings=tuple(_ruling(rng, rule, names) for rule in scorer.rules), **shared)
-    yardsticks = tuple(_yardstick(rng, part) for part in scorer.characteristics)
-    approve_from = int(scorer.base + sum(yardstick.near_cutoff for yardstick in yardsticks))
+    reason_baselines = tuple(_yardstick(rng, part) for part in scorer.characteristics)
+    approve_from = int(scorer.base + sum(reason_baseline.near_cutoff for reason_baseline in reason_baselines))
     cutoffs = Cutoffs(approve_from, approve_from - rng.choice([0, 10]))
     method = "everyone" if seed % 4 > 1 else "near_cutoff"
-    return CardModel(card=scorer, cutoffs=cutoffs, yardsticks=yardsticks, reason_method=method, **shared)
+    return CardModel(card=scorer, cutoffs=cutoffs, reason_baselines=reason_baselines, reason_method=method, **shared)
 
 
 def random_applicants(model, rows, seed):
@@ -170,7 +170,7 @@ def _tree(rng, inputs, outcome, first_answers):
 def _yardstick(rng, part):
     top = max(line.points for line in part.lines)
     wording = tuple(f"{part.column}: line {number}" for number in range(1, len(part.lines) + 1))
-    return Yardstick(round(top * rng.uniform(0.4, 0.8), 2), round(top * rng.uniform(0.05, 0.5), 2), wording)
+    return ReasonBaseline(round(top * rng.uniform(0.4, 0.8), 2), round(top * rng.uniform(0.05, 0.5), 2), wording)
 
 
 def _ruling(rng, rule, grades):

@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from scorecard.policy.wording import stand_ins
 from scorecard.settings.settings import Settings
+from scorecard.words.reasons import stand_ins
 
 
 def with_stand_ins(model):

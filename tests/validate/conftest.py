@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from scorecard.intake.split import Partition, split
 from scorecard.learn.fit import fit_both
 from scorecard.policy.decide import make_model
 from scorecard.progress import silent
 from scorecard.settings.settings import Settings
-from scorecard.table.split import Split, split
 from scorecard.validate.plan import Effort
 from scorecard.validate.validation import validate
 from tests.support.books import make_book
@@ -29,7 +29,7 @@ def _loans(rows=400, seed=0, order=None, signal=1.0, **rest):
 def _validated(book, own=None, **options):
     """Of a book or a split: the validation, the models and the split."""
     settings = Settings(**{"folds": 2, "baselines": (), "max_lines": 8, "max_rules": 4} | options)
-    parts = book if isinstance(book, Split) else split(book, settings)
+    parts = book if isinstance(book, Partition) else split(book, settings)
     models = [make_model(scorer, parts.train, settings) for scorer in fit_both(parts.train, settings)]
     models = {model.kind: model for model in models}
     return validate(parts, models, settings, silent, own or {}, Effort(1, 2, 1)), models, parts

@@ -5,7 +5,7 @@ import pytest
 from scorecard.settings.settings import Settings
 from scorecard.validate import balance
 from scorecard.validate.balance import rebalance
-from scorecard.validate.learner import bare, outcome_shares
+from scorecard.validate.estimator import bare, outcome_shares
 from tests.support.books import make_book
 
 METHODS = ["weights", "under", "over", "both", "smote", "condensed"]

@@ -16,8 +16,8 @@ from scorecard.settings.settings import Settings
 from scorecard.stats.auc import concordance
 from scorecard.validate import baselines, encoding
 from scorecard.validate.baselines import BASELINES, chosen_baselines
-from scorecard.validate.learner import Fitted, Learner, Lesson
-from scorecard.validate.own import own_learners
+from scorecard.validate.custom import custom_estimators
+from scorecard.validate.estimator import BaselineEstimator, Fitted, TrainingSet
 from scorecard.validate.search import search
 from tests.support.books import make_book, typed
 from tests.support.needs import need_module
@@ -26,9 +26,12 @@ SCALINGS = ["risk", "standard", "min-max", "both", "order"]
 
 
 def learn(learner, book, **changes):
-    lesson, start = Lesson(book, Settings()), {name: values[0] for name, values in learner.options(len(book)).items()}
-    fitted = learner.learn(lesson, start | changes)
-    return lesson.predictor(fitted), fitted
+    training_set, start = (
+        TrainingSet(book, Settings()),
+        {name: values[0] for name, values in learner.options(len(book)).items()},
+    )
+    fitted = learner.learn(training_set, start | changes)
+    return training_set.predictor(fitted), fitted
 
 
 @pytest.mark.parametrize("order", [None, ["C", "B", "A"]])
@@ -63,11 +66,11 @@ def test_a_class_weight_does_not_change_the_rate_that_cart_forecasts(loans):
 def test_one_neighbour_search_gives_scikit_learns_vote_for_each_k(p):
     random = np.random.default_rng(0)
     book = make_book(pd.DataFrame(random.random((200, 3)), columns=list("abc")), random.integers(2, size=200))
-    lesson = Lesson(book, Settings())
-    rows = lesson.code(typed(pd.DataFrame(random.random((40, 3)), columns=list("abc"))))
+    training_set = TrainingSet(book, Settings())
+    rows = training_set.code(typed(pd.DataFrame(random.random((40, 3)), columns=list("abc"))))
     for k in (5, 25, 3):
-        shares = BASELINES["knn"].learn(lesson, {"scaling": "min-max", "pca": False, "p": p, "k": k}).shares(rows)
-        plain = KNeighborsClassifier(k, p=p).fit(lesson.coded.matrix("min-max"), book.levels)
+        shares = BASELINES["knn"].learn(training_set, {"scaling": "min-max", "pca": False, "p": p, "k": k}).shares(rows)
+        plain = KNeighborsClassifier(k, p=p).fit(training_set.coded.matrix("min-max"), book.levels)
         votes = k * plain.predict_proba(rows.matrix("min-max"))[:, 0]
         assert shares[:, 0] == pytest.approx((votes + book.bad.mean() / 2) / (k + 0.5))
 
@@ -83,17 +86,17 @@ def test_any_value_is_coded_as_a_finite_number(scaling):
     frame = pd.DataFrame(
         {"wild": [1e300, -1e300, 0, np.nan, np.inf, -7] * 5, "empty": np.nan, "same": 1.0, "text": list("aab") * 10}
     )
-    lesson = Lesson(make_book(frame, [0, 1] * 15), Settings(special=(-7.0,)))
+    training_set = TrainingSet(make_book(frame, [0, 1] * 15), Settings(special=(-7.0,)))
     new = typed(pd.DataFrame({"wild": [1e308, 5e-324], "empty": [3, np.inf], "same": [9, 0], "text": ["new", None]}))
-    assert np.isfinite(lesson.coded.matrix(scaling)).all()
-    assert np.isfinite(lesson.code(new).matrix(scaling)).all()
+    assert np.isfinite(training_set.coded.matrix(scaling)).all()
+    assert np.isfinite(training_set.code(new).matrix(scaling)).all()
 
 
 @pytest.mark.parametrize("scaling", SCALINGS)
 def test_a_row_is_coded_alike_alone_and_in_its_book(loans, scaling):
     book = loans(100)
-    lesson, alone = Lesson(book, Settings()), typed(book.frame.iloc[[7]].astype({"home": "str"}))
-    assert np.array_equal(lesson.code(alone).matrix(scaling)[0], lesson.coded.matrix(scaling)[7])
+    training_set, alone = TrainingSet(book, Settings()), typed(book.frame.iloc[[7]].astype({"home": "str"}))
+    assert np.array_equal(training_set.code(alone).matrix(scaling)[0], training_set.coded.matrix(scaling)[7])
 
 
 def test_a_wide_book_keeps_its_strongest_inputs(loans, monkeypatch):
@@ -101,15 +104,15 @@ def test_a_wide_book_keeps_its_strongest_inputs(loans, monkeypatch):
     book = loans(1000)
     noise = np.random.default_rng(5).integers(100, size=1000).astype(str)
     wide = make_book(book.frame[["income", "home"]].assign(code=noise, other=noise.astype(float)), book.levels)
-    assert [column.name for column in Lesson(wide, Settings()).coded.columns] == ["income", "home"]
+    assert [column.name for column in TrainingSet(wide, Settings()).coded.columns] == ["income", "home"]
 
 
 def test_the_search_finds_the_setting_that_ranks_best(loans):
-    def fit(lesson, choice):
+    def fit(training_set, choice):
         merit = lambda rows: rows.frame[choice["column"]].fillna(0).rank(pct=True) * choice["sign"] % 1  # noqa: E731
         return Fitted(lambda rows: np.column_stack([1 - merit(rows), merit(rows)]))
 
-    learner = Learner("toy", fit, lambda rows: {"sign": (1, -1), "column": ("arrears", "income")})
+    learner = BaselineEstimator("toy", fit, lambda rows: {"sign": (1, -1), "column": ("arrears", "income")})
     book = loans(600)
     book = replace(book, frame=book.frame.assign(arrears=0.0))
     assert search({"toy": learner}, Settings(), 600, book, 3)["toy"].chosen == {"sign": 1, "column": "income"}
@@ -135,7 +138,7 @@ def test_deep_without_pytorch_is_refused_by_name_and_skipped_among_all(monkeypat
 )
 def test_own_classifiers_are_given_what_they_can_read(loans, classifier):
     test = loans(500, seed=1)
-    predict, _ = learn(own_learners({"mine": classifier})["mine"], loans(400))
+    predict, _ = learn(custom_estimators({"mine": classifier})["mine"], loans(400))
     assert concordance(test.levels, predict(test.frame).merit) > 0.72
     assert not hasattr(classifier, "classes_")
 

@@ -7,8 +7,8 @@ from scipy import stats
 from sklearn import metrics
 
 from scorecard.validate.curves import curves
+from scorecard.validate.estimator import Forecast
 from scorecard.validate.figures import Scored
-from scorecard.validate.learner import Forecast
 from tests.support.books import make_book
 
 

@@ -5,15 +5,15 @@ import msgspec
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
+from scorecard.intake.record import ColumnRecord, Intake
+from scorecard.intake.split import Partition
 from scorecard.model.policy import Edit
 from scorecard.policy.strategy import strategy
 from scorecard.report.render import Site
 from scorecard.report.validation import validation_page
+from scorecard.screen.screen import Screening
 from scorecard.settings.columns import ColumnSettings
 from scorecard.settings.settings import Settings
-from scorecard.table.record import ColumnRecord, Intake
-from scorecard.table.screen import Screening
-from scorecard.table.split import Split
 
 MARKUP = "<script>$x$</script>"
 
@@ -81,6 +81,6 @@ def test_users_text_stays_text(everything):
 
 def test_a_book_of_noise_with_a_holdout_of_one_outcome_prints_no_nan(loans, validated):
     held = loans(20, seed=1)
-    said = words(page(*validated(Split(loans(60, signal=0), held.take(held.levels.nonzero()[0]), ""))))
+    said = words(page(*validated(Partition(loans(60, signal=0), held.take(held.levels.nonzero()[0]), ""))))
     assert "No model ranks clearly better than chance" in said
     assert not re.search(r"\b(nan|None|inf)\b", said)

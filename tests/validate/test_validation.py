@@ -9,19 +9,19 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
+from scorecard.intake.split import Partition
 from scorecard.model.policy import Edit
 from scorecard.progress import silent
 from scorecard.report.figures import to_json
 from scorecard.settings.columns import ColumnSettings
 from scorecard.settings.settings import Settings
-from scorecard.table.split import Split
 from scorecard.validate import plan
 from scorecard.validate.baselines import BASELINES
 from scorecard.validate.figures import Lead
 from scorecard.validate.plan import Effort, make_plan
 from scorecard.validate.stability import rule_recurrence
 from scorecard.validate.trials import run_trials
-from scorecard.validate.validation import refit_predictors, validate
+from scorecard.validate.validation import validate
 from scorecard.validate.verdict import headline, recommend
 from tests.support.books import make_book
 
@@ -61,7 +61,7 @@ def test_no_applicants_value_is_saved(built):
 
 def test_no_outcome_of_a_scored_row_reaches_its_own_forecast(loans):
     settings, learners = Settings(folds=3, max_lines=4, max_rules=2, balance="over"), {"cart": BASELINES["cart"]}
-    honest = make_plan(Split(loans(300), loans(50, seed=1), ""), settings, Effort(1, 2, 1))
+    honest = make_plan(Partition(loans(300), loans(50, seed=1), ""), settings, Effort(1, 2, 1))
     honest, levels = replace(honest, other_folds=[]), honest.book.levels.copy()
     levels[honest.tests[0]] = 1 - levels[honest.tests[0]]
     spoilt_fold = replace(honest, book=replace(honest.book, levels=levels))
@@ -76,7 +76,7 @@ def test_no_outcome_of_a_scored_row_reaches_its_own_forecast(loans):
 
 @pytest.mark.parametrize(("rows", "folds", "fits"), [(200, 5, 15), (200, 2, 6), (1500, 5, 5)])
 def test_small_books_repeat_their_folds_and_no_search_sees_a_row_that_it_serves(loans, rows, folds, fits):
-    made = make_plan(Split(loans(rows), loans(50), ""), Settings(folds=folds))
+    made = make_plan(Partition(loans(rows), loans(50), ""), Settings(folds=folds))
     searched = [rows for rows, count in made.blocks() for _ in range(count)]
     assert len(made.folds) == fits
     assert not any(np.intersect1d(*pair).size for pair in zip(searched, made.tests, strict=True))
@@ -145,8 +145,9 @@ def test_upgrades_and_downgrades_are_counted_by_group_and_small_cells_withheld(l
 
 
 def test_baselines_can_be_refitted_on_other_inputs(built):
-    validation, _, parts = built
-    (predict,) = refit_predictors(validation, parts.train.without(["income"]), Settings()).values()
+    _, models, parts = built
+    settings, offered = Settings(folds=2, baselines=("knn",)), parts.train.without(["income"])
+    (predict,) = validate(parts, models, settings, silent, {}, Effort(1, 2, 1), offered).predictors.values()
     assert np.array_equal(predict(parts.holdout.frame), predict(parts.holdout.frame.assign(income=1.0)))
 
 

@@ -73,7 +73,7 @@ def source(request, loans, tmp_path, monkeypatch):
     else:
         path = tmp_path / "loans [1].parquet" if request.param == "parquet" else tmp_path / "loans.parquet"
         loans.to_parquet(path, coerce_timestamps="ms")
-        monkeypatch.setattr("scorecard.table.typed.PART_BYTES", 100_000)
+        monkeypatch.setattr("scorecard.io.typed.PART_BYTES", 100_000)
         yield path if request.param == "parquet" else request.getfixturevalue("spark").read.parquet(str(path))
 
 

@@ -1,4 +1,5 @@
 import re
+from io import BytesIO
 from pathlib import Path
 
 import pytest
@@ -10,8 +11,10 @@ from scorecard.words.findings import Finding, paragraph
 
 
 def test_every_code_in_the_source_has_a_sentence_and_none_is_left_over():
-    with (bundled("templates") / "locale/en/findings.po").open("rb") as file:
-        worded = {entry.id[0] if entry.pluralizable else entry.id for entry in read_po(file) if entry.id}
+    entries = [
+        e for path in (bundled("templates") / "locale/en").glob("*.po") for e in read_po(BytesIO(path.read_bytes()))
+    ]
+    worded = {entry.id[0] if entry.pluralizable else entry.id for entry in entries if entry.id}
     source = "".join(path.read_text("utf-8") for path in Path(scorecard.__file__).parent.rglob("*.py"))
     families = set(re.findall(r'f"([\w.]+)\.\{', source))  # codes that end in a kind or a verdict
     assert set(re.findall(r'\bFinding\(\s*"([^"]+)"', source)) <= worded

@@ -1,0 +1,1 @@
+"""One applicant's reasons and counterfactuals, and made-up applicants."""

@@ -1,0 +1,89 @@
+"""Loans or applicants, typed and ready to learn from or to audit.
+
+In a typed frame a number column is float64, with NaN for a blank and infinity for an unreadable value; special codes
+stay as they are. A category column is a pandas Categorical of text, with no level for a blank.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from scorecard.model.inputs import Outcome
+from scorecard.stats.approvals import members
+from scorecard.stats.auc import Auc, auc
+from scorecard.stats.bins import Bins, to_bins
+
+
+@dataclass(frozen=True)
+class Book:
+    frame: pd.DataFrame  # typed, indexed from 0: the inputs, and any other column that a knock-out may read
+    inputs: tuple[str, ...]  # the columns that a model may use
+    outcome: Outcome
+    levels: NDArray[np.intp]  # each row's outcome, from 0 for the worst; -1 for none
+    weights: NDArray[np.float64]  # the user's weights or 1, corrected to the true bad rate if one is set
+    protected: pd.DataFrame  # the groups of each protected column, as categories
+    borrowers: NDArray[np.intp] | None = None  # equal for rows that must stay on one side of a split
+    dates: NDArray[np.datetime64] | None = None
+    ages: tuple[str, ...] = ()  # inputs under the rule that 62 and over is treated no worse than any younger age
+    # Special codes (NaN for a blank) that mark a protected situation, so they score no worse than any other value.
+    shielded: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    percents: frozenset[str] = frozenset()  # number columns that were written with a percent sign
+    specials: dict[str, tuple[float, ...]] = field(default_factory=dict)  # the special codes of each column
+
+    def __len__(self) -> int:
+        return len(self.levels)
+
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        """The rows that have an outcome."""
+        return self.levels >= 0
+
+    @property
+    def bad(self) -> NDArray[np.bool_]:
+        return self.known & (self.levels < self.outcome.bad_levels)
+
+    @cached_property
+    def groups(self) -> dict[str, pd.Categorical]:
+        return {str(name): pd.Categorical(cells) for name, cells in self.protected.items()}
+
+    def members(self, protected: str, fewest: int = 1) -> dict[str, NDArray[np.bool_]]:
+        """The rows of each group that has `fewest` or more, the largest first."""
+        return members(self.groups[protected], fewest)
+
+    def bins(self, column: str) -> Bins:
+        if column not in self._bins:
+            self._bins[column] = to_bins(self.frame[column], self.specials.get(column, ()))
+        return self._bins[column]
+
+    @cached_property
+    def _bins(self) -> dict[str, Bins]:
+        return {}
+
+    def auc(self, merit: NDArray[np.float64], rows: NDArray[np.bool_], fewest: int = 1) -> Auc | None:
+        borrowers = None if self.borrowers is None else self.borrowers[rows]
+        return auc(self.levels[rows], merit[rows], self.weights[rows], borrowers, fewest)
+
+    def take(self, rows: NDArray[np.intp]) -> "Book":
+        """The book of these row positions. Its categories may list levels that no row holds any more."""
+        return replace(
+            self,
+            frame=self.frame.take(rows).reset_index(drop=True),
+            levels=self.levels[rows],
+            weights=self.weights[rows],
+            protected=self.protected.take(rows).reset_index(drop=True),
+            borrowers=None if self.borrowers is None else self.borrowers[rows],
+            dates=None if self.dates is None else self.dates[rows],
+        )
+
+    def without(self, columns: Iterable[str]) -> "Book":
+        """The same rows, with these columns no longer inputs."""
+        dropped = set(columns)
+        return replace(self, inputs=tuple(name for name in self.inputs if name not in dropped))
+
+    def screened_like(self, other: "Book") -> "Book":
+        """The same rows, with the inputs and the protections that were settled on other rows."""
+        return replace(self, inputs=other.inputs, ages=other.ages, shielded=other.shielded)

@@ -1,0 +1,66 @@
+"""Columns that cannot be a characteristic, whatever they say of the outcome: ids, constants and free text."""
+
+import numpy as np
+import pandas as pd
+
+from scorecard.intake.whole_numbers import PRINTABLE, are_round, are_whole, is_named_amount, same_width
+from scorecard.values.numbers import Numbers
+from scorecard.words.findings import Finding
+from scorecard.words.vocabulary import topics_of_name
+
+_LOOK = 50_000
+IDS = ("unfit.text_id", "unfit.named_id", "unfit.serial_number", "unfit.long_number")
+
+
+def unfit_cause(cells: pd.Series) -> Finding | None:
+    if cells.isna().all():
+        return Finding("unfit.blank")
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return _unfit_text(cells)
+    numbers = cells.to_numpy()
+    if (numbers == numbers[0]).all():
+        return Finding("unfit.constant")
+    return _unfit_numbers(str(cells.name), numbers[np.isfinite(numbers)][:_LOOK])
+
+
+def is_id(cells: pd.Series) -> bool:
+    cause = unfit_cause(cells.head(_LOOK))
+    return cause is not None and cause.code in IDS
+
+
+def is_named_id(name: str) -> bool:
+    """As `ID_CLIENT` is, and `days_id_published` is not."""
+    topics = topics_of_name(name)
+    return "id" in topics and "amount" not in topics
+
+
+def _unfit_text(cells: pd.Series) -> Finding | None:
+    count, filled = cells.nunique(), int(cells.count())
+    if count == 1 and filled == len(cells):
+        return Finding("unfit.constant")
+    if count <= PRINTABLE and (count < 8 or count <= filled / 2):
+        return None
+    if np.mean([len(text.split()) for text in cells.dropna().head(200)]) >= 4:
+        return Finding("unfit.free_text")
+    return Finding("unfit.text_id") if count >= 0.9 * filled else Finding("unfit.too_many", categories=count)
+
+
+def _unfit_numbers(name: str, numbers: Numbers) -> Finding | None:
+    if not len(numbers) or not are_whole(numbers):
+        return None
+    count = len(pd.unique(numbers))
+    if (count > PRINTABLE or count >= max(8, 0.9 * len(numbers))) and is_named_id(name):
+        return Finding("unfit.named_id")
+    # Amounts drawn from so narrow a range would coincide now and then, and serial numbers never do.
+    span = float(numbers.max()) - float(numbers.min()) + 1
+    expected = len(numbers) + span * np.expm1(-len(numbers) / span)
+    if expected >= 10 and len(numbers) - count <= expected / 10:
+        return Finding("unfit.serial_number")
+    if count < max(200, 0.99 * len(numbers)) or is_named_amount(name) or "amount" in topics_of_name(name):
+        return None
+    if same_width(numbers, 8) and not are_round(numbers):
+        return Finding("unfit.long_number")
+    # A file sorted by an amount has wide steps at its ends, and one sorted by a reference number does not.
+    steps = np.diff(numbers)
+    evenly = steps[-len(steps) // 20 :].mean() < 2 * steps.mean()
+    return Finding("unfit.serial_number") if (steps > 0).all() and evenly else None

@@ -1,0 +1,130 @@
+"""What a column of whole numbers is, by its name and its values: amounts, dates, or the codes of categories."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from scorecard.io.dates import are_dates
+from scorecard.values.numbers import Numbers
+from scorecard.words.vocabulary import topics_at_end, topics_of_name, words
+
+PRINTABLE = 60
+"""The most categories that a card or rule can list."""
+
+_LOOK, _FEW_ROWS = 50_000, 300
+_SHORT_LIST = 12
+_DAY_NUMBERS = (3_650, 60_000)  # from 1970 as SAS and Stata count days, to 2064 as Excel does; Unix lies between
+_UNIX_SECONDS = (3e8, 3e9)
+_YEARS = (1900, 2100)
+
+
+def kind_of_numbers(name: str, numbers: Numbers) -> Literal["number", "category", "date"]:
+    values = numbers[:: len(numbers) // _LOOK + 1]
+    values = values[np.isfinite(values)]
+    named = topics_of_name(name) & {"date", "code", "id", "place", "postcode"}
+    # With no word to go by, only long numbers can be dates or codes.
+    if not len(values) or (not named and ((values < 1000) & (values > 0)).mean() > 0.02):
+        return "number"
+    if not is_named_amount(name) and _are_dates(name, values):
+        return "date"
+    if not are_whole(values) or (values.min() >= 0 and values.max() <= 1):
+        return "number"
+    distinct, counts = np.unique(values, return_counts=True)
+    rows = pd.Series(counts, distinct)
+    return "category" if _are_named_codes(name, rows) or _look_like_codes(name, rows) else "number"
+
+
+def later_dates(numbers: Mapping[str, Numbers], dates: Iterable[Numbers]) -> set[str]:
+    """The columns that are one of these dates plus another column, as a maturity date is the start plus the term."""
+    found: set[str] = set()
+    values = np.column_stack([each[:_FEW_ROWS] for each in numbers.values()])
+    for days in (each[:_FEW_ROWS] for each in dates):
+        for name, column in zip(numbers, values.T, strict=True):
+            both = np.isfinite(column) & np.isfinite(days) & (days >= _DAY_NUMBERS[0]) & (column >= _DAY_NUMBERS[0])
+            if both.sum() >= 30 and ((column[both] - days[both])[:, None] == values[both]).mean(axis=0).max() > 0.9:
+                found.add(name)
+    return found
+
+
+def is_named_amount(name: str) -> bool:
+    """Whether a name ends in what it measures, as `zip_median_income` and `id_check_score` do."""
+    topics = topics_at_end(name)
+    return "amount" in topics and not topics & {"id", "date", "code"}
+
+
+def are_whole(values: Numbers) -> bool:
+    return bool((values == np.floor(values)).all() and np.abs(values).max() < 1e30)
+
+
+def are_round(values: Numbers) -> bool:
+    """Whether many are round, or just under round as prices are. Few ids, dates and codes are."""
+    return bool(np.isin(values % 50, (0, 49)).mean() >= 0.4)
+
+
+def same_width(values: Numbers, digits: int) -> bool:
+    """Whether all have the same number of digits, and at least this many."""
+    return bool(values.min() >= 10 ** (digits - 1) and len(f"{values.min():.0f}") == len(f"{values.max():.0f}"))
+
+
+def _are_dates(name: str, values: Numbers) -> bool:
+    topics = topics_of_name(name)
+    values = values[(values > 0) & ~np.isin(values, (9999, 99999, 999999, 99991231, 99999999))]  # "no date"
+    if not len(values) or are_round(values):
+        return False
+    distinct = np.unique(values)
+    low, middle, high = np.quantile(values, [0.01, 0.5, 0.99], method="nearest")
+    if _YEARS[0] <= low and high <= _YEARS[1] and are_whole(values):
+        # A year of birth is an age, which is for the guard to judge.
+        return len(distinct) > 1 and not topics & {"birth", "code", "id"}
+    packed = low >= 190_001 and are_whole(values) and are_dates(pd.Series(distinct[:: len(distinct) // 200 + 1]))
+    in_days = _DAY_NUMBERS[0] <= middle and high <= _DAY_NUMBERS[1]
+    if "date" in topics:
+        in_seconds = any(_UNIX_SECONDS[0] * unit <= low and high <= _UNIX_SECONDS[1] * unit for unit in (1, 1e3, 1e9))
+        return bool(packed or in_seconds or (in_days and ("amount" not in topics or high < 2 * low)))
+    if topics & {"amount", "code", "id"} or len(distinct) < _SHORT_LIST:
+        return False
+    return bool(packed or (in_days and low >= 10_000 and high < 2 * low and _follow_the_calendar(values)))
+
+
+def _follow_the_calendar(days: Numbers) -> bool:
+    """Whether the file is in their order with many to a day, or one day of each week is all but empty."""
+    if len(days) < 200 or not are_whole(days) or len(np.unique(days)) <= PRINTABLE:
+        return False
+    steps, weekdays = np.diff(days), np.bincount((days % 7).astype(int), minlength=7)
+    in_order = ((steps >= 0).all() or (steps <= 0).all()) and (steps == 0).mean() > 0.1
+    return bool(in_order or weekdays.min() < 0.1 * np.median(weekdays))
+
+
+def _are_named_codes(name: str, rows: pd.Series) -> bool:
+    """`rows` counts each value, in rising order."""
+    topics, last = topics_of_name(name), topics_at_end(name)
+    if "id" in topics and "code" not in topics and len(rows) > PRINTABLE:
+        return False  # an id, which screening keeps out
+    # Places are not numbered from 0, and the years at an address are.
+    is_place = rows.index[0] > 0 and ("postcode" in last or ("place" in last and " " not in words(name)))
+    if (is_place or last & {"code", "id"}) and not topics & {"amount", "age"}:
+        return True
+    # The name leaves it open, as `income_type`, `years_in_profession` and `product_warranty` do.
+    if not topics & {"code", "id"} or rows.idxmax() == 0 or np.gcd.reduce(rows.index.astype("int64")) > 1:
+        return False
+    if "amount" in topics:
+        short = "code" in topics and len(words(name).split()) == 2 and len(rows) <= _SHORT_LIST
+        return short and ("code" in last or _has_a_trough(rows))
+    scattered = np.ptp(rows.index) > 3 * len(rows) and rows.median() >= 5 and not are_round(rows.index.to_numpy())
+    return bool(len(rows) <= _SHORT_LIST or scattered)
+
+
+def _has_a_trough(rows: pd.Series) -> bool:
+    """Whether a value is far rarer than one on each side of it, which a count or a score seldom is."""
+    peaks = np.minimum(rows.cummax(), rows.iloc[::-1].cummax().iloc[::-1])
+    return bool((peaks > 2 * rows + 10).any())
+
+
+def _look_like_codes(name: str, rows: pd.Series) -> bool:
+    """A short list of long numbers, none of them round, each held by many rows: 531110, 531210, 532412."""
+    values = rows.index.to_numpy()[rows.index != 0]
+    if not 3 <= len(values) <= PRINTABLE or rows.mean() < 20 or topics_of_name(name) & {"amount", "birth"}:
+        return False
+    return same_width(values, 4) and not are_round(values) and not (values % 10 == 0).all()

@@ -1,0 +1,78 @@
+"""Sets of yes-or-no columns. With `white` and `black` kept out, `group_3` would still tell the applicant's race."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from scorecard.screen.causes import Cause
+from scorecard.screen.prohibited import NO_GROUPS, basis_of_values
+from scorecard.words.vocabulary import is_filler, topics_of_value
+
+Mask = NDArray[np.bool_]
+
+_LOOK = 50_000
+_BY_CHANCE = 12  # rows that two unrelated flags would share: to share none then has a chance of about 1 in 100,000
+_PREFIX = re.compile(r"(.+?)(?:[\W_]+|(?<=[a-z])(?=[A-Z]))(.+)")
+
+
+def flag_sets(frame: pd.DataFrame, causes: Mapping[str, Cause]) -> dict[str, Cause]:
+    """The flags, not yet among `causes`, that belong to one set with a prohibited one."""
+    sample = frame.iloc[:: max(1, len(frame) // _LOOK)]
+    flags = {name: mask for name in frame.columns if (mask := _raised(sample[name])) is not None}
+    found = {name: cause for name, cause in _spelt_out(flags).items() if name not in causes}
+    known: dict[str, dict[str, Mask]] = defaultdict(dict)
+    for name, cause in {**causes, **found}.items():
+        if name in flags and cause.basis and cause.basis not in NO_GROUPS - {"age"}:
+            known[cause.basis][name] = flags[name]
+    for name in [name for name in flags if name not in causes and name not in found]:
+        for basis, others in known.items():
+            if fellow := _fellow(name, flags, others):
+                found.setdefault(name, Cause("flag_set", basis, column=fellow))
+    return found
+
+
+def _raised(cells: pd.Series) -> Mask | None:
+    """Where a flag is raised; None for a column that is no flag."""
+    if not isinstance(cells.dtype, pd.CategoricalDtype):
+        ones = cells.to_numpy() == 1
+        return ones if ones.any() and (ones | (cells == 0) | cells.isna()).all() else None
+    levels = cells.cat.categories
+    yes = [level for level in levels[:2] if level == "1" or "affirmative" in topics_of_value(level)]
+    return cells.isin(yes).to_numpy() if len(levels) <= 2 and len(yes) == 1 else None
+
+
+def _spelt_out(flags: Mapping[str, Mask]) -> dict[str, Cause]:
+    """Flags such as from_Mexico and from_Canada, whose endings are the categories of a prohibited column."""
+    sets: dict[str, dict[str, str]] = defaultdict(dict)
+    for name in flags:
+        prefix, ending = _parts(name)
+        sets[prefix][ending] = name
+    causes: dict[str, Cause] = {}
+    for prefix, names in sets.items():
+        if prefix and len(names) > 1 and np.sum([flags[name] for name in names.values()], axis=0).max() == 1:
+            rows = {ending: int(flags[name].sum()) for ending, name in names.items()}
+            if found := basis_of_values(prefix, rows):
+                causes |= dict.fromkeys(names.values(), Cause("name", found.basis))
+    return causes
+
+
+def _fellow(name: str, flags: Mapping[str, Mask], known: Mapping[str, Mask]) -> str | None:
+    """A known flag of the same set as this one."""
+    apart = [other for other, mask in known.items() if not (mask & flags[name]).any()]
+    if apart and np.any([known[other] for other in apart], axis=0).mean() * flags[name].sum() >= _BY_CHANCE:
+        return apart[0]
+    prefix = _parts(name)[0]
+    kin = [other for other in known if _parts(other)[0] == prefix] if prefix and not is_filler(prefix) else []
+    # Where several boxes may be ticked, the flags overlap, and the set shows by most of its names.
+    if len(kin) > 1 and len(kin) >= sum(_parts(other)[0] == prefix for other in flags) / 2:
+        return kin[0]
+    return next((other for other in kin if other in apart), None)
+
+
+def _parts(name: str) -> tuple[str, str]:
+    found = _PREFIX.fullmatch(name)
+    return (found[1], found[2]) if found else ("", name)

@@ -1,0 +1,204 @@
+"""Columns that give the outcome away, because they were filled in after it was known.
+
+Strength alone proves little: in a small book an honest input can nearly separate the outcomes. What marks a leak is
+a clean break, a value or a blank that occurs with one outcome only, over more rows than chance or skill explains.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from scorecard.intake.book import Book
+from scorecard.intake.unfit import unfit_cause
+from scorecard.stats.auc import concordance
+from scorecard.stats.bins import BLANK, FINE, Bins, to_bins
+from scorecard.stats.sampling import some_of_each
+from scorecard.words.findings import Finding
+from scorecard.words.vocabulary import topics_of_name
+
+ONE_SIDED = 100
+"""A value is one-sided when it is this many times likelier with one outcome than with the other."""
+
+LOPSIDED, MOST_BAD = 20, 0.6
+"""This many times likelier is enough, for values that hold this share of the bad loans."""
+
+CERTAIN_AUC, SUSPECT_AUC = 0.98, 0.90
+FEW, ENOUGH = 20, 50  # rows of the rarer outcome: to judge strength at all, and to judge anything short of perfect
+
+_CHANCE, _CHANCE_BESIDE_A_LEAK = 1e-6, 1e-3
+_LOOK, _PAIR_LOOK = 10_000, 300  # rows of each outcome
+
+_BLANK, _FILLED, _VALUES = "break.blank", "break.filled", "break.values"
+
+Mask = NDArray[np.bool_]
+Parts = dict[str, NDArray[np.intp]]
+
+
+class _Break(NamedTuple):
+    share: float  # of the rows of one outcome
+    worse: int  # 1 if that outcome is the worse one
+    what: str
+
+    def told(self, graded: bool) -> Finding:
+        side = (("side.good", "side.bad"), ("side.better", "side.worse"))[graded][self.worse]
+        return Finding("leak.one_sided", what=Finding(self.what), share=self.share, side=Finding(side))
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    auc: float  # of the column alone
+    linked: bool  # to the outcome, beyond chance
+    leak: Finding | None = None
+    doubt: Finding | None = None
+    lesser: Finding | None = None  # a leak only in a file that is known to hold others
+
+
+def find_leaks(book: Book) -> tuple[dict[str, Finding], dict[str, Finding]]:
+    """The inputs that give the outcome away and those that may, each with the cause."""
+    worse = _worse(book)
+    rows = some_of_each(worse, _LOOK)
+    worse, rarer = worse[rows], min(worse.sum(), (~worse).sum())
+    if not rarer:
+        return {}, {}
+    frame = book.frame[list(book.inputs)].take(rows)
+    found = {name: _weigh(frame[name], book.levels[rows], worse, book.outcome.graded) for name in book.inputs}
+    leaks = {name: Finding("leak", sign=each.leak) for name, each in found.items() if each.leak}
+    doubts = {name: each.doubt for name, each in found.items() if each.doubt}
+    if rarer >= ENOUGH:
+        doubts = _pairs(frame.drop(columns=list(leaks)), worse, found) | doubts
+    # A name is no proof by itself, but it settles a doubt, and so does a plain leak elsewhere in the same file.
+    proven = bool(leaks)
+    if not proven and any(each.lesser or is_named_afterwards(name) for name, each in found.items()):
+        others = (book.frame[name].take(rows) for name in book.frame if name not in found)
+        fit = (cells for cells in others if unfit_cause(cells) is None)
+        proven = any(_weigh(cells, book.levels[rows], worse, book.outcome.graded).leak for cells in fit)
+    for name, each in found.items():
+        if name not in leaks and proven and each.lesser:
+            leaks[name] = Finding("leak", sign=each.lesser)
+        if name not in leaks and is_named_afterwards(name):
+            if proven or name in doubts:
+                leaks[name] = Finding("leak", sign=Finding("leak.name"))
+            elif each.linked and each.auc >= 0.75:
+                doubts[name] = Finding("leak.name_suggests")
+    return leaks, {name: doubts[name] for name in book.inputs if name in doubts and name not in leaks}
+
+
+def is_named_afterwards(name: str) -> bool:
+    topics = topics_of_name(name)
+    return "afterwards" in topics and "beforehand" not in topics
+
+
+def _worse(book: Book) -> Mask:
+    """The bad rows or, where grades have too few of those to judge by, the worse half."""
+    if min(book.bad.sum(), (~book.bad).sum()) >= ENOUGH:
+        return book.bad
+    or_worse = np.cumsum(np.bincount(book.levels)) / len(book)
+    return book.levels <= np.abs(or_worse - 0.5).argmin()
+
+
+def _weigh(cells: pd.Series, levels: NDArray[np.intp], worse: Mask, graded: bool) -> _Evidence:
+    bins = to_bins(cells, parts=FINE)
+    table = bins.table(worse, 2)
+    parts = _parts(cells, bins, table, worse)
+    rarer, auc = table.sum(axis=0).min(), _auc(cells, bins, worse)
+    linked = (auc - 0.5) * np.sqrt(12 * table.sum(axis=0).prod() / len(worse)) > 4
+    lesser = (each.told(graded) for each in _breaks(table, parts, _CHANCE_BESIDE_A_LEAK) if each.what == _FILLED)
+    found = _Evidence(auc, linked, lesser=next(lesser, None))
+    breaks = sorted(_breaks(table, parts, _CHANCE), reverse=True)
+    strength = Finding("leak.strength", auc=auc)
+    if _restates(bins, levels, worse):
+        return replace(found, leak=Finding("leak.restates"))
+    for each in breaks:
+        # Grades are often set by a rule on the inputs, so there a break by value needs many more rows.
+        needed = FEW if each.what != _VALUES else 4 * ENOUGH if graded else ENOUGH
+        if each.what == _FILLED or (each.share >= 0.5 and rarer >= needed):
+            return replace(found, leak=each.told(graded))
+    if (auc >= CERTAIN_AUC and rarer >= ENOUGH * (4 if graded else 1)) or (auc == 1 and rarer >= FEW and not graded):
+        return replace(found, leak=strength)
+    if not graded and rarer >= ENOUGH and (lopsided := _lopsided(table, parts)):
+        # An earlier default can mark most bad loans too, and then the name says so.
+        honest = "beforehand" in topics_of_name(str(cells.name))
+        return replace(found, doubt=lopsided) if honest else replace(found, leak=lopsided)
+    if rarer < (ENOUGH if graded else FEW):
+        return found
+    if auc >= SUSPECT_AUC + (0 if rarer >= ENOUGH else 0.05):
+        return replace(found, doubt=strength)
+    # Groups with no bad loan are common among honest inputs, and groups with no good one are not.
+    doubts = (each.told(graded) for each in breaks if each.share >= (0.1 if each.worse else 0.25))
+    return replace(found, doubt=next(doubts, None))
+
+
+def _parts(cells: pd.Series, bins: Bins, table: NDArray[np.intp], worse: Mask) -> Parts:
+    """The ways in which a column can break, each with the counts of the bins that it takes."""
+    filled = table.sum(axis=0) - table[BLANK]
+    parts = {_BLANK: table[[BLANK]], _FILLED: filled[None]}
+    if bins.is_measure:
+        usual = np.bincount(worse[cells == cells.mode().iloc[0]], minlength=2)
+        parts |= {"break.usual": usual[None], "break.unusual": (filled - usual)[None]}
+    else:
+        parts[_VALUES] = table[:BLANK]
+    return parts
+
+
+def _lopsided(table: NDArray[np.intp], parts: Parts) -> Finding | None:
+    """Values that hold most bad loans and few good ones, as a collections desk does that some loans leave cured."""
+    totals = table.sum(axis=0)
+    for what, counts in parts.items():
+        shares = counts / totals
+        # Chosen by a looser bar than they must meet together, so that chance does not drop one of several.
+        good, bad = shares[(shares[:, 1] >= LOPSIDED / 2 * shares[:, 0]) & (counts[:, 1] >= 5)].sum(axis=0)
+        if bad >= max(MOST_BAD, LOPSIDED * good):
+            return Finding("leak.lopsided", what=Finding(what), bad=bad, good=good)
+    return None
+
+
+def _breaks(table: NDArray[np.intp], parts: Parts, chance: float) -> list[_Break]:
+    """The one-sided parts of a column that chance does not explain."""
+    totals, found = table.sum(axis=0), []
+    for what, counts in parts.items():
+        for side in (0, 1):
+            shares = counts / totals
+            expected = counts.sum(axis=1) * totals[1 - side] / totals.sum()  # rows of the other outcome, by chance
+            rows = counts[(shares[:, side] >= ONE_SIDED * shares[:, 1 - side]) & (expected >= 3), side].sum()
+            if (totals[side] / totals.sum()) ** rows < chance:
+                found.append(_Break(float(rows / totals[side]), side, what))
+    return found
+
+
+def _restates(bins: Bins, levels: NDArray[np.intp], worse: Mask) -> bool:
+    """Whether the column is the outcome in other words, which shows even in a very small book."""
+    table = bins.table(levels, levels.max() + 1)
+    held = np.count_nonzero(table, axis=1)
+    few_values = np.count_nonzero(held) <= max(len(set(levels.tolist())), len(levels) // 25)
+    return bool(not bins.is_measure and held.max() == 1 and few_values and min(worse.sum(), (~worse).sum()) >= 5)
+
+
+def _auc(cells: pd.Series, bins: Bins, worse: Mask) -> float:
+    """The better of the column's own order and that of its bins' rates, each half of the rows rated by the other."""
+    rates, half = np.empty(len(worse)), np.random.default_rng(0).random(len(worse)) < 0.5
+    for rated in (half, ~half):
+        table = bins.table(np.where(rated, -1, worse), 2)
+        rates[rated] = ((table[:, 1] + worse.mean()) / (table.sum(axis=1) + 1))[bins.codes[rated]]
+    by_rates = concordance(worse, rates)
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return by_rates
+    return max(by_rates, 0.5 + abs(concordance(worse, np.nan_to_num(cells.to_numpy(), nan=-np.inf)) - 0.5))
+
+
+def _pairs(frame: pd.DataFrame, worse: Mask, found: dict[str, _Evidence]) -> dict[str, Finding]:
+    """Amounts that give the outcome away together, as the principal repaid does beside the amount lent."""
+    rows = some_of_each(worse, _PAIR_LOOK)
+    numbers = frame.select_dtypes(float).take(rows)
+    values, worse = numbers.to_numpy(), worse[rows]
+    doubts: dict[str, Finding] = {}
+    for position, name in enumerate(numbers.columns):
+        under = values[:, [position]] < values
+        gaps = np.abs(under[worse].mean(axis=0) - under[~worse].mean(axis=0))
+        if gaps.max() >= 0.9:
+            other = numbers.columns[gaps.argmax()]
+            stronger, weaker = sorted((name, other), key=lambda each: -found[each].auc)
+            doubts.setdefault(stronger, Finding("leak.pair", other=weaker))
+    return doubts

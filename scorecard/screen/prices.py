@@ -1,0 +1,58 @@
+"""Columns that the lender's decision sets: the loan's rate, its grade and its instalment.
+
+They predict well, because they hold the old decision. A new applicant has none of them until the card has been
+applied. A bureau's score and the instalments of other debts are known beforehand, and are honest inputs.
+"""
+
+import numpy as np
+import pandas as pd
+
+from scorecard.intake.book import Book
+from scorecard.words.findings import Finding
+from scorecard.words.vocabulary import topics_of_name
+
+_LOOK, _PAIR_LOOK = 10_000, 200
+_FEWEST = 30
+_EXPLAINED = 0.8  # the share of the rate's variance that a grade accounts for
+
+
+def find_prices(book: Book) -> dict[str, Finding]:
+    """The inputs that the decision set, each with the cause. A rate that is no input still shows up its kin."""
+    frame = book.frame.iloc[:: len(book) // _LOOK + 1]
+    named = [name for name in frame.columns if is_named_price(name)]
+    found = {name: Finding("price.name") for name in named}
+    open_to_doubt = [name for name in book.inputs if name not in named and "beforehand" not in topics_of_name(name)]
+    numbers = frame.select_dtypes(float)
+    for rate in (name for name in named if name in numbers):
+        priced = frame[np.isfinite(frame[rate]) & (frame[rate] > 0)]
+        if len(priced) < _FEWEST or not 0.001 < priced[rate].median() < 100:
+            continue
+        amounts = priced[numbers.columns].head(_PAIR_LOOK)
+        for name in open_to_doubt:
+            if name not in numbers and _is_grade(priced[name], priced[rate]):
+                found[name] = Finding("price.grade", rate=rate)
+            elif name in numbers and _is_instalment(amounts[name], amounts[rate], amounts):
+                found[name] = Finding("price.instalment", rate=rate)
+    return {name: found[name] for name in book.inputs if name in found}
+
+
+def is_named_price(name: str) -> bool:
+    topics = topics_of_name(name)
+    return "price" in topics and "beforehand" not in topics
+
+
+def _is_grade(cells: pd.Series, rates: pd.Series) -> bool:
+    labels = pd.Series(cells.dropna().unique()).astype("str")
+    if not 3 <= len(labels) <= len(cells) / 5 or not labels.str.fullmatch(r"[A-Za-z]{1,3}\d?[+-]?").all():
+        return False
+    within = rates - rates.groupby(cells, observed=True).transform("mean")
+    return bool(within.var() < (1 - _EXPLAINED) * rates.var())
+
+
+def _is_instalment(cells: pd.Series, rates: pd.Series, amounts: pd.DataFrame) -> bool:
+    """Whether paying this each month, at this yearly rate, clears one of the amounts in a whole number of months."""
+    monthly = rates.to_numpy()[:, None] / (1200 if rates.median() > 1 else 12)
+    with np.errstate(all="ignore"):
+        months = -np.log1p(-amounts.to_numpy() * monthly / cells.to_numpy()[:, None]) / np.log1p(monthly)
+        whole = (months > 2.5) & (np.abs(months - months.round()) < 0.05)
+    return cells.nunique() >= _FEWEST and bool(whole.mean(axis=0).max() >= 0.7)

@@ -1,1 +1,0 @@
-"""A file or frame to a typed, screened and split loan book."""

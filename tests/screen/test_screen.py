@@ -1,0 +1,102 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from scorecard.errors import InputError
+from tests.intake.loans import loans, screened
+
+ROWS = 1500
+BOOK = loans(ROWS)
+BAD = (BOOK["status"] == "bad").to_numpy()
+RNG = np.random.default_rng(9)
+CHANCE, NOISE = RNG.random(ROWS), RNG.normal(size=ROWS)
+UNFIT = {
+    "constant": ("x", 7, "a constant"),
+    "blank": ("x", None, "blank in every row"),
+    "serial number": ("x", RNG.permutation(ROWS) + 5000, "an id"),
+    "named id": ("customerId", RNG.integers(0, 10**9, ROWS), "an id"),
+    "text id": ("x", [f"L{n}" for n in range(ROWS)], "an id"),
+    "free text": ("x", [f"called the client on day {n % 400}" for n in range(ROWS)], "free text"),
+    "towns": ("x", [f"town{n % 200}" for n in range(ROWS)], "too many categories"),
+    "the outcome again": ("x", np.where(BAD, "c", "p"), "gives the outcome away"),
+    "blank when bad": ("x", np.where(BAD, np.nan, NOISE), "gives the outcome away"),
+    "filled only when bad": ("x", np.where(BAD & (CHANCE < 0.15), NOISE, np.nan), "gives the outcome away"),
+    "above zero only when bad": ("x", (BAD & (CHANCE < 0.7)) * np.exp(NOISE), "gives the outcome away"),
+    "a noisy copy": ("x", BAD * 4 + NOISE, "gives the outcome away"),
+    "a copy with slips": ("x", BAD ^ (CHANCE < 0.01), "gives the outcome away"),
+    "strong and named as later": ("last_payment_amount", BAD * 2.2 + NOISE, "gives the outcome away"),
+}
+
+
+@pytest.mark.parametrize("case", UNFIT)
+def test_an_unfit_column_is_left_out_with_its_cause(case):
+    name, cells, cause = UNFIT[case]
+    kept, screening = screened(BOOK.assign(**{name: cells}))
+    assert kept.inputs == ("income", "ratio", "home") and name in kept.frame
+    assert screening.excluded[name].startswith(cause) and not screening.guarded
+
+
+@pytest.mark.parametrize("options", [{"allow": "x"}, {"columns": {"x": {"use": "always"}}}])
+def test_the_lender_can_override_screening(options):
+    kept, screening = screened(BOOK.assign(x=BAD * 4 + NOISE), **options)
+    assert "x" in kept.inputs and "gives the outcome away" in screening.allowed["x"] and not screening.excluded
+
+
+def test_merely_strong_inputs_stay_without_a_word():
+    frame = BOOK.assign(
+        bureau=BAD * 1.5 + NOISE,
+        history=np.where(np.where(BAD, 0.45, 0.02) > CHANCE, 0, 1),
+        ratio=np.where(np.where(BAD, 0.65, 0.1) > CHANCE, np.nan, NOISE),
+        prior_write_offs=(np.where(BAD, 0.6, 0.05) > CHANCE) * 1,
+        last_payment_amount=BAD * 0.4 + NOISE[::-1],
+        salary=np.sort(RNG.integers(10_000, 200_000, ROWS)),
+    )
+    screening = screened(frame)[1]
+    assert not (screening.excluded or screening.suspects or screening.notices)
+
+
+def test_a_seldom_filled_column_of_one_outcome_is_a_leak_only_beside_another():
+    frame = BOOK.assign(rebate=np.where(~BAD & (np.cumsum(~BAD) <= 35), NOISE, np.nan))
+    assert not screened(frame)[1].excluded
+    assert set(screened(frame.assign(price=np.where(BAD, np.nan, CHANCE)))[1].excluded) == {"rebate", "price"}
+
+
+def test_a_doubtful_input_stays_but_is_named():
+    frame = BOOK.assign(x=BAD * 2.2 + NOISE)
+    kept, screening = screened(frame)
+    assert "x" in kept.inputs and list(screening.suspects) == ["x"] and "too good to trust" in screening.notices[0]
+    assert not screened(frame, allow="x")[1].suspects
+
+
+def test_two_amounts_that_tell_together_are_named():
+    lent = np.exp(8 + NOISE).round()
+    assert list(screened(BOOK.assign(a=lent, b=np.where(BAD, lent * CHANCE, lent)))[1].suspects) == ["b"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_small_book_whose_grades_follow_its_inputs_keeps_them(seed):
+    rng = np.random.default_rng(seed)
+    income = rng.uniform(25, 160, 100).round(1)
+    grade = np.digitize(income + rng.normal(0, 3, 100), [33, 62])
+    frame = pd.DataFrame({"income": income, "home": np.where((grade == 2) & (income > 66), "own", "rent")})
+    screening = screened(frame.assign(status=grade), order="0,1,2")[1]
+    assert not (screening.excluded or screening.suspects)
+    assert list(screened(frame.assign(status=grade, x=grade * 10), order="0,1,2")[1].excluded) == ["x"]
+
+
+@pytest.mark.parametrize("rows", [30, 60, 300])
+def test_noise_is_never_a_leak(rows):
+    rng = np.random.default_rng(rows)
+    noise = {f"n{n}x": np.where(rng.random(rows) < n / 100, np.nan, rng.integers(0, 2 + n, rows)) for n in range(90)}
+    screening = screened(loans(rows, **noise))[1]
+    assert not screening.suspects and not any("outcome" in cause for cause in screening.excluded.values())
+
+
+def test_no_input_left_is_an_error_that_lists_the_causes():
+    with pytest.raises(InputError, match=r"(?s)No column is left.*x: a constant"):
+        screened(BOOK[["status"]].assign(x=1))
+
+
+def test_an_input_past_the_limit_of_categories_is_refused():
+    with pytest.raises(InputError, match="1,500 categories, over the limit of 1,000"):
+        screened(BOOK.assign(x=[f"L{n}" for n in range(ROWS)]), allow="x")

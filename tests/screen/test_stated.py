@@ -1,0 +1,78 @@
+"""What the guard learns from the file itself: sets of flags, and columns that state what it has recognised."""
+
+import numpy as np
+import pytest
+
+from tests.intake.loans import loans, screened
+
+ROWS = 2000
+RNG = np.random.default_rng(2)
+GROUP, FOREIGN, OWNER = RNG.choice(3, ROWS, p=[0.65, 0.2, 0.15]), RNG.random(ROWS) < 0.2, RNG.random(ROWS) < 0.5
+RETIRED, DAYS, AGE = RNG.random(ROWS) < 0.18, RNG.exponential(2400, ROWS).round(), RNG.integers(21, 85, ROWS)
+INCOME_TYPE = np.where(RETIRED, "Pensioner", "Working")
+
+
+def guarded(options=None, **columns):
+    return screened(loans(ROWS, **columns), **options or {})[1].guarded
+
+
+@pytest.mark.parametrize("jurisdiction", ["us", "eu"])
+def test_flags_of_race_are_kept_out_with_those_whose_name_says_nothing(jurisdiction):
+    flags = {"white": GROUP == 0, "black": GROUP == 1, "g3": GROUP == 2, "FOREIGN": FOREIGN, "owner": OWNER}
+    found = guarded({"jurisdiction": jurisdiction}, **{name: flag * 1 for name, flag in flags.items()})
+    assert list(found) == ["white", "black", "g3", "FOREIGN"] and "set of flags with white" in found["g3"]
+
+
+def test_a_common_prefix_makes_a_set_unless_it_says_nothing():
+    boxes = {"q7_asian": GROUP == 1, "q7_hispanic": GROUP == 2, "q7_c": FOREIGN}
+    assert list(guarded(**boxes)) == list(boxes)
+    assert list(guarded(is_asian=GROUP == 1, is_hispanic=GROUP == 2, is_owner=OWNER)) == ["is_asian", "is_hispanic"]
+
+
+def test_flags_that_spell_out_countries_are_kept_out():
+    flags = {"c_Mexico": GROUP == 1, "c_Canada": GROUP == 2}
+    assert list(guarded(**flags)) == list(flags)
+
+
+@pytest.mark.parametrize("options", [{}, {"ignore": "income_type"}])
+def test_a_code_that_only_pensioners_hold_is_shielded(options):
+    frame = loans(ROWS, income_type=INCOME_TYPE, days_employed=np.where(RETIRED, 365243, -DAYS), other=DAYS)
+    kept, screening = screened(frame, special=[365243], **options)
+    assert kept.shielded == {"days_employed": (365243,)} and "days_employed" in kept.inputs
+    assert "the code 365243" in screening.notices[-1]
+
+
+def test_a_blank_is_shielded_like_a_code():
+    kept = screened(loans(ROWS, income_type=INCOME_TYPE, days=np.where(RETIRED, np.nan, DAYS)))[0]
+    assert np.isnan(kept.shielded["days"]).tolist() == [True] and "days" in kept.inputs
+
+
+def test_an_ordinary_value_that_states_a_recognised_category_is_kept_out():
+    found = guarded(income_type=INCOME_TYPE, employer=np.where(RETIRED, "xx", np.where(OWNER, "mill", "shop")))
+    assert found["employer"].startswith("all but states income_type")
+
+
+def test_what_the_jurisdiction_allows_is_no_evidence():
+    kept = screened(loans(ROWS, job=INCOME_TYPE, days=np.where(RETIRED, np.nan, DAYS)), jurisdiction="eu")[0]
+    assert not kept.shielded and "job" in kept.inputs
+
+
+def test_a_copy_of_a_recognised_column_is_kept_out_and_what_goes_with_its_majority_stays():
+    children = np.where(FOREIGN, 0, RNG.integers(0, 4, ROWS))
+    assert list(guarded(married=~FOREIGN, x=FOREIGN * 3, children=children)) == ["married", "x"]
+
+
+def test_an_unnamed_flag_or_copy_cannot_stand_in_for_age_and_age_itself_stays():
+    found = guarded(age=AGE, x=AGE >= 62, y=AGE / 100, student=AGE < 25, retired=AGE >= 50)
+    assert {"x", "y", "retired"} <= set(found) and "age" not in found
+
+
+def test_a_code_for_not_applicable_is_no_group():
+    race, sex = np.where(FOREIGN, 8, GROUP), np.where(FOREIGN, 5, OWNER)
+    assert list(guarded(co_race=race, co_sex=sex, alone=FOREIGN)) == ["co_race", "co_sex"]
+
+
+def test_a_run_of_thirty_in_a_small_book_states_nothing():
+    row = np.arange(110)
+    frame = loans(110, marital_status=np.where(row < 45, "a", "b"), renting=row < 30)
+    assert list(screened(frame)[1].guarded) == ["marital_status"]
