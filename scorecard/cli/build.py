@@ -17,11 +17,15 @@ if TYPE_CHECKING:
 @click.option("--target", metavar="COL", help="The column that holds the outcome.")
 @click.option("--bad", metavar="LABEL", multiple=True, help="A label of a bad outcome. Repeat for more.")
 @click.option("--good", metavar="LABEL", multiple=True, help="A label of a good outcome; needed with over two labels.")
+@click.option("--rejected", metavar="LABEL", multiple=True, help="A label of applicants who were turned down.")
+@click.option("--reject-inference", metavar="none|fuzzy", help="Infer the outcomes of those.  [default: none]")
+@click.option("--reject-odds", type=float, metavar="N", help="How many times worse their odds are.  [default: 2]")
 @click.option("--order", metavar="WORST,...,BEST", help="The grades, if the outcome is an ordered grade.")
 @click.option("--bad-up-to", metavar="GRADE", help="The best grade that counts as bad.  [default: the worst]")
 @click.option(
     "--protected", metavar="COL", multiple=True, help="A column to audit against, such as sex. Never an input."
 )
+@click.option("--sex-from-name", metavar="COL", help="Audit against sex as estimated from these first names.")
 @click.option("--id", metavar="COL", help="Names a loan or borrower, who then stays on one side of every split.")
 @click.option("--date", metavar="COL", help="The application date. The latest loans are then the holdout.")
 @click.option("--weight", metavar="COL", help="Sample weights.")
@@ -37,6 +41,7 @@ if TYPE_CHECKING:
 @click.option("--base-score", type=int, metavar="N", help="The score at the base odds.  [default: 600]")
 @click.option("--base-odds", type=float, metavar="N", help="Good loans to each bad one at that score.  [default: 50]")
 @click.option("--points-to-double", type=float, metavar="N", help="Points that double the odds.  [default: 20]")
+@click.option("--score-range", metavar="LOW,HIGH", help="Set the scale by its ends instead, such as 300,850.")
 @click.option("--baselines", metavar="NAME,...|all|none", help="[default: knn,nn,cart,logistic,boosting]")
 @click.option("--balance", metavar="METHOD", help="none, weights, under, over, smote, condensed or both.")
 @click.option("--stratify-protected/--no-stratify-protected", default=None, help="Balance the groups across splits.")

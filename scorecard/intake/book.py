@@ -33,6 +33,7 @@ class Book:
     shielded: dict[str, tuple[float, ...]] = field(default_factory=dict)
     percents: frozenset[str] = frozenset()  # number columns that were written with a percent sign
     specials: dict[str, tuple[float, ...]] = field(default_factory=dict)  # the special codes of each column
+    estimated: dict[str, pd.DataFrame] = field(default_factory=dict)  # each row's probability of being in each group
 
     def __len__(self) -> int:
         return len(self.levels)
@@ -77,6 +78,7 @@ class Book:
             protected=self.protected.take(rows).reset_index(drop=True),
             borrowers=None if self.borrowers is None else self.borrowers[rows],
             dates=None if self.dates is None else self.dates[rows],
+            estimated={name: shares.take(rows).reset_index(drop=True) for name, shares in self.estimated.items()},
         )
 
     def without(self, columns: Iterable[str]) -> "Book":

@@ -15,8 +15,8 @@ from scorecard.explanation.explain import as_rows, explain_all
 from scorecard.files import PathName
 from scorecard.model.model import Model
 from scorecard.report.render import Site, render
+from scorecard.settings.lender import Lender
 from scorecard.settings.load import load_settings
-from scorecard.settings.policy import Lender
 
 MOST_LETTERS = 20_000
 _NEEDED = {"us": ("name", "address", "agency"), "eu": ("name", "address")}

@@ -18,7 +18,7 @@ from markupsafe import escape
 from scorecard.errors import InputError
 from scorecard.release import VERSION
 from scorecard.resources import bundled
-from scorecard.settings.policy import Lender
+from scorecard.settings.lender import Lender
 from scorecard.words.language import exact, percent, rounded, translations
 
 

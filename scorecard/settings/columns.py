@@ -17,15 +17,18 @@ Levels = Annotated[tuple[str, ...], Meta(max_length=200)]
 
 class ColumnSettings(Data, frozen=True, omit_defaults=True):
     kind: Literal["number", "category", "age"] | None = None  # read from the data if unset
+    formula: str | None = None  # such as "100 * loan_amount / annual_income"
+    decimals: Annotated[int, Meta(ge=0, le=6)] | None = None  # to which a formula is rounded
     label: str | None = None
     unit: str = ""
-    use: Literal["auto", "always", "never"] = "auto"
+    use: Literal["auto", "always", "never", "card", "tree"] = "auto"  # the last two: always, in that model alone
     risk: Literal["auto", "rises", "falls", "free"] = "auto"  # as the value rises, or along `order`
     cuts: Annotated[tuple[Cut, ...], Meta(max_length=100)] = ()  # each is the low end of a range
     groups: Annotated[tuple[tuple[str, ...], ...], Meta(max_length=100)] = ()
     order: Levels = ()
     valid: tuple[Cut, Cut] | None = None  # the lowest and highest number that the model may judge
     special: dict[str, str] = {}  # code -> meaning
+    joins: dict[str, str] = {}  # "blank" or a special code -> a value, whose line it joins
     reason: str | None = None  # the lender's wording when this column counts against an applicant
     changeable: bool | None = None
     justification: str | None = None  # printed beside a `review` verdict

@@ -18,7 +18,7 @@ from scorecard.settings.settings import FORMAT, BaselineName, Settings
 from scorecard.values.names import loose_key
 
 # Keys that may be typed as on the command line, with the character between their parts.
-_JOINED = {"order": ",", "special": ",", "baselines": ",", "fail_on": ",", "costs": ":"}
+_JOINED = {"order": ",", "special": ",", "baselines": ",", "fail_on": ",", "costs": ":", "score_range": ","}
 _CUTOFF_KEYS = ("approval_rate", "max_bad_rate", "approve_from", "refer_from")
 # A flag also wins over the file's other ways to say the same thing.
 _RIVALS = {

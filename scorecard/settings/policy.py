@@ -1,4 +1,4 @@
-"""`[[knock_outs]]`, `[[overrules]]` and `[lender]`: what the lender adds to the fitted model."""
+"""`[[knock_outs]]` and `[[overrules]]`: what the lender adds to the fitted model."""
 
 from typing import Annotated, Literal
 
@@ -31,11 +31,3 @@ class Overrule(Data, frozen=True, omit_defaults=True):
     when: str | None = None  # the rule's conditions, since a refit can give its number to another rule
     decision: Decision | None = None
     applicant_reason: str | None = None
-
-
-class Lender(Data, frozen=True, omit_defaults=True):
-    name: str = ""
-    address: str = ""
-    agency: str = ""  # the supervising agency that a notice names
-    logo: str | None = None  # a path
-    templates: str | None = None  # a folder whose templates take the place of ours

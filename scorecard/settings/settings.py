@@ -8,7 +8,8 @@ from scorecard.errors import InputError
 from scorecard.model.data import Data
 from scorecard.settings.audit import AuditSettings
 from scorecard.settings.columns import ColumnSettings
-from scorecard.settings.policy import KnockOutSettings, Lender, Overrule
+from scorecard.settings.lender import Lender
+from scorecard.settings.policy import KnockOutSettings, Overrule
 from scorecard.values.names import loose_key
 
 FORMAT = 2
@@ -27,9 +28,12 @@ class Settings(Data, frozen=True):
     target: str = ""
     bad: tuple[str, ...] = ()
     good: tuple[str, ...] = ()
+    rejected: tuple[str, ...] = ()  # labels of applicants who were turned down
     order: tuple[str, ...] = ()
     bad_up_to: str | None = None
     protected: tuple[str, ...] = ()
+    estimated_groups: dict[str, dict[str, str]] = {}  # name -> group -> its column of probabilities
+    sex_from_name: str | None = None
     id: str | None = None
     date: str | None = None
     weight: str | None = None
@@ -57,6 +61,9 @@ class Settings(Data, frozen=True):
     base_score: Score = 600
     base_odds: Annotated[float, Meta(ge=0.001, le=100_000)] = 50.0
     points_to_double: Annotated[float, Meta(ge=1, le=1000)] = 20.0
+    score_range: tuple[Score, Score] | None = None  # the lowest and highest score, in place of the three above
+    reject_inference: Literal["none", "fuzzy"] = "none"
+    reject_odds: Annotated[float, Meta(ge=1, le=100)] = 2.0  # how many times worse rejects' odds are taken to be
     refit: bool = False
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
 

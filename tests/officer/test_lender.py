@@ -8,7 +8,7 @@ from lxml import html
 from scorecard.errors import InputError
 from scorecard.report.officer import officer_page
 from scorecard.report.render import Site
-from scorecard.settings.policy import Lender
+from scorecard.settings.lender import Lender
 from tests.officer.models import FILES, varied
 from tests.officer.reader import text
 

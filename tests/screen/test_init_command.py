@@ -4,8 +4,8 @@ import pytest
 
 from scorecard.settings.audit import AuditSettings
 from scorecard.settings.columns import ColumnSettings
+from scorecard.settings.lender import Lender
 from scorecard.settings.load import load_settings
-from scorecard.settings.policy import Lender
 from scorecard.settings.settings import Settings
 from tests.intake.loans import loans
 
