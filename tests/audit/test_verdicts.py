@@ -7,6 +7,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
+from scorecard.audit import samples
 from scorecard.audit.auditor import Auditor
 from scorecard.audit.findings import deciding
 from scorecard.audit.questions import Predicting, Revealing
@@ -110,7 +111,7 @@ def test_a_proxy_is_found_for_ordered_grades():
 
 def test_a_sample_keeps_a_small_group_whole_and_weighs_back_to_the_book():
     frame = loans(20_000).assign(sex=np.where(np.arange(20_000) < 500, "female", "male"))
-    sampled = book_of(frame).sampled(2000, seed=0)
+    sampled = samples.sampled(book_of(frame), 2000, seed=0)
     assert sampled.members("sex")["female"].sum() == 500
     assert len(sampled) < 2700
     assert sampled.weights.sum() == pytest.approx(20_000, rel=0.06)

@@ -11,7 +11,7 @@ def test_every_row_and_column_is_accounted_for():
     frame.loc[:4, "status"], frame.loc[5, "status"], frame.loc[6, "w"], frame.loc[7, "income"] = "Late", "", 0, -9
     frame = pd.concat([frame, frame.iloc[[50]], pd.DataFrame(index=[0])])
     book, intake = taken(frame, good="good", id="ID", protected="Sex", weight="w", ignore="old", special=[-9])
-    assert intake.left_out == {
+    assert {str(cause): rows for cause, rows in intake.left_out.items()} == {
         "empty": 1,
         "no outcome yet": 6,
         "a weight of 0": 1,
@@ -23,7 +23,7 @@ def test_every_row_and_column_is_accounted_for():
     assert set(intake.excluded) == {"id", "sex", "opened", "w", "old"}
     assert book.inputs == ("income", "ratio", "home")
     assert list(book.frame) == ["income", "ratio", "home", "old"] and list(book.protected) == ["sex"]
-    assert "'Late'" in intake.notices[0]
+    assert "'Late'" in str(intake.notices[0])
 
 
 @pytest.mark.parametrize(
@@ -126,14 +126,14 @@ def test_periods_in_which_most_loans_are_open_are_left_out():
     frame.loc[180:199, "status"] = frame.loc[450:, "status"] = "open"
     book, intake = taken(frame, good="good", date="day")
     assert list(intake.left_out.values()) == [170, 50] and str(book.dates.max()) == "2023-02-15"
-    assert "2023-03" in intake.notices[1]
+    assert "2023-03" in str(intake.notices[1])
 
 
 def test_a_book_that_is_mostly_open_throughout_is_kept_with_a_notice():
     frame = loans(600, day=np.repeat(["2023-01-15", "2023-02-15"], 300))
     frame.loc[frame.index % 3 > 0, "status"] = None
     book, intake = taken(frame, date="day")
-    assert len(book) == 200 and "nearly every period" in intake.notices[1]
+    assert len(book) == 200 and "nearly every period" in str(intake.notices[1])
 
 
 def coarse(rows, seed):
@@ -167,7 +167,7 @@ def test_thin_files_that_agree_in_many_columns_stay():
 @pytest.mark.parametrize(("mode", "rows"), [("auto", 100), ("drop", 100), ("keep", 160)])
 def test_copies_are_dropped_unless_kept(mode, rows):
     book, intake = taken(pd.concat([loans(100), loans(100).head(60)]), duplicates=mode)
-    assert (len(book), intake.duplicates) == (rows, 60) and intake.notices[0].startswith("60 of 160 rows")
+    assert (len(book), intake.duplicates) == (rows, 60) and str(intake.notices[0]).startswith("60 of 160 rows")
 
 
 @pytest.mark.parametrize("special", [[-9], None])
@@ -181,7 +181,7 @@ def test_rows_of_nothing_but_codes_stay(special):
 @pytest.mark.parametrize("options", [{"id": "x"}, {"id": "x", "duplicates": "drop"}, {}, {"ignore": "x"}])
 def test_copies_under_fresh_ids_stay_together(options):
     book, intake = taken(pd.concat([loans(100), loans(100).head(60)]).assign(x=range(160)), **options)
-    assert book.borrowers.tolist() == [*range(100), *range(60)] and "in all but its id" in intake.notices[0]
+    assert book.borrowers.tolist() == [*range(100), *range(60)] and "in all but its id" in str(intake.notices[0])
 
 
 def test_copies_that_are_kept_stay_together_and_look_alikes_do_not():

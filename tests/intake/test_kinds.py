@@ -72,7 +72,9 @@ def test_an_amount_is_not_taken_for_a_date_place_or_id_by_a_word_in_its_name(nam
 
 
 def test_dates_that_have_not_come_do_not_hide_a_column_of_dates():
-    assert "a date" in taken(loans(closed=["2020-01-31", "2021-05-31", "9999-12-31", ""] * 100))[1].excluded["closed"]
+    assert "a date" in str(
+        taken(loans(closed=["2020-01-31", "2021-05-31", "9999-12-31", ""] * 100))[1].excluded["closed"]
+    )
 
 
 @pytest.mark.parametrize("bad", [True, 1, "1.0", "true"])

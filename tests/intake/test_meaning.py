@@ -6,6 +6,7 @@ import pytest
 
 from scorecard.errors import InputError
 from scorecard.intake.split import split
+from scorecard.words.findings import Finding
 from tests.intake.loans import loans, screened, settings, settled, taken
 
 ROWS = 1500
@@ -37,7 +38,7 @@ def days_from(zero, days=DAYS):
     ],
 )
 def test_a_date_written_as_a_number_is_a_date(name, cells):
-    assert taken(BOOK.assign(**{name: cells}))[1].excluded[name].startswith("a date")
+    assert str(taken(BOOK.assign(**{name: cells}))[1].excluded[name]).startswith("a date")
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def test_codes_are_categories(name, cells):
 @pytest.mark.parametrize("arrange", [np.sort, np.array])
 def test_a_loan_number_is_an_id(name, arrange):
     numbers = arrange(RNG.integers(10**9, 10**10, ROWS))
-    assert screened(BOOK.assign(**{name: numbers}))[1].excluded[name].startswith("an id")
+    assert str(screened(BOOK.assign(**{name: numbers}))[1].excluded[name]).startswith("an id")
 
 
 @pytest.mark.parametrize(
@@ -105,7 +106,7 @@ def test_the_lenders_own_price_is_kept_out(grade, instalment):
     frame = BOOK.assign(lent=LENT, int_rate=RATE, **{grade: GRADE, instalment: INSTALMENT})
     excluded = screened(frame)[1].excluded
     assert list(excluded) == ["int_rate", grade, instalment]
-    assert all(cause.startswith("set by the lending decision") for cause in excluded.values())
+    assert all(str(cause).startswith("set by the lending decision") for cause in excluded.values())
     book, screening = screened(frame, allow="int_rate")
     assert "int_rate" in book.inputs and list(screening.allowed) == ["int_rate"] and grade not in book.inputs
 
@@ -124,7 +125,9 @@ def test_a_bureaus_score_and_other_debts_are_honest_even_if_the_rate_follows_the
 @pytest.mark.parametrize("marked", ["Collections", RNG.choice(["Legal", "Agency", "Sold"], ROWS), None])
 def test_a_category_with_most_bad_loans_and_few_good_ones_is_a_leak(marked):
     desk = np.where(np.where(BAD, 0.75, 0.02) > CHANCE, marked, RNG.choice(["North", "South"], ROWS))
-    assert screened(BOOK.assign(desk=desk), inputs=["income", "desk"])[1].excluded["desk"].startswith("gives the out")
+    assert str(screened(BOOK.assign(desk=desk), inputs=["income", "desk"])[1].excluded["desk"]).startswith(
+        "gives the out"
+    )
     screening = screened(BOOK.assign(previous_desk=desk))[1]
     assert list(screening.suspects) == ["previous_desk"] and not screening.excluded
 
@@ -144,7 +147,7 @@ def test_an_id_that_repeats_keeps_its_rows_together(name, ids, options):
     book, intake = taken(frame, **options)
     parts = split(book, settings())
     assert not set(parts.train.frame[name]) & set(parts.holdout.frame[name]) and len(parts.holdout) == 300
-    assert name not in book.inputs and "1,500 rows belong to 150 borrowers" in intake.notices[0]
+    assert name not in book.inputs and "1,500 rows belong to 150 borrowers" in str(intake.notices[0])
 
 
 def test_listing_a_leak_alone_does_not_hide_it():
@@ -161,7 +164,7 @@ def test_towns_and_offices_are_not_borrowers():
 def test_only_listed_columns_are_inputs_and_the_rest_stay_readable():
     book, intake = taken(BOOK, inputs=["INCOME", "home"])
     assert book.inputs == ("income", "home") and "ratio" in book.frame
-    assert intake.excluded == {"ratio": "not among the inputs that the lender listed"}
+    assert intake.excluded == {"ratio": Finding("excluded.unlisted")}
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,9 @@ def test_the_holdout_has_its_share_of_every_outcome_and_group():
     assert (len(found.train), held.sum()) == (402, 101)
     for _, rows in held.groupby([frame["status"], frame["sex"]]):
         assert abs(rows.sum() - 0.2 * len(rows)) < 1
-    assert "sex" in found.method and "sex" not in parts(frame, protected="sex", stratify_protected=False).method
+    assert "sex" in str(found.method) and "sex" not in str(
+        parts(frame, protected="sex", stratify_protected=False).method
+    )
 
 
 def test_a_seed_fixes_the_split():
@@ -47,12 +49,12 @@ def test_a_borrower_stays_on_one_side(date):
 def test_with_a_date_the_latest_loans_are_held_out():
     found = parts(loans(day=np.tile(pd.date_range("2022", periods=10, freq="MS"), 40)), date="day")
     assert found.train.dates.max() < found.holdout.dates.min() == np.datetime64("2022-09-01")
-    assert "2022-09-01" in found.method
+    assert "2022-09-01" in str(found.method)
 
 
 def test_one_date_gives_a_random_holdout_and_says_so():
     found = parts(loans(day="2022-01-01"), date="day")
-    assert len(found.holdout) == 80 and not found.out_of_time and "not out of time" in found.notices[0]
+    assert len(found.holdout) == 80 and not found.out_of_time and "not out of time" in str(found.notices[0])
 
 
 def test_each_repeat_of_the_folds_tests_every_row_once():

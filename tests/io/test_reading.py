@@ -199,7 +199,7 @@ def test_another_alphabet_is_read_and_its_encoding_is_named(saved, words, encodi
     text = "home,x\n" + "other,0\n" * 150_000 + "".join(f"{word},1\n" for word in words.split(";")) * 10
     sheet = read(saved(text.encode(encoding)), Settings())
     assert sheet.frame["home"].tail(3).tolist() == words.split(";")
-    assert text.encode(encoding).decode(sheet.notices[0].split()[4]) == text
+    assert text.encode(encoding).decode(str(sheet.notices[0]).split()[4]) == text
 
 
 def test_utf_8_needs_no_notice(saved):

@@ -57,7 +57,7 @@ def test_every_repair_holds_across_parts(cut, tmp_path, layout):
     frame = pd.concat(batches)
     assert frame["income"].tolist() == INCOMES.tolist() and set(frame["home"]) == {"Müller"}
     assert frame["id"].tolist() == [f"{row:04}" for row in frame.index] and batches.rows == ROWS
-    assert "read as utf-16" in batches.notes[0].lower() and len(batches.notes) == notes + 1
+    assert "read as utf-16" in str(batches.notes[0]).lower() and len(batches.notes) == notes + 1
 
 
 @pytest.mark.parametrize(("last", "divisor"), [("12,5", 1), ("12.5", 1000)])

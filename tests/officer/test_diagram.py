@@ -110,8 +110,8 @@ def test_a_machine_with_no_fonts_still_draws_letters(tmp_path):
     program = """
 import sys
 from scorecard.model.storage import load
-from scorecard.report import diagram, fonts
-fonts.SYSTEM_FOLDERS = ()
+from scorecard.report import diagram, drawing
+drawing.SYSTEM_FOLDERS = ()
 sys.stdout.buffer.write(diagram.diagram(load(sys.argv[1]), "pdf"))
 assert "matplotlib" not in sys.modules
 """

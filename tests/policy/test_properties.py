@@ -20,7 +20,7 @@ each_kind = pytest.mark.parametrize("kind", ["card", "tree"])
 def scored_applicants(seed, kind):
     model = random_case(seed, kind)[0]
     frame = random_applicants(model, 300, seed + 100)
-    scored = model.score(frame)
+    scored = model.score(frame, check_units=False)
     reasons = [[text for text in row if isinstance(text, str)] for row in scored.filter(like="reason_").to_numpy()]
     return model, frame, scored, reasons
 

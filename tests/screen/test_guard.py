@@ -48,7 +48,7 @@ def test_only_a_persons_age_is_an_age():
 )
 def test_a_basis_is_known_by_its_values_with_no_protected_column(levels, jurisdiction):
     kept, screening = screened(loans(x=np.resize(levels.split(), 400)), jurisdiction=jurisdiction)
-    assert "by its values" in screening.guarded["x"] and "x" not in kept.frame
+    assert "by its values" in str(screening.guarded["x"]) and "x" not in kept.frame
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_innocent_values_pass(name, levels):
 @pytest.mark.parametrize("level", ["Retired", "part-time", "Rentner", "on welfare", "widowed"])
 def test_single_categories_are_screened_in_the_us_only(level):
     frame = loans(job=["clerk"] * 390 + [level] * 10)
-    assert level in screened(frame)[1].guarded["job"]
+    assert level in str(screened(frame)[1].guarded["job"])
     assert not screened(frame, jurisdiction="eu")[1].excluded
 
 
@@ -83,7 +83,7 @@ def test_single_categories_are_screened_in_the_us_only(level):
     ids=["a code", "two levels of three", "blankness", "a measure"],
 )
 def test_a_column_that_states_the_protected_one_is_guarded(cells):
-    assert screened(book(x=cells), protected="group")[1].guarded["x"].startswith("all but states group")
+    assert str(screened(book(x=cells), protected="group")[1].guarded["x"]).startswith("all but states group")
 
 
 def test_a_mere_proxy_is_left_to_the_review():
@@ -101,9 +101,9 @@ def test_a_lopsided_book_does_not_make_every_column_state_it(share):
 def test_allow_passes_the_guard_and_always_does_not():
     frame = loans(married=[0, 1] * 200)
     kept, screening = screened(frame, allow="Married")
-    assert "married" in kept.inputs and "marital status" in screening.allowed["married"] and not screening.guarded
+    assert "married" in kept.inputs and "marital status" in str(screening.allowed["married"]) and not screening.guarded
     kept, screening = screened(frame, columns={"married": {"use": "always"}})
-    assert "married" not in kept.inputs and "Only --allow" in screening.notices[-1]
+    assert "married" not in kept.inputs and "Only --allow" in str(screening.notices[-1])
 
 
 def test_a_knock_out_can_read_ignored_and_constant_columns_but_no_guarded_one():
@@ -140,7 +140,7 @@ def test_chinese_names_are_treated_as_english_ones():
 def test_benefits_are_kept_out_and_an_account_holder_has_a_persons_age():
     source = np.resize(["Salary", "Salary", "Self-employed", "Social Security", "SSI"], 400)
     kept, screening = screened(loans(income_source=source, age_of_account_holder=AGES))
-    assert "public assistance" in screening.guarded["income_source"] and kept.ages == ("age_of_account_holder",)
+    assert "public assistance" in str(screening.guarded["income_source"]) and kept.ages == ("age_of_account_holder",)
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ def test_benefits_are_kept_out_and_an_account_holder_has_a_persons_age():
     ],
 )
 def test_no_flag_band_or_year_of_birth_escapes_the_rule_for_62_and_over(name, cells):
-    assert "62 and over" in screened(loans(**{name: cells}))[1].guarded[name]
+    assert "62 and over" in str(screened(loans(**{name: cells}))[1].guarded[name])
 
 
 @pytest.mark.parametrize(
@@ -214,7 +214,7 @@ def test_a_label_is_read_like_a_name_and_no_kind_passes_the_guard():
 
 def test_a_cause_names_no_rare_category():
     cause = screened(loans(job=["clerk"] * 391 + ["retired"] * 5 + ["retired, Jo Smith"] * 4))[1].guarded["job"]
-    assert cause.endswith("('retired')")
+    assert str(cause).endswith("('retired')")
 
 
 @pytest.mark.parametrize(

@@ -33,13 +33,13 @@ def test_an_unfit_column_is_left_out_with_its_cause(case):
     name, cells, cause = UNFIT[case]
     kept, screening = screened(BOOK.assign(**{name: cells}))
     assert kept.inputs == ("income", "ratio", "home") and name in kept.frame
-    assert screening.excluded[name].startswith(cause) and not screening.guarded
+    assert str(screening.excluded[name]).startswith(cause) and not screening.guarded
 
 
 @pytest.mark.parametrize("options", [{"allow": "x"}, {"columns": {"x": {"use": "always"}}}])
 def test_the_lender_can_override_screening(options):
     kept, screening = screened(BOOK.assign(x=BAD * 4 + NOISE), **options)
-    assert "x" in kept.inputs and "gives the outcome away" in screening.allowed["x"] and not screening.excluded
+    assert "x" in kept.inputs and "gives the outcome away" in str(screening.allowed["x"]) and not screening.excluded
 
 
 def test_merely_strong_inputs_stay_without_a_word():
@@ -64,7 +64,7 @@ def test_a_seldom_filled_column_of_one_outcome_is_a_leak_only_beside_another():
 def test_a_doubtful_input_stays_but_is_named():
     frame = BOOK.assign(x=BAD * 2.2 + NOISE)
     kept, screening = screened(frame)
-    assert "x" in kept.inputs and list(screening.suspects) == ["x"] and "too good to trust" in screening.notices[0]
+    assert "x" in kept.inputs and list(screening.suspects) == ["x"] and "too good to trust" in str(screening.notices[0])
     assert not screened(frame, allow="x")[1].suspects
 
 

@@ -20,7 +20,7 @@ def guarded(options=None, **columns):
 def test_flags_of_race_are_kept_out_with_those_whose_name_says_nothing(jurisdiction):
     flags = {"white": GROUP == 0, "black": GROUP == 1, "g3": GROUP == 2, "FOREIGN": FOREIGN, "owner": OWNER}
     found = guarded({"jurisdiction": jurisdiction}, **{name: flag * 1 for name, flag in flags.items()})
-    assert list(found) == ["white", "black", "g3", "FOREIGN"] and "set of flags with white" in found["g3"]
+    assert list(found) == ["white", "black", "g3", "FOREIGN"] and "set of flags with white" in str(found["g3"])
 
 
 def test_a_common_prefix_makes_a_set_unless_it_says_nothing():
@@ -39,7 +39,7 @@ def test_a_code_that_only_pensioners_hold_is_shielded(options):
     frame = loans(ROWS, income_type=INCOME_TYPE, days_employed=np.where(RETIRED, 365243, -DAYS), other=DAYS)
     kept, screening = screened(frame, special=[365243], **options)
     assert kept.shielded == {"days_employed": (365243,)} and "days_employed" in kept.inputs
-    assert "the code 365243" in screening.notices[-1]
+    assert "the code 365243" in str(screening.notices[-1])
 
 
 def test_a_blank_is_shielded_like_a_code():
@@ -49,7 +49,7 @@ def test_a_blank_is_shielded_like_a_code():
 
 def test_an_ordinary_value_that_states_a_recognised_category_is_kept_out():
     found = guarded(income_type=INCOME_TYPE, employer=np.where(RETIRED, "xx", np.where(OWNER, "mill", "shop")))
-    assert found["employer"].startswith("all but states income_type")
+    assert str(found["employer"]).startswith("all but states income_type")
 
 
 def test_what_the_jurisdiction_allows_is_no_evidence():

@@ -21,7 +21,7 @@ MARKUP = "<script>$x$</script>"
 def page(validation, models, parts):
     columns = tuple(ColumnRecord(name, "candidate", "number", 9, 0) for name in ("income", "recovered", "shop"))
     intake = Intake(
-        "loans.csv", "0" * 64, 9, 7, {"No outcome yet": 2}, 0, {"bad": 3}, columns, None, {}, (), ("A note.",)
+        "loans.csv", "0" * 64, 9, 7, {"no outcome yet": 2}, 0, {"bad": 3}, columns, None, {}, (), ("A note.",)
     )
     screening = Screening({"recovered": "gives the outcome away"}, suspects={"income": "very strong"})
     strategies = {kind: strategy(model, parts.holdout, Settings()) for kind, model in models.items()}

@@ -42,7 +42,7 @@ def test_holdout_figures_are_those_of_the_printed_models_and_the_predictors(buil
     merits = {kind: -model.score(parts.holdout.frame).probability_bad for kind, model in models.items()}
     merits |= {name: predict(parts.holdout.frame) for name, predict in validation.predictors.items()}
     expected = {name: roc_auc_score(parts.holdout.levels, merit) for name, merit in merits.items()}
-    assert {name: model.holdout.auc for name, model in validation.models.items()} == pytest.approx(expected)
+    assert {name: validation.models[name].holdout.auc for name in ("card", "tree", "knn")} == pytest.approx(expected)
 
 
 def test_one_seed_gives_the_same_bytes_on_any_number_of_cores(built, loans, validated, monkeypatch):

@@ -12,6 +12,7 @@ from scipy.stats import chisquare
 import scorecard
 from data.generate import loan_book
 from scorecard import InputError, Table
+from scorecard.report.figures import to_json
 from scorecard.settings.load import load_settings
 from scorecard.warehouse.loans import read_loans
 from scorecard.warehouse.sample import draw_sample
@@ -85,7 +86,9 @@ def test_scores_equal_those_in_memory(demo, loans, source):
 
 
 def test_monitoring_equals_that_in_memory(demo, loans, source):
-    there, here = (msgspec.to_builtins(scorecard.monitor_model(demo.card, data).figures) for data in (source, loans))
+    there, here = (
+        msgspec.json.decode(to_json(scorecard.monitor_model(demo.card, data).figures)) for data in (source, loans)
+    )
     pd.testing.assert_frame_equal(
         pd.json_normalize(there.pop("periods")).round(9).astype(str).iloc[:, :4],
         pd.json_normalize(here.pop("periods")).round(9).astype(str).iloc[:, :4],
@@ -100,7 +103,7 @@ def test_monitoring_equals_that_in_memory(demo, loans, source):
 def test_a_sample_keeps_rare_outcomes_and_its_weights_stand_for_the_book(loans, source):
     sheet, settings = read_loans(source, load_settings(protected="sex", sample_rows=1200, **ROLES))
     sample, strata = sheet.frame, ["OUTCOME", "SEX"]
-    assert settings.weight == WEIGHT and "of the 3,000 rows" in sheet.notices[0]
+    assert settings.weight == WEIGHT and "of the 3,000 rows" in str(sheet.notices[0])
     assert len(sample) == pytest.approx(1200, abs=70)
     assert (sample["OUTCOME"] == "defaulted").sum() == (loans["OUTCOME"] == "defaulted").sum()
     assert sample.groupby(strata)[WEIGHT].sum().to_dict() == pytest.approx(loans.groupby(strata).size().to_dict())
@@ -111,7 +114,7 @@ def test_a_build_on_a_sample_gives_the_books_bad_rate(loans):
         result = scorecard.build(
             Table(connection.register("loans", loans), "loans"), sample_rows=2000, baselines="none", **ROLES
         )
-    assert "of the 3,000 rows" in result.notices[0]
+    assert "of the 3,000 rows" in str(result.notices[0])
     assert result.card.score(loans)["probability_bad"].mean() == pytest.approx(
         (loans["OUTCOME"] == "defaulted").mean(), abs=0.02
     )
