@@ -91,8 +91,8 @@ def compare(old: Model, new: Model, data: Any, settings: Settings) -> ModelCompa
             swap(**{name: True}).bad,
             auc(levels[known], merit[known], weights[known], fewest=FEWEST_ROWS),
             {
-                column: roles.approvals(column, own.assign(approved=own[name] == APPROVE))
-                for column, own in grouped.items()
+                column: roles.approvals(column, table.assign(approved=table[name] == APPROVE))
+                for column, table in grouped.items()
             },
         )
 
@@ -126,11 +126,12 @@ def _count(old: Model, new: Model, batches: Iterable[pd.DataFrame], roles: Roles
         label = to_categories(frame[roles.target]) if roles.target else None
         keys: list[dict[str, Any]] = [{"old_result": before.results, "new_result": after.results, "label": label}]
         keys += [{"group": to_categories(frame[name])} for name in roles.protected]
-        tallies = [tally({"old": before.decisions, "new": after.decisions} | own, weights) for own in keys]
+        tallies = [tally({"old": before.decisions, "new": after.decisions} | key, weights) for key in keys]
         totals = list(map(merged, zip(totals, tallies, strict=True))) if totals else tallies
     return totals
 
 
 def _sizes(counts: pd.DataFrame, fewest: int) -> dict[str, int]:
     rows = counts["rows"].to_numpy()
-    return {name: int(rows[own].sum()) for name, own in members(pd.Categorical(counts["group"]), fewest, rows).items()}
+    by_group = members(pd.Categorical(counts["group"]), fewest, rows)
+    return {name: int(rows[among].sum()) for name, among in by_group.items()}
