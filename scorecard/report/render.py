@@ -33,17 +33,17 @@ class Site:
 
 
 def render(template: str, site: Site, language: str = "en", **context: Any) -> str:
-    own = site.lender.templates
+    folder = site.lender.templates
     check_lender(site.lender)
     context |= {"site": site, "page": template, "language": language, "logo": _logo(site.lender)}
     try:
-        return _environment(language, own).get_template(template).render(context)
+        return _environment(language, folder).get_template(template).render(context)
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)  # Jinja puts its templates' lines among them
-        theirs = [frame for frame in frames if own is not None and Path(frame.filename).is_relative_to(own)]
-        if own is None or not (theirs or isinstance(error, TemplateError | UnicodeError)):
+        theirs = [frame for frame in frames if folder is not None and Path(frame.filename).is_relative_to(folder)]
+        if folder is None or not (theirs or isinstance(error, TemplateError | UnicodeError)):
             raise
-        place = f"{theirs[-1].filename}, line {theirs[-1].lineno}" if theirs else f"A template in {own}"
+        place = f"{theirs[-1].filename}, line {theirs[-1].lineno}" if theirs else f"A template in {folder}"
         raise InputError(f"{place}: {error}. Correct it, or remove it to use the standard one.") from error
 
 

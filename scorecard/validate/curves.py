@@ -55,8 +55,8 @@ def curves(book: Book, forecast: Forecast) -> Curves:
         goods, bads, _ = roc_curve(bad, probability, sample_weight=weights, drop_intermediate=False)
         kept = np.unique(np.searchsorted(goods + bads, np.linspace(0, 2, CURVE_POINTS)).clip(max=len(bads) - 1))
         goods, bads = goods[kept], bads[kept]
-    found = bads * weights[bad].sum()
-    precision = map(ratio, found, found + goods * weights[~bad].sum())
+    caught = bads * weights[bad].sum()
+    precision = map(ratio, caught, caught + goods * weights[~bad].sum())
     cuts = even_cuts(probability, int(np.clip(len(book) // ROWS_A_BIN, 2, 10)))
     names, bands = [str(place + 1) for place in range(len(cuts) + 1)], np.searchsorted(cuts, probability, "right")
     return Curves(
@@ -69,9 +69,9 @@ def curves(book: Book, forecast: Forecast) -> Curves:
 
 
 def _threshold(book: Book, called: NDArray[np.bool_], probability: float) -> Threshold:
-    weights, found = book.weights, book.weights[called & book.bad].sum()
+    weights, caught = book.weights, book.weights[called & book.bad].sum()
     total = weights[called].sum()
-    return Threshold(probability, ratio(total, weights.sum()), ratio(found, total), ratio(found, weights @ book.bad))
+    return Threshold(probability, ratio(total, weights.sum()), ratio(caught, total), ratio(caught, weights @ book.bad))
 
 
 def grade_tests(model: Model, book: Book, fewest: int) -> tuple[BandTest, ...]:

@@ -93,14 +93,14 @@ class Scored:
 
     def _variance(self, pulls: NDArray, by_part: NDArray) -> float:
         """DeLong's, unless the folds disagree by more, as they do when a fit is unsteady."""
-        found, folds = by_part[~np.isnan(by_part)], len(self.book) / np.mean([len(rows) for rows in self.parts])
-        return float(max(pulls @ pulls, found.var(ddof=1) / folds if len(found) > 1 else 0))
+        known, folds = by_part[~np.isnan(by_part)], len(self.book) / np.mean([len(rows) for rows in self.parts])
+        return float(max(pulls @ pulls, known.var(ddof=1) / folds if len(known) > 1 else 0))
 
     def interval(self) -> Interval:
         if math.isnan(self.auc):
             return math.nan, math.nan
-        found = Auc.of(self.auc, self._variance(self.influence, self.aucs), np.bincount(self.book.levels))
-        return found.low, found.high
+        estimate = Auc.of(self.auc, self._variance(self.influence, self.aucs), np.bincount(self.book.levels))
+        return estimate.low, estimate.high
 
     def figures(self, card: "Scored") -> Figures:
         book, rows = self.book, np.concatenate(self.parts)
@@ -141,8 +141,8 @@ def ratio(part: Any, whole: Any) -> float:
 
 def mean(values: Sequence[float]) -> float:
     """Of those that exist."""
-    found = [value for value in values if not math.isnan(value)]
-    return ratio(sum(found), len(found))
+    known = [value for value in values if not math.isnan(value)]
+    return ratio(sum(known), len(known))
 
 
 def confusion(levels: NDArray, predicted: NDArray, weights: NDArray | None, width: int) -> NDArray:

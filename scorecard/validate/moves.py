@@ -65,8 +65,8 @@ def moves(card: CardModel, tree: Model, books: Sequence[Book], fewest: int) -> M
     errors = np.concatenate([predicted_levels(card, card.decide(book.frame)) - book.levels for book in books])
 
     def count(hit: Mask, among: Mask) -> int | None:
-        found: Rate | None = shown_outcomes(rate(hit, among, np.ones(len(hit))), fewest)
-        return found.count if found else None
+        shown: Rate | None = shown_outcomes(rate(hit, among, np.ones(len(hit))), fewest)
+        return shown.count if shown else None
 
     def moved(among: Mask) -> Moved | None:
         return (
@@ -75,16 +75,16 @@ def moves(card: CardModel, tree: Model, books: Sequence[Book], fewest: int) -> M
             else None
         )
 
-    def panel(name: str | Finding, own: Mask) -> Panel:
-        lines = (own & (rows == row) for row in range(len(down.bins)))
+    def panel(name: str | Finding, in_group: Mask) -> Panel:
+        lines = (in_group & (rows == row) for row in range(len(down.bins)))
         cells = (tuple(moved(line & (columns == column)) for column in range(len(across.bins))) for line in lines)
-        return Panel(name, moved(own), tuple(cells))
+        return Panel(name, moved(in_group), tuple(cells))
 
     protected = pd.concat([book.protected.iloc[:, :1] for book in books], ignore_index=True)
     panels = [
-        panel(f"{column}: {name}", own)
+        panel(f"{column}: {name}", in_group)
         for column, grouped in protected.items()
-        for name, own in sorted(list(members(pd.Categorical(grouped), fewest).items())[:MOST_GROUPS])
+        for name, in_group in sorted(list(members(pd.Categorical(grouped), fewest).items())[:MOST_GROUPS])
     ]
     return Moves(down, across, tuple(panels or [panel(Finding("groups.all"), np.ones(len(frame), bool))]))
 
