@@ -48,11 +48,11 @@ def timed_fit(name: str, data: DataSet, rows: np.ndarray | slice) -> tuple[Any, 
 
 def cross_validate(name: str, data: DataSet, seed: int) -> tuple[float, float, float]:
     """The AUC, the lines and the seconds of a fit."""
-    found = []
+    folds = []
     for train, test in StratifiedKFold(5, shuffle=True, random_state=seed).split(data.features, data.bad):
         model, seconds = timed_fit(name, data, train)
-        found.append((roc_auc_score(data.bad[test], model.risk(data.features.iloc[test])), model.lines(), seconds))
-    aucs, lines, times = np.transpose(found)
+        folds.append((roc_auc_score(data.bad[test], model.risk(data.features.iloc[test])), model.lines(), seconds))
+    aucs, lines, times = np.transpose(folds)
     return aucs.mean(), lines.mean(), float(np.median(times))
 
 
@@ -92,22 +92,22 @@ def main() -> None:
         fresh.submit(save_large, given.folder, given.rows, saved).result()
         large = {name: fresh.submit(fit_large, name, given.folder, saved).result() for name in given.only}
     sets = suite(given.folder)
-    found = {name: np.array([cross_validate(name, data, given.seed) for data in sets]) for name in given.only}
+    figures = {name: np.array([cross_validate(name, data, given.seed) for data in sets]) for name in given.only}
     print_table(
         ["Model", "Suite AUC", "Lines", "Suite fits, s", f"{given.rows:,} rows, s", "Peak memory, GB"],
         [
             [
                 name,
-                f"{own[:, 0].mean():.4f}",
-                f"{own[:, 1].mean():.1f}",
-                *(f"{x:.2f}" for x in (own[:, 2].sum(), *large[name])),
+                f"{by_set[:, 0].mean():.4f}",
+                f"{by_set[:, 1].mean():.1f}",
+                *(f"{x:.2f}" for x in (by_set[:, 2].sum(), *large[name])),
             ]
-            for name, own in found.items()
+            for name, by_set in figures.items()
         ],
     )
     print_table(
         ["AUC (lines)", *(data.name for data in sets)],
-        [[name, *(f"{auc:.4f} ({lines:.0f})" for auc, lines, _ in own)] for name, own in found.items()],
+        [[name, *(f"{auc:.4f} ({lines:.0f})" for auc, lines, _ in by_set)] for name, by_set in figures.items()],
     )
 
 

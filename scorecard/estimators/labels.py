@@ -66,7 +66,7 @@ def read_labels(y: Any, frame: pd.DataFrame, bad: Hashable, order: Sequence[Hash
 def check_bad_is_known(labels: Labels, settings: Settings) -> None:
     """A wrong guess only makes the printed model read backward, unless a setting speaks of bad loans or of risk."""
     needs = ["true_bad_rate"] * (settings.true_bad_rate is not None)
-    needs += [f"the `risk` of {name!r}" for name, own in settings.columns.items() if own.risk in DIRECTIONS]
+    needs += [f"the `risk` of {name!r}" for name, controls in settings.columns.items() if controls.risk in DIRECTIONS]
     if labels.guessed and needs:
         fix = "`order`, the grades from worst to best" if labels.outcome.graded else "`bad`, the label of a bad loan"
         raise InputError(
@@ -87,8 +87,8 @@ def _order_shown(frame: pd.DataFrame, codes: Ints) -> Ints:
     rows, tables = np.bincount(codes), []
     for _, cells in frame.infer_objects().items():
         values = np.ceil(cells.rank(pct=True) * 5) if pd.api.types.is_numeric_dtype(cells) else cells.astype("str")
-        bins, found = pd.factorize(values, use_na_sentinel=False)
-        counts = np.bincount(codes * len(found) + bins, minlength=len(rows) * len(found)).reshape(len(rows), -1)
+        bins, distinct = pd.factorize(values, use_na_sentinel=False)
+        counts = np.bincount(codes * len(distinct) + bins, minlength=len(rows) * len(distinct)).reshape(len(rows), -1)
         expected = np.outer(rows, counts.sum(axis=0)) / len(codes)
         tables.append((counts - expected) / np.sqrt(expected))
     surplus = np.hstack(tables)
@@ -105,21 +105,21 @@ def _position(label: Hashable, names: list[str], what: str) -> int:
 def column_settings(frame: pd.DataFrame, columns: Mapping | None, special: Any) -> dict[str, dict[str, Any]]:
     """The controls by column: an ordered categorical's order, then `columns`, then special codes given by column."""
     columns = columns or {}
-    if not (isinstance(columns, Mapping) and all(isinstance(own, Mapping) for own in columns.values())):
+    if not (isinstance(columns, Mapping) and all(isinstance(controls, Mapping) for controls in columns.values())):
         raise InputError('`columns` takes a dict for each column, such as {"income": {"risk": "falls"}}.')
-    found: dict[str, dict[str, Any]] = {
+    by_header: dict[str, dict[str, Any]] = {
         str(name): {"order": [spell(level) for level in dtype.categories]}
         for name, dtype in frame.dtypes.items()
         if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered
     }
     by_column = {name: {"special": codes} for name, codes in special.items()} if isinstance(special, Mapping) else {}
-    for name, own in (*columns.items(), *by_column.items()):
-        codes = own.get("special", {})
+    for name, controls in (*columns.items(), *by_column.items()):
+        codes = controls.get("special", {})
         codes = codes if isinstance(codes, Mapping) else dict.fromkeys(np.ravel(codes).tolist(), "")
         header = str(find_column(frame.columns, str(name)))
-        known = found.get(header, {})
-        found[header] = known | dict(own) | {"special": dict(codes) | known.get("special", {})}
-    return found
+        known = by_header.get(header, {})
+        by_header[header] = known | dict(controls) | {"special": dict(codes) | known.get("special", {})}
+    return by_header
 
 
 def to_book(frame: pd.DataFrame, labels: Labels, sample_weight: Any, settings: Settings) -> Book:

@@ -30,7 +30,7 @@ _EASY_LIST, LONGEST_LIST = 15, 200  # levels that an officer can look through
 @dataclass(frozen=True)
 class Prebins:
     input: Input
-    own: ColumnSettings
+    controls: ColumnSettings
     parts: tuple[Condition, ...]  # one for each bin
     ordered: int  # how many of the first bins have an order
     protection: Protection
@@ -41,7 +41,7 @@ class Prebins:
     @property
     def wanted(self) -> bool:
         """Whether the modeller has put the column on the card."""
-        return self.own.use == "always" or bool(self.own.cuts or self.own.groups)
+        return self.controls.use == "always" or bool(self.controls.cuts or self.controls.groups)
 
     @property
     def burden(self) -> float:
@@ -59,15 +59,15 @@ class Prebins:
     def locate(self, cells: pd.Series, loans: Floats) -> Ints:
         """The bin of each row. While searching, an unknown value goes with the fullest, where it sways the least."""
         grid = Grid(self.input, self.parts)
-        found = grid.locate(cells)
+        located = grid.locate(cells)
         if self.input.kind == "number":
             lookup = np.cumsum(grid.known) - 1
         else:
             holder = {level: position for position, part in enumerate(self.parts) for level in part.levels}
             lookup = np.array([*(holder[level] for level in self.input.levels), len(self) - 1, 0])
-        if (held := add_up(found, loans, len(lookup)))[~grid.known].any():
+        if (held := add_up(located, loans, len(lookup)))[~grid.known].any():
             lookup[~grid.known] = lookup[(held * grid.known).argmax()]
-        return lookup.astype(np.min_scalar_type(len(self)))[found]
+        return lookup.astype(np.min_scalar_type(len(self)))[located]
 
 
 def either(parts: list[Condition], input: Input) -> Condition:
@@ -84,31 +84,35 @@ def either(parts: list[Condition], input: Input) -> Condition:
 
 
 def bin_column(
-    cells: pd.Series, loans: Floats, input: Input, own: ColumnSettings, protection: Protection, cuts: int
+    cells: pd.Series, loans: Floats, input: Input, controls: ColumnSettings, protection: Protection, cuts: int
 ) -> Prebins:
     """A number column gets the modeller's cuts, or else about as many as `cuts`."""
-    if own.cuts and input.kind == "category":
+    if controls.cuts and input.kind == "category":
         raise InputError(f"{input.name!r} holds categories, so it takes groups, not cuts.")
-    if (own.groups or own.order) and input.kind == "number":
+    if (controls.groups or controls.order) and input.kind == "number":
         raise InputError(f"{input.name!r} holds numbers, so it takes cuts, not groups or an order.")
-    if own.risk in DIRECTIONS and input.kind == "category" and not own.order:
+    if controls.risk in DIRECTIONS and input.kind == "category" and not controls.order:
         raise InputError(f"{input.name!r} holds categories, so a direction of risk needs their order too.")
     if input.kind == "number":
-        parts = _ranges(cells.to_numpy(np.float64), loans, input, own, protection.age, cuts)
+        parts = _ranges(cells.to_numpy(np.float64), loans, input, controls, protection.age, cuts)
         ordered = len(parts)
         parts += [Condition(input.name, codes=(special.code,)) for special in input.specials if special.seen]
     else:
-        parts, ordered = _groups(pd.Categorical(cells), loans, input, own)
+        parts, ordered = _groups(pd.Categorical(cells), loans, input, controls)
     parts += [Condition(input.name, blank=True)] * input.blank_seen
-    return Prebins(input, own, tuple(parts), ordered, protection)
+    return Prebins(input, controls, tuple(parts), ordered, protection)
 
 
-def _ranges(numbers: Floats, loans: Floats, input: Input, own: ColumnSettings, age: bool, most: int) -> list[Condition]:
+def _ranges(
+    numbers: Floats, loans: Floats, input: Input, controls: ColumnSettings, age: bool, most: int
+) -> list[Condition]:
     if not input.numbers_seen:
         return []
     low, high = input.valid or (-np.inf, np.inf)
-    found = set(map(float, own.cuts)) or {cut for cut in _cuts(numbers, loans, input, most) if not age or cut < ELDERLY}
-    ends = [None, *sorted(found | {ELDERLY} if age and low < ELDERLY <= high else found), None]
+    cuts = set(map(float, controls.cuts)) or {
+        cut for cut in _cuts(numbers, loans, input, most) if not age or cut < ELDERLY
+    }
+    ends = [None, *sorted(cuts | {ELDERLY} if age and low < ELDERLY <= high else cuts), None]
     return [Condition(input.name, Range(*pair)) for pair in pairwise(ends)]
 
 
@@ -121,14 +125,16 @@ def _cuts(numbers: Floats, loans: Floats, input: Input, most: int) -> list[float
     return candidate_cuts(values, add_up(which, loans[plain]), most).tolist()
 
 
-def _groups(cells: pd.Categorical, loans: Floats, input: Input, own: ColumnSettings) -> tuple[list[Condition], int]:
+def _groups(
+    cells: pd.Categorical, loans: Floats, input: Input, controls: ColumnSettings
+) -> tuple[list[Condition], int]:
     """A bin for each hand-set group and each other level, those in `order` first, and how many those are."""
-    for texts in (own.order, tuple(level for group in own.groups for level in group)):
+    for texts in (controls.order, tuple(level for group in controls.groups for level in group)):
         _check_spelling(texts, cells.categories.tolist(), input.name)
     totals = np.bincount(cells.codes.astype(np.intp) + 1, loans, len(cells.categories) + 1)[1:]
     common = set(cells.categories[np.argsort(-totals, kind="stable")[:OWN_BINS]].tolist())
-    in_order = named(own.order, input)
-    group_of = {level: number for number, group in enumerate(own.groups) for level in named(group, input)}
+    in_order = named(controls.order, input)
+    group_of = {level: number for number, group in enumerate(controls.groups) for level in named(group, input)}
     groups: dict[int | str | None, list[str]] = {}
     for level in input.levels:
         alone = level in common or level in in_order
@@ -139,10 +145,10 @@ def _groups(cells: pd.Categorical, loans: Floats, input: Input, own: ColumnSetti
 
 def _check_spelling(texts: tuple[str, ...], levels: list[str], column: str) -> None:
     """Some rows may lack a rare level, so only what looks like a slip is refused."""
-    found = match(texts, levels) if texts else np.zeros(0, np.intp)
-    unnamed = np.delete(levels, found[found >= 0]).tolist() if (found < 0).any() else []
-    for text in (text for text, place in zip(texts, found, strict=True) if place < 0):
-        if found.max() < 0 or difflib.get_close_matches(text, unnamed, 1, 0.8):
+    places = match(texts, levels) if texts else np.zeros(0, np.intp)
+    unnamed = np.delete(levels, places[places >= 0]).tolist() if (places < 0).any() else []
+    for text in (text for text, place in zip(texts, places, strict=True) if place < 0):
+        if places.max() < 0 or difflib.get_close_matches(text, unnamed, 1, 0.8):
             raise InputError(f"The settings name {text!r}, but the categories of {column!r} are {listed(levels)}.")
 
 

@@ -122,8 +122,8 @@ def _contrary_prices(rows: Rows, effects: Floats, line_price: float) -> Floats:
     sample, prices = rows.sample, np.where(rows.turns() > _PLAIN_TURN, 1.0, 3.0)
     for bins, span, direction in zip(sample.columns, sample.codes.spans, rows.directions, strict=True):
         weights = sample.weights[rows.bins[span]]
-        if bins.own.risk != "auto":
-            prices[span] = FORBIDDEN * (bins.own.risk in DIRECTIONS)
+        if bins.controls.risk != "auto":
+            prices[span] = FORBIDDEN * (bins.controls.risk in DIRECTIONS)
         elif direction * tilt(weights, weights * effects[rows.bins[span]]) > 0:
             prices[span] += (prices[span] > 1) * 25 * line_price
     return prices
@@ -155,10 +155,10 @@ def _marked(rows: Rows, effects: Floats, smaller: Floats) -> Flags:
 def _hand_set(bins: Prebins, parts: list[Condition], effects: Floats) -> Flags:
     """The places in a row at which the modeller's cuts and groups put a step."""
     kept = np.zeros(len(parts), bool)
-    grouped = {level for group in bins.own.groups for level in named(group, bins.input)}
+    grouped = {level for group in bins.controls.groups for level in named(group, bins.input)}
     values = [(place, part) for place, part in enumerate(parts) if part.range or part.levels]
     for (place, part), (next_place, next_part) in pairwise(values):
-        if (part.range and part.range.high in bins.own.cuts) or grouped & {*part.levels, *next_part.levels}:
+        if (part.range and part.range.high in bins.controls.cuts) or grouped & {*part.levels, *next_part.levels}:
             # A blank or special code between the two stays with the one it is more like.
             kept[place + abs(np.diff(effects[place : next_place + 1])).argmax()] = True
     return kept

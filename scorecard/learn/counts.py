@@ -66,7 +66,7 @@ def distinct(columns: list[Ints], sizes: list[int], rows: int) -> tuple[Codes, I
         keys *= size
         keys += codes
         room *= size
-    which, found = pd.factorize(keys)
-    example = np.zeros(len(found), np.intp)
+    which, kinds = pd.factorize(keys)
+    example = np.zeros(len(kinds), np.intp)
     example[which] = np.arange(rows)
-    return Codes.of([codes[example] for codes in columns], sizes, len(found)), which
+    return Codes.of([codes[example] for codes in columns], sizes, len(kinds)), which

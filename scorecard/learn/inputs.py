@@ -21,29 +21,29 @@ _MOST_AMOUNTS = 20_000  # looked at for a column's range and typical values
 
 def describe(book: Book, name: str, settings: Settings) -> Input:
     """The record of one column of the book's frame."""
-    own, cells = settings.column(name), book.frame[name]
+    controls, cells = settings.column(name), book.frame[name]
     input = Input(
         name,
         "category" if isinstance(cells.array, pd.Categorical) else "number",
-        own.label or _label(name, book.frame.columns),
-        own.unit,
-        changeable=name not in book.ages if own.changeable is None else own.changeable,
-        confirmed=bool(own.label) or has_column(settings.inputs, name),
+        controls.label or _label(name, book.frame.columns),
+        controls.unit,
+        changeable=name not in book.ages if controls.changeable is None else controls.changeable,
+        confirmed=bool(controls.label) or has_column(settings.inputs, name),
     )
     return (_with_levels if input.kind == "category" else _with_numbers)(input, book, settings)
 
 
 def _with_levels(input: Input, book: Book, settings: Settings) -> Input:
     """A category that few borrowers hold could name one of them, so it is unknown unless the lender named it."""
-    own, cells = settings.column(input.name), pd.Categorical(book.frame[input.name])
-    if own.valid:
+    controls, cells = settings.column(input.name), pd.Categorical(book.frame[input.name])
+    if controls.valid:
         raise InputError(f"{input.name!r} holds categories, so it takes no valid range.")
     blanks, *counts = _holders(cells, book, settings.audit.smallest_cell).tolist()
     holders = {level: count for level, count in zip(cells.categories.tolist(), counts, strict=True) if count}
     held = list(holders)
     in_order, grouped = (
         [held[place] for place in match(texts, held) if place >= 0] if texts else []
-        for texts in (own.order, [level for group in own.groups for level in group])
+        for texts in (controls.order, [level for group in controls.groups for level in group])
     )
     known = [level for level in held if holders[level] >= settings.audit.smallest_cell or level in grouped]
     return replace(input, levels=tuple(dict.fromkeys(in_order + known)), blank_seen=bool(blanks))
@@ -60,21 +60,21 @@ def _holders(cells: pd.Categorical, book: Book, enough: int) -> Floats:
 
 
 def _with_numbers(input: Input, book: Book, settings: Settings) -> Input:
-    name, own, numbers = input.name, settings.column(input.name), book.frame[input.name].to_numpy(np.float64)
+    name, controls, numbers = input.name, settings.column(input.name), book.frame[input.name].to_numpy(np.float64)
     shielded = [code for code in book.shielded.get(name, ()) if not np.isnan(code)]
     codes = dict(sorted((dict.fromkeys(shielded, "") | settings.specials(name)).items()))
     plain = is_amount(numbers, list(codes))
-    if own.valid and plain.any():
-        plain &= (numbers >= own.valid[0]) & (numbers <= own.valid[1])
+    if controls.valid and plain.any():
+        plain &= (numbers >= controls.valid[0]) & (numbers <= controls.valid[1])
         if not plain.any():
             raise InputError(f"No number in {name!r} lies in its valid range. Give `valid` in the column's own unit.")
     amounts = numbers if plain.all() else numbers[plain]
     ranked = _ranked(amounts, None if book.borrowers is None else book.borrowers[plain])
-    unit = own.unit or "%" * (name in book.percents)
-    whole = bool((amounts == np.rint(amounts)).all()) and all(float(cut).is_integer() for cut in own.cuts)
-    age = name in book.ages or own.kind == "age" or is_age(name)
+    unit = controls.unit or "%" * (name in book.percents)
+    whole = bool((amounts == np.rint(amounts)).all()) and all(float(cut).is_integer() for cut in controls.cuts)
+    age = name in book.ages or controls.kind == "age" or is_age(name)
     input = replace(input, unit=unit, whole=whole)
-    valid = own.valid or (valid_range(input, ranked, age, own.cuts) if len(ranked) else None)
+    valid = controls.valid or (valid_range(input, ranked, age, controls.cuts) if len(ranked) else None)
     return replace(
         input,
         specials=tuple(Special(code, meaning, bool((numbers == code).any())) for code, meaning in codes.items()),

@@ -16,8 +16,8 @@ _EVIDENCE = 15.0  # chi-square, on top of what the best of so many pairs shows b
 
 def with_interaction(nodes: Nodes) -> Nodes:
     """The nodes, told of the strongest interaction if its second cut is sound on both sides of its first."""
-    if found := _interaction(nodes):
-        first, second = found
+    if cuts := _interaction(nodes):
+        first, second = cuts
         sides = [nodes[((first, side),)] for side in (0, 1)]
         if all(nodes.sound(side.before[:, second], side.after[:, second], second) for side in sides):
             nodes.believe([((first, one), (second, other)) for one in (0, 1) for other in (0, 1)])
@@ -27,7 +27,9 @@ def with_interaction(nodes: Nodes) -> Nodes:
 def _interaction(nodes: Nodes) -> tuple[int, int] | None:
     """The places of the two cuts. Columns whose direction is laid down take no part."""
     rows, root = nodes.rows, nodes[()]
-    free = [at for at, bins in enumerate(rows.sample.columns) if not (bins.protection or bins.own.risk in DIRECTIONS)]
+    free = [
+        at for at, bins in enumerate(rows.sample.columns) if not (bins.protection or bins.controls.risk in DIRECTIONS)
+    ]
     if len(free) < 2:
         return None
     shares = root.before[WEIGHT] / nodes.root[WEIGHT]

@@ -39,7 +39,9 @@ def _filled(tree: Tree, applicants: Applicants, weighing: Weighing, book: Book, 
     or_worse = _in_order(totals.cumsum(axis=1)[:, :-1] / weights[:, None], weights, tree, book, settings)
     or_worse = np.clip(np.maximum.accumulate(or_worse.round(10), axis=1).round(PLACES), 10**-PLACES, 1 - 10**-PLACES)
     shares = np.diff(or_worse, prepend=0, append=1).round(PLACES)
-    leaves = (Leaf(tuple(own), tuple(rates)) for own, rates in zip(counts.tolist(), shares.tolist(), strict=True))
+    leaves = (
+        Leaf(tuple(by_level), tuple(rates)) for by_level, rates in zip(counts.tolist(), shares.tolist(), strict=True)
+    )
     return replace(tree, root=_with_leaves(tree.root, leaves))
 
 
@@ -48,9 +50,9 @@ def _in_order(or_worse: Floats, weights: Floats, tree: Tree, book: Book, setting
     pairs = [
         (twin.number - 1, rule.number - 1)
         for input in tree.inputs
-        if (own := settings.column(input.name)).risk in DIRECTIONS or Protection.of(book, input.name)
+        if (controls := settings.column(input.name)).risk in DIRECTIONS or Protection.of(book, input.name)
         for rule, twin, first, second in twins(tree, input.name)
-        if no_worse(first, second, own, Protection.of(book, input.name))
+        if no_worse(first, second, controls, Protection.of(book, input.name))
     ]
     if (limits := as_limits(pairs, len(weights))) is None:
         return or_worse
@@ -69,7 +71,7 @@ def _routed(node: Split | Leaf) -> tuple[Split | Leaf, Floats]:
     if isinstance(node, Leaf):
         return node, np.array(node.shares) * (sum(node.counts) + 1e-9)
     thens, totals = zip(*(_routed(branch.then) for branch in node.branches), strict=True)
-    riskiest = np.argmin([np.average(np.arange(len(own)), weights=own) for own in totals])
+    riskiest = np.argmin([np.average(np.arange(len(by_level)), weights=by_level) for by_level in totals])
     branches = [
         Branch(replace(branch.when, unknown=bool(side == riskiest)), then)
         for side, (branch, then) in enumerate(zip(node.branches, thens, strict=True))

@@ -63,9 +63,9 @@ class Nodes:
     def believe(self, interaction: list[Path]) -> None:
         """Expect of each part of an interaction what its real outcomes show, which the teacher could not."""
         for path in interaction:
-            own = self.stats[rows := self[path].rows]
+            part = self.stats[rows := self[path].rows]
             self.stats[rows, EXPECTED] += (
-                own[:, WEIGHT] * (own[:, REAL] - own[:, EXPECTED]).sum() / own[:, WEIGHT].sum()
+                part[:, WEIGHT] * (part[:, REAL] - part[:, EXPECTED]).sum() / part[:, WEIGHT].sum()
             )
             self.interaction[path] = self.stats[rows].sum(axis=0)
         self.root = self.stats.sum(axis=0)
@@ -75,7 +75,9 @@ class Nodes:
         """The chi-square that real outcomes must show at each place, if side 0 is the riskier and if side 1 is."""
         bars = np.empty((2, len(sample.columns)))
         for column, (bins, direction) in enumerate(zip(sample.columns, self.rows.directions, strict=True)):
-            contrary = np.inf if bins.own.risk in DIRECTIONS else _CONTRARY_EVIDENCE * (bins.own.risk == "auto")
+            contrary = (
+                np.inf if bins.controls.risk in DIRECTIONS else _CONTRARY_EVIDENCE * (bins.controls.risk == "auto")
+            )
             bars[:, column] = usual + 2 * bins.burden * (not bins.wanted)
             bars[int(direction > 0), column] += contrary
             bars[self.rows.protected_side(column), column] += np.inf if bins.protection else 0
@@ -118,28 +120,28 @@ class Nodes:
             first, second = node.before[:, places], node.after[:, places]
             gain = contrast(first, second, EXPECTED)
             again = self.rows.column[places] == (self.rows.column[path[-1][0]] if path else -1)
-            found = self.best(places[again], abs(gain[again]))
+            cuts = self.best(places[again], abs(gain[again]))
             if any_column:  # by a measure that favours even sides, one that favours clean ones, and one a narrower gap
-                found += self.best(places, abs(gain))
-                found += self.best(places, abs(gain) / np.sqrt(abs(first[WEIGHT] * second[WEIGHT]) + 1e-12))
+                cuts += self.best(places, abs(gain))
+                cuts += self.best(places, abs(gain) / np.sqrt(abs(first[WEIGHT] * second[WEIGHT]) + 1e-12))
                 if len(first) > LEAN:
-                    found += self.best(
+                    cuts += self.best(
                         places, (gain - self.root[SPREAD] * contrast(first, second, LEAN)) * np.sign(gain)
                     )
-            self._promising[path, any_column] = np.unique(np.array(found, np.intp))
+            self._promising[path, any_column] = np.unique(np.array(cuts, np.intp))
         return self._promising[path, any_column]
 
     def best(self, places: Ints, gains: Floats) -> list[int]:
         """The best place in each of the best few columns. Among equals it is the middle one, away from both sides."""
-        gains, columns, found = gains.astype(np.float32), self.rows.column[places], []
+        gains, columns, cuts = gains.astype(np.float32), self.rows.column[places], []
         for _ in range(_COLUMNS_TRIED):
             if not len(gains) or gains[top := gains.argmax()] == -np.inf:
                 break
-            own = columns == columns[top]
-            equals = places[own & (gains == gains[top])]
-            found.append(int(equals[len(equals) // 2]))
-            gains[own] = -np.inf
-        return found
+            in_column = columns == columns[top]
+            equals = places[in_column & (gains == gains[top])]
+            cuts.append(int(equals[len(equals) // 2]))
+            gains[in_column] = -np.inf
+        return cuts
 
 
 def _trust(sample: Sample, teacher: Teacher) -> float:

@@ -67,30 +67,32 @@ class Protection:
         return merits
 
 
-def no_worse(first: Condition, second: Condition, own: ColumnSettings, protection: Protection) -> bool:
+def no_worse(first: Condition, second: Condition, controls: ColumnSettings, protection: Protection) -> bool:
     """Whether the first of two conditions that share no value must be treated at least as well as the second."""
     if protection.favours(first, second):
         return True
-    if own.risk not in DIRECTIONS or (protection.age and reaches_younger(first) and not reaches_younger(second)):
+    if controls.risk not in DIRECTIONS or (protection.age and reaches_younger(first) and not reaches_younger(second)):
         return False
-    return DIRECTIONS[own.risk] * (position(first, own) - position(second, own)) > 0
+    return DIRECTIONS[controls.risk] * (position(first, controls) - position(second, controls)) > 0
 
 
-def position(condition: Condition, own: ColumnSettings) -> float:
+def position(condition: Condition, controls: ColumnSettings) -> float:
     """Where a condition starts along its column; NaN if it holds no ordered value."""
     if condition.range:
         return max(condition.range.start, -np.finfo(float).max / 2)
-    found = match(condition.levels, own.order).tolist() if own.order else []
-    return min((place for place in found if place >= 0), default=np.nan)
+    places = match(condition.levels, controls.order).tolist() if controls.order else []
+    return min((place for place in places if place >= 0), default=np.nan)
 
 
 def twins(tree: Tree, column: str) -> Iterator[tuple[Rule, Rule, Condition, Condition]]:
     """Each two rules that one applicant can meet by changing this column alone, with their conditions on it."""
-    found = grids(tree.inputs, tree.conditions())
-    asking = [(rule, own) for rule in tree.rules if column in (own := {c.column: c for c in rule.conditions})]
-    for (rule, own), (twin, other) in permutations(asking, 2):
-        if all(found[name].matches(own[name] & other[name]).any() for name in own.keys() & other.keys() - {column}):
-            yield rule, twin, own[column], other[column]
+    by_name = grids(tree.inputs, tree.conditions())
+    asking = [(rule, asked) for rule in tree.rules if column in (asked := {c.column: c for c in rule.conditions})]
+    for (rule, asked), (twin, other) in permutations(asking, 2):
+        if all(
+            by_name[name].matches(asked[name] & other[name]).any() for name in asked.keys() & other.keys() - {column}
+        ):
+            yield rule, twin, asked[column], other[column]
 
 
 def as_limits(pairs: Sequence[tuple[int, int]], size: int) -> Floats | None:

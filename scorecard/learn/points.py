@@ -80,9 +80,9 @@ class Pointing:
     def _ranked_pairs(self, layout: Layout, codes: Codes) -> Iterator[tuple[int, int]]:
         """Each two lines of which the first must earn at least the points of the second."""
         for (input, lines), span in zip(layout.items(), codes.spans, strict=True):
-            own, protection = self.settings.column(input.name), Protection.of(self.book, input.name)
+            controls, protection = self.settings.column(input.name), Protection.of(self.book, input.name)
             for (first, line), (second, other) in permutations(enumerate(lines, span.start), 2):
-                if no_worse(line, other, own, protection):
+                if no_worse(line, other, controls, protection):
                     yield first, second
 
     def _thin_pairs(self, layout: Layout, codes: Codes, which: Ints) -> Iterator[tuple[int, int]]:
@@ -138,12 +138,14 @@ def tidied(card: Card, settings: Settings) -> Card:
     """The same scores in as few lines as the modeller allows, and in reading order."""
     parts = []
     for input, part in zip(card.inputs, card.characteristics, strict=True):
-        own = settings.column(input.name)
-        lines = list(part.lines) if own.cuts or own.groups else _merged(part.lines, input)
-        if len(lines) == 1 and own.use == "always":
+        controls = settings.column(input.name)
+        lines = list(part.lines) if controls.cuts or controls.groups else _merged(part.lines, input)
+        if len(lines) == 1 and controls.use == "always":
             lines = list(part.lines)
         if len(lines) > 1:
-            parts.append(Characteristic(input.name, tuple(sorted(lines, key=lambda line: _reading_order(line, own)))))
+            parts.append(
+                Characteristic(input.name, tuple(sorted(lines, key=lambda line: _reading_order(line, controls))))
+            )
     return replace(card, inputs=tuple(card.input(part.column) for part in parts), characteristics=tuple(parts))
 
 
@@ -159,7 +161,7 @@ def _merged(lines: tuple[Line, ...], input: Input) -> list[Line]:
     return merged
 
 
-def _reading_order(line: Line, own: ColumnSettings) -> tuple[int, float]:
+def _reading_order(line: Line, controls: ColumnSettings) -> tuple[int, float]:
     """Ranges and ordered levels as they rise; then other levels, and last special codes and blank, by points."""
-    place = position(line.when, own)
+    place = position(line.when, controls)
     return (1 if line.when.levels else 2, line.points) if np.isnan(place) else (0, place)

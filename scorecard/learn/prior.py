@@ -91,11 +91,13 @@ def usual_prior(bins: Prebins, weights: Floats) -> Prior:
 def learnt(priors: list[Prior], evidence: list[Likelihood]) -> list[Prior]:
     """The priors, moved toward the variances under which the outcomes are likeliest."""
     for _ in range(_JUMPS):
-        priors = [prior.rejumped(own) for prior, own in zip(priors, evidence, strict=True)]
-        squares, freedom = np.stack([prior.tally(own) for prior, own in zip(priors, evidence, strict=True)], axis=1)
+        priors = [prior.rejumped(of_column) for prior, of_column in zip(priors, evidence, strict=True)]
+        squares, freedom = np.stack(
+            [prior.tally(of_column) for prior, of_column in zip(priors, evidence, strict=True)], axis=1
+        )
         common = (squares.sum(axis=0) + _FROM_USUAL * _USUAL) / (freedom.sum(axis=0) + _FROM_USUAL)
         variances = (squares + _FROM_OTHERS * common) / (freedom + _FROM_OTHERS)
-        priors = [replace(prior, variances=own) for prior, own in zip(priors, variances, strict=True)]
+        priors = [replace(prior, variances=of_column) for prior, of_column in zip(priors, variances, strict=True)]
     return priors
 
 

@@ -33,6 +33,8 @@ def recount(scorer: Fitted, book: Book, settings: Settings) -> Fitted:
     applicants, parts = scorer.locate(book.frame), []
     for part in scorer.characteristics:
         counts = count_levels(part.locate(applicants), book.levels, (len(part.lines), len(book.outcome.names)))
-        lines = (replace(line, counts=tuple(own)) for line, own in zip(part.lines, counts.tolist(), strict=True))
+        lines = (
+            replace(line, counts=tuple(by_level)) for line, by_level in zip(part.lines, counts.tolist(), strict=True)
+        )
         parts.append(replace(part, lines=tuple(lines)))
     return replace(scorer, characteristics=tuple(parts))

@@ -32,7 +32,7 @@ class Rows:
     def places(self) -> NDArray[np.int32]:
         """The sample's rows by its columns: the place of each value."""
         place, codes = np.argsort(self.bins).astype(np.int32), self.sample.codes
-        return np.column_stack([place[span][own] for span, own in zip(codes.spans, codes.codes, strict=True)])
+        return np.column_stack([place[span][bins] for span, bins in zip(codes.spans, codes.codes, strict=True)])
 
     def turns(self) -> Floats:
         """For each place, the chi-square with which the plain bad rates turn there against the column's direction.
@@ -75,7 +75,7 @@ def line_up(sample: Sample, merits: Floats) -> Rows:
     for column, span in zip(sample.columns, sample.codes.spans, strict=True):
         weights = sample.weights[span][: column.ordered]
         falling = column.ordered > 1 and tilt(weights, sample.sums[span][: column.ordered]) < -1e-6
-        directions.append(DIRECTIONS.get(column.own.risk, -1 if falling else 1))
+        directions.append(DIRECTIONS.get(column.controls.risk, -1 if falling else 1))
         if column.ordered < len(column):
             placed = merits[span] * directions[-1]
             placed[column.shielded] = np.inf * (1 if column.protection.age else directions[-1])

@@ -97,9 +97,9 @@ def _listable(cells: pd.Series, input: Input) -> bool:
     """Whether an officer could look through the column's categories, and would find most applicants' among them."""
     if input.kind == "number":
         return True
-    found, listed = pd.Categorical(cells), set(input.levels)
-    rows = np.bincount(found.codes.astype(np.intp) + 1, minlength=len(found.categories) + 1)[1:]
-    unlisted = rows @ [level not in listed for level in found.categories.tolist()]
+    categories, listed = pd.Categorical(cells), set(input.levels)
+    rows = np.bincount(categories.codes.astype(np.intp) + 1, minlength=len(categories.categories) + 1)[1:]
+    unlisted = rows @ [level not in listed for level in categories.categories.tolist()]
     return bool(np.count_nonzero(rows) <= LONGEST_LIST and unlisted <= _MOST_UNLISTED * len(cells))
 
 

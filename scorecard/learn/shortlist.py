@@ -21,7 +21,7 @@ def shortlist(columns: list[Prebins], codes: list[Ints], target: Target) -> list
     if len(columns) <= MOST_COLUMNS:
         return list(range(len(columns)))
     weights = target.weights
-    totals = [np.bincount(own, weights, len(bins)) for bins, own in zip(columns, codes, strict=True)]
+    totals = [np.bincount(located, weights, len(bins)) for bins, located in zip(columns, codes, strict=True)]
     left = target.levels - np.average(target.levels, weights=weights)
     variance = np.average(left**2, weights=weights) + 1e-12
 

@@ -38,12 +38,12 @@ def fit_teacher(sample: Sample) -> Teacher:
         return Teacher(fit, np.zeros((0, 0)), np.zeros(0, bool))
     priors = [usual_prior(bins, sample.weights[span]) for bins, span in zip(sample.columns, codes.spans, strict=True)]
     hessian = fit.hessian()
-    alone = [_evidence(fit, hessian, *own) for own in zip(codes.spans, sample.credits, strict=True)]
+    alone = [_evidence(fit, hessian, *column) for column in zip(codes.spans, sample.credits, strict=True)]
     for rounds in range(1, _MOST_ROUNDS + 1):
         fit, gain = fit.newton_update(hessian, _penalty(priors, codes.spans, sample.credits))
         settled = rounds == _MOST_ROUNDS or (rounds >= _FEWEST_ROUNDS and gain < _SETTLED * fit.loss)
         hessian = fit.hessian(like=None if settled or rounds == 2 else hessian)
-        evidence = [_evidence(fit, hessian, *own) for own in zip(codes.spans, sample.credits, strict=True)]
+        evidence = [_evidence(fit, hessian, *column) for column in zip(codes.spans, sample.credits, strict=True)]
         priors = learnt(priors, evidence) if 1 < rounds <= _FEWEST_ROUNDS or settled else priors
         if settled:
             break

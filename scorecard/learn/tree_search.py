@@ -115,9 +115,9 @@ class TreeSearch:
         leaves = np.empty((len(self.root), len(moves), len(moves[0][0]) + 1))
         start, table = 0, {id(sketch): totals(sketch)[:, None] for sketch, _, _ in options}
         for sketch, path, places in options:
-            own, first = leaves[:, start : start + len(places)], self.nodes[path].before[:, places]
-            own[..., :-1], own[..., -1] = table[id(sketch)], sketch[path][:, None] - first
-            own[..., list(sketch).index(path)] = first
+            parted, first = leaves[:, start : start + len(places)], self.nodes[path].before[:, places]
+            parted[..., :-1], parted[..., -1] = table[id(sketch)], sketch[path][:, None] - first
+            parted[..., list(sketch).index(path)] = first
             start += len(places)
         # Equal values are one tree, reached by asking the same questions in another order.
         _, distinct = np.unique(-self._value(leaves), return_index=True)
@@ -136,7 +136,7 @@ class TreeSearch:
 
     def _missing(self, sketch: Sketch) -> list[int]:
         """The columns that the modeller always wants and the tree does not ask about."""
-        wanted = [column for column, bins in enumerate(self.nodes.rows.sample.columns) if bins.own.use == "always"]
+        wanted = [column for column, bins in enumerate(self.nodes.rows.sample.columns) if bins.controls.use == "always"]
         return sorted(set(wanted) - self._columns(sketch)) if wanted else []
 
     def _completed(self, sketch: Sketch, budget: int) -> Sketch:
@@ -163,7 +163,7 @@ class TreeSearch:
         """Better trees that differ in the cut at this node alone, best first."""
         nodes, depth = self.nodes, len(path)
         below = [leaf for leaf in sketch if leaf[:depth] == path]
-        rest = {leaf: own for leaf, own in sketch.items() if leaf not in below}
+        rest = {leaf: held for leaf, held in sketch.items() if leaf not in below}
         inner = np.stack([self._if_asked(path, leaf) for leaf in below], axis=-1)
         on_first = np.array([leaf[depth][1] == 0 for leaf in below])
         first, second = inner[..., on_first].sum(axis=-1), inner[..., ~on_first].sum(axis=-1)

@@ -24,11 +24,12 @@ class ColumnSettings(Data, frozen=True, omit_defaults=True):
     use: Literal["auto", "always", "never", "card", "tree"] = "auto"  # the last two: always, in that model alone
     risk: Literal["auto", "rises", "falls", "free"] = "auto"  # as the value rises, or along `order`
     cuts: Annotated[tuple[Cut, ...], Meta(max_length=100)] = ()  # each is the low end of a range
+    one_range: bool = False  # no cuts at all: only blanks and special codes are told from the amounts
     groups: Annotated[tuple[tuple[str, ...], ...], Meta(max_length=100)] = ()
     order: Levels = ()
     valid: tuple[Cut, Cut] | None = None  # the lowest and highest number that the model may judge
     special: dict[str, str] = {}  # code -> meaning
-    joins: dict[str, str] = {}  # "blank" or a special code -> a value, whose line it joins
+    joins: dict[str, str | float] = {}  # "blank" or a special code -> a value whose line it joins, or "alone"
     reason: str | None = None  # the lender's wording when this column counts against an applicant
     changeable: bool | None = None
     justification: str | None = None  # printed beside a `review` verdict
@@ -40,6 +41,10 @@ class ColumnSettings(Data, frozen=True, omit_defaults=True):
             raise InputError(
                 "A column holds either numbers, which take cuts and a valid range, or categories, which take groups"
             )
+        if wrong := [name for name in self.joins if key(name) != "blank" and not _is_number(name)]:
+            raise InputError(f'Only "blank" or a special code can join a line, unlike {listed(wrong)}')
+        if self.cuts and self.one_range:
+            raise InputError("Choose cuts or one_range, not both")
         if self.valid and not self.valid[0] < self.valid[1]:
             raise InputError("Write valid as [low, high], with low under high")
         if self.valid and (outside := [f"{c:.15g}" for c in self.cuts if not self.valid[0] < c <= self.valid[1]]):
@@ -50,7 +55,20 @@ class ColumnSettings(Data, frozen=True, omit_defaults=True):
     @property
     def holds_numbers(self) -> bool:
         """Whether these settings make the column one of numbers, whatever the data look like."""
-        return bool(self.cuts or self.valid) or self.kind in ("number", "age")
+        return bool(self.cuts or self.one_range or self.valid) or self.kind in ("number", "age")
+
+    @property
+    def forced(self) -> bool:
+        """Whether the modeller has put the column into the card, the tree or both."""
+        return self.use in ("always", "card", "tree")
+
+    @property
+    def hand_cut(self) -> bool:
+        """Whether the modeller has set the ranges."""
+        return bool(self.cuts) or self.one_range
+
+    def may_enter(self, model: Literal["card", "tree"]) -> bool:
+        return self.use in ("auto", "always", model)
 
 
 def _is_number(text: str) -> bool:
