@@ -24,15 +24,15 @@ _NOT_A_PERSON = frozenset({"code", "place", "postcode", "date", "amount"})
 
 def find_borrowers(columns: Mapping[str, Typed]) -> tuple[str, Numbers] | None:
     """The column, and a number for each row's borrower that is NaN where none is known. The widest grouping wins."""
-    found = {}
+    candidates = {}
     for name, column in columns.items():
         if (ids := _repeating_ids(name, column)) is None:
             continue
         others = [values for other, values in columns.items() if other != name]
         few_rows = np.isfinite(ids).sum() <= _FEW_ROWS * len(pd.unique(ids))
         if (is_named_id(name) and few_rows) or _share_that_agree(ids, others) >= (1 / 3 if is_named_id(name) else 0.5):
-            found[name] = ids
-    return min(found.items(), key=lambda each: (not is_named_id(each[0]), len(pd.unique(each[1]))), default=None)
+            candidates[name] = ids
+    return min(candidates.items(), key=lambda each: (not is_named_id(each[0]), len(pd.unique(each[1]))), default=None)
 
 
 def _repeating_ids(name: str, column: Typed) -> Numbers | None:
@@ -46,12 +46,12 @@ def _repeating_ids(name: str, column: Typed) -> Numbers | None:
         return None
     codes = pd.factorize(column)[0]
     rows = np.bincount(codes + 1)[1:]
-    own = rows <= _PLACEHOLDER * len(codes)
-    if own.sum() < _FEWEST_BORROWERS or rows[own].max() < 2 or rows[own].sum() < len(codes) / 2:
+    personal = rows <= _PLACEHOLDER * len(codes)
+    if personal.sum() < _FEWEST_BORROWERS or rows[personal].max() < 2 or rows[personal].sum() < len(codes) / 2:
         return None
-    if not named and (rows[own] - 1).sum() < len(codes) / 10:
+    if not named and (rows[personal] - 1).sum() < len(codes) / 10:
         return None
-    return np.where(np.append(own, False)[codes], codes, np.nan)
+    return np.where(np.append(personal, False)[codes], codes, np.nan)
 
 
 def _are_long_numbers(numbers: Numbers) -> bool:
@@ -66,7 +66,7 @@ def _share_that_agree(ids: Numbers, others: list[Typed]) -> float:
     at = at[:: len(at) // _PAIRS + 1]
     first, second, stranger = order[at], order[at + 1], np.random.default_rng(0).permutation(order[at])
     rates = np.array([(_agree(other, first, second), _agree(other, first, stranger)) for other in others])
-    telling = [(own - chance) / (1 - chance) >= 0.8 for own, chance in rates if chance < 0.9]
+    telling = [(within - chance) / (1 - chance) >= 0.8 for within, chance in rates if chance < 0.9]
     return float(np.mean(telling)) if sum(telling) >= 2 else 0.0
 
 

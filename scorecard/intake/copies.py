@@ -42,8 +42,8 @@ def settle_copies(
         twins = _twins(selection, exact, "copies.kept")
     if named and (borrowers := _borrowers(np.asarray(columns[named[0]][kept], np.float64))) is not None:
         return borrowers, None
-    if found := find_borrowers({name: columns[name][kept] for name in unnamed}):
-        return _found_borrowers(selection, *found), found[0]
+    if detected := find_borrowers({name: columns[name][kept] for name in unnamed}):
+        return _found_borrowers(selection, *detected), detected[0]
     if ids and twins is None:
         rest = {name: column[kept] for name, column in columns.items() if name not in ids}
         renumbered = find_repeats(rest, codes, has_id=False)
@@ -77,5 +77,5 @@ def _twins(selection: Selection, repeats: Repeats, code: str) -> Borrowers:
 
 def _borrowers(ids: NDArray[np.float64]) -> Borrowers:
     """None if every row is a borrower of its own, as a row with no id is."""
-    borrowers, found = pd.factorize(np.where(np.isnan(ids), -1.0 - np.arange(len(ids)), ids))
-    return borrowers if len(found) < len(borrowers) else None
+    borrowers, distinct = pd.factorize(np.where(np.isnan(ids), -1.0 - np.arange(len(ids)), ids))
+    return borrowers if len(distinct) < len(borrowers) else None

@@ -83,7 +83,7 @@ def _by_chance(values: list[Typed], hashes: Hashes, rows: NDArray[np.intp]) -> f
     fine = [salt for salt in finest if agreement[salt] < _FINE] or finest[:1]
     left = []
     for salt in fine[:_MOST_SHUFFLED]:
-        own = _hashes(values[salt][rows], salt)
-        shuffled = (hashes[rows] - own + random.permutation(own) for _ in range(5 if len(rows) < _LOOK else 1))
+        cells = _hashes(values[salt][rows], salt)
+        shuffled = (hashes[rows] - cells + random.permutation(cells) for _ in range(5 if len(rows) < _LOOK else 1))
         left.append(np.mean([len(rows) - len(pd.unique(each)) for each in shuffled]))
     return float(max(left))

@@ -147,8 +147,8 @@ def _hidden_dates(
     numeric = {name: column for name, column in columns.items() if isinstance(column, np.ndarray)}
     numbers = {name: column for name, column in numeric.items() if kinds[name] == "number"}
     dates = [column for name, column in numeric.items() if kinds[name] == "date"]
-    found = later_dates(numbers, dates) if numbers else set()
-    return [name for name in found if roles[name] != "protected" and not settings.column(name).holds_numbers]
+    hidden = later_dates(numbers, dates) if numbers else set()
+    return [name for name in hidden if roles[name] != "protected" and not settings.column(name).holds_numbers]
 
 
 def _id_numbers(cells: pd.Series) -> NDArray[np.float64]:
@@ -199,8 +199,8 @@ def at_true_rate(weights: NDArray[np.float64], bad: NDArray[np.bool_], rate: flo
         return weights
     if bad.all() or not bad.any():
         raise InputError("true_bad_rate needs both bad and good loans in the data.")
-    found = np.average(bad, weights=weights)
-    return weights * np.where(bad, rate / found, (1 - rate) / (1 - found))
+    observed = np.average(bad, weights=weights)
+    return weights * np.where(bad, rate / observed, (1 - rate) / (1 - observed))
 
 
 def _record(name: str, role: Role, kind: Kind, column: Typed, settings: Settings) -> ColumnRecord:

@@ -31,53 +31,57 @@ def shown_labels(rows: dict[str, int], known: tuple[str, ...], fewest: int) -> t
 
 def find_outcome(cells: pd.Series, settings: Settings) -> Outcome:
     """The outcome that the settings describe, its labels spelt as in the data."""
-    column, found = str(cells.name), list(label_counts(cells))
-    if not found:
+    column, present = str(cells.name), list(label_counts(cells))
+    if not present:
         raise InputError(f"The target {column!r} is blank in every row.")
-    labels = f"The labels of {column!r} are {listed(found)}."
+    labels = f"The labels of {column!r} are {listed(present)}."
     if settings.order and (settings.bad or settings.good):
         raise InputError("Give either --bad (with --good) or --order, not both.")
     if settings.order:
-        return _grades(column, found, settings)
+        return _grades(column, present, settings)
     if settings.bad_up_to is not None:
         raise InputError(f"--bad-up-to needs --order, with the grades from worst to best. {labels}")
     if not settings.bad:
         raise InputError(f"Name the bad outcome with --bad, or give grades from worst to best with --order. {labels}")
-    bad, good = _spelt(settings.bad, found), _spelt(settings.good, found)
-    if absent := [label for label in bad + good if label not in found]:
+    bad, good = _spelt(settings.bad, present), _spelt(settings.good, present)
+    if absent := [label for label in bad + good if label not in present]:
         raise InputError(f"No row has the label {listed(absent)}. {labels}")
     if both := [label for label in bad if label in good]:
         raise InputError(f"{listed(both)} cannot be both bad and good.")
-    rest = tuple(label for label in found if label not in bad)
+    rest = tuple(label for label in present if label not in bad)
     if not rest:
         raise InputError(f"Every loan is bad, so there is nothing to tell apart. {labels}")
-    if not good and len(found) > 2:
+    if not good and len(present) > 2:
         raise InputError(f"With more than two labels, name the good ones too, with --good. {labels}")
     return Outcome(column, tuple(dict.fromkeys(bad)), tuple(dict.fromkeys(good)) or rest)
 
 
-def _grades(column: str, found: list[str], settings: Settings) -> Outcome:
-    order = _spelt(settings.order, found)
+def _grades(column: str, present: list[str], settings: Settings) -> Outcome:
+    order = _spelt(settings.order, present)
     if len(order) < 2 or (match(order, order) != np.arange(len(order))).any():
-        raise InputError(f"--order needs two or more grades, each once. The labels of {column!r} are {listed(found)}.")
+        raise InputError(
+            f"--order needs two or more grades, each once. The labels of {column!r} are {listed(present)}."
+        )
     last_bad = 0 if settings.bad_up_to is None else int(match([settings.bad_up_to], order)[0])
     if not 0 <= last_bad < len(order) - 1:
         raise InputError(f"--bad-up-to must be one of {listed(order[:-1])}, not {settings.bad_up_to!r}.")
     return Outcome(column, order[: last_bad + 1], order[last_bad + 1 :], graded=True)
 
 
-def _spelt(given: tuple[str, ...], found: list[str]) -> tuple[str, ...]:
-    return tuple(found[at] if at >= 0 else label.strip() for label, at in zip(given, match(given, found), strict=True))
+def _spelt(given: tuple[str, ...], present: list[str]) -> tuple[str, ...]:
+    return tuple(
+        present[at] if at >= 0 else label.strip() for label, at in zip(given, match(given, present), strict=True)
+    )
 
 
 def to_levels(cells: pd.Series, outcome: Outcome) -> NDArray[np.intp]:
-    found = to_categories(cells)
-    positions = match(found.categories, outcome.bad + outcome.good)
+    labels = to_categories(cells)
+    positions = match(labels.categories, outcome.bad + outcome.good)
     if not outcome.graded:
         positions = np.where(positions < 0, OPEN, positions >= len(outcome.bad))
-    elif len(unlisted := found.categories[positions < 0]):
+    elif len(unlisted := labels.categories[positions < 0]):
         raise InputError(
             f"{outcome.column!r} holds {listed(unlisted)}, which is not among the grades {listed(outcome.names, 30)}. "
             "List every grade in --order, and leave the cell blank for a loan with no outcome yet."
         )
-    return np.append(positions, OPEN)[found.codes]
+    return np.append(positions, OPEN)[labels.codes]

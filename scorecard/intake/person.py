@@ -17,8 +17,8 @@ _MOST_BANDS = 16
 
 def is_age(name: str) -> bool:
     """Whether a column is named as a person's age, and not as that of an account or a car."""
-    found = matches(name, "names")
-    ages, things, people = ([m for m in found if m.topic == topic] for topic in ("age", "things", "people"))
+    terms = matches(name, "names")
+    ages, things, people = ([m for m in terms if m.topic == topic] for topic in ("age", "things", "people"))
     if not ages:
         return False
     # In age_of_account_holder and loan_applicant_age the thing only says which person is meant.
@@ -31,9 +31,9 @@ def is_age(name: str) -> bool:
 
 def is_persons_age(cells: pd.Series, settings: Settings) -> bool:
     """Whether a typed column tells a person's age in any form: years, days, bands, a flag or a year of birth."""
-    name, own = str(cells.name), settings.column(str(cells.name))
+    name, column_settings = str(cells.name), settings.column(str(cells.name))
     topics = topics_of_name(name)
-    if own.kind == "age" or "birth" in topics or is_age(name) or is_age(own.label or ""):
+    if column_settings.kind == "age" or "birth" in topics or is_age(name) or is_age(column_settings.label or ""):
         return True
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return not topics & {"things", "amount", "share"} and _are_age_bands(cells.cat.categories)

@@ -72,15 +72,15 @@ def _both_outcomes(book: Book, rows: Mask) -> bool:
 def folds(book: Book, settings: Settings, repeats: int = 1) -> list[tuple[Rows, Rows]]:
     """The training and test rows of each fold, one repeat after another."""
     random, strata = np.random.default_rng(settings.seed), _strata(book, settings.stratify_protected)
-    found = []
+    pairs = []
     for _ in range(repeats):
         places = _line_up(book, strata, random)
         count = min(settings.folds, places.max() + 1)
         if count < 2:
             raise InputError("Cross-validation needs at least two borrowers among the training rows.")
         fold = places % count
-        found += [(np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in range(count)]
-    return found
+        pairs += [(np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in range(count)]
+    return pairs
 
 
 def sample(book: Book, rows: int, seed: int) -> Book:

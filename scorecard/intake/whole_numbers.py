@@ -38,14 +38,14 @@ def kind_of_numbers(name: str, numbers: Numbers) -> Literal["number", "category"
 
 def later_dates(numbers: Mapping[str, Numbers], dates: Iterable[Numbers]) -> set[str]:
     """The columns that are one of these dates plus another column, as a maturity date is the start plus the term."""
-    found: set[str] = set()
+    later: set[str] = set()
     values = np.column_stack([each[:_FEW_ROWS] for each in numbers.values()])
     for days in (each[:_FEW_ROWS] for each in dates):
         for name, column in zip(numbers, values.T, strict=True):
             both = np.isfinite(column) & np.isfinite(days) & (days >= _DAY_NUMBERS[0]) & (column >= _DAY_NUMBERS[0])
             if both.sum() >= 30 and ((column[both] - days[both])[:, None] == values[both]).mean(axis=0).max() > 0.9:
-                found.add(name)
-    return found
+                later.add(name)
+    return later
 
 
 def is_named_amount(name: str) -> bool:

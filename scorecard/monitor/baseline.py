@@ -26,9 +26,9 @@ def baseline(model: Model, book: Book, validated: Model, holdout: Book | None) -
     every_bins = [input_bins(model, grid) for grid in decided.applicants.grids.values()]
     ratios = {
         name: approvals(
-            found, decided.approved, weights, audit.smallest_cell, named_reference(audit.reference, name)
+            groups, decided.approved, weights, audit.smallest_cell, named_reference(audit.reference, name)
         ).ratio
-        for name, found in book.groups.items()
+        for name, groups in book.groups.items()
     }
     ranks = holdout and holdout.auc(validated.scorer.merit(validated.scorer.results(holdout.frame)), holdout.known)
     return Baseline(
