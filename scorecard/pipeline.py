@@ -1,6 +1,10 @@
-"""A build: the stages, in order. Whatever shapes a model sees training rows only, unless `refit` is asked for."""
+"""A build: the stages, in order. Whatever shapes a model sees training rows only, unless `refit` is asked for.
+
+Fitting and validation take the booked loans. Cut-offs, strategies, baselines and approval ratios take all applicants.
+"""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from dataclasses import replace as changed
 from pathlib import Path
 from typing import Any, cast
@@ -14,13 +18,17 @@ from scorecard.files import PathName
 from scorecard.intake.book import Book
 from scorecard.intake.intake import take_in, type_columns
 from scorecard.intake.record import Intake
-from scorecard.intake.split import split
+from scorecard.intake.rejects import booked_only
+from scorecard.intake.split import Partition, split
 from scorecard.io.sheet import Sheet
 from scorecard.learn.fit import fit_both
 from scorecard.learn.refit import reestimate
+from scorecard.model.card import Card
 from scorecard.model.model import CardModel, Model, Provenance, TreeModel
+from scorecard.model.tree import Tree
 from scorecard.monitor.baseline import baseline
 from scorecard.policy.decide import make_model
+from scorecard.policy.inference import for_all_applicants
 from scorecard.policy.overrule import overrule
 from scorecard.policy.strategy import strategy
 from scorecard.progress import Progress, silent
@@ -29,13 +37,27 @@ from scorecard.report.render import check_lender
 from scorecard.resources import bundled
 from scorecard.result import Result
 from scorecard.screen.implied import Implied, examine
-from scorecard.screen.screen import screen
+from scorecard.screen.screen import Screening, screen
 from scorecard.settings.load import load_settings, recorded
 from scorecard.settings.settings import Settings
 from scorecard.threads import one_thread
 from scorecard.validate.validation import validate
 from scorecard.values.names import has_column
 from scorecard.warehouse.loans import read_loans
+from scorecard.words.findings import Finding
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A file that has been read, split and screened. Each book holds all its applicants, rejects included."""
+
+    settings: Settings  # with what the file implies
+    intake: Intake
+    implied: Implied
+    book: Book
+    parts: Partition
+    screened: Book  # the training rows, with the inputs that passed
+    screening: Screening
 
 
 @one_thread()
@@ -57,44 +79,30 @@ def build(
     check_lender(settings.lender)
 
     progress("Reading the loans")
-    book, intake, implied = _take_in(*read_loans(data, settings))
-    settings = implied.amend(settings)
-
-    progress("Screening the columns")
-    parts = split(book, settings)
-    screened, screening = screen(parts.train, settings)
+    prepared = prepare(*read_loans(data, settings), progress)
+    settings, intake, screening = prepared.settings, prepared.intake, prepared.screening
 
     progress("Fitting the card and the tree")
-    removal = fit_without_proxies(screened, settings, progress)
-    train, holdout = removal.book, parts.holdout.screened_like(removal.book)
-    provenance = Provenance(VERSION, intake.sha256, recorded(settings))
-
-    def finished(model: Model, fitted_on: Book, validated: Model) -> Model:
-        model = replace(model, id_column=intake.id_column, provenance=provenance)
-        return replace(model, baseline=baseline(model, fitted_on, validated, holdout))
-
-    edited = {kind: overrule(model, train, settings) for kind, model in removal.models.items()}
-    validated = {kind: finished(model, train, model) for kind, model in edited.items()}
+    removal = fit_without_proxies(prepared.screened, settings, progress)
+    train, holdout = removal.book, prepared.parts.holdout.screened_like(removal.book)
+    validated = {kind: finished(overrule(m, train, settings), prepared, train) for kind, m in removal.models.items()}
     printed = Printed(validated, removal.auditor)
     if settings.refit:
         progress("Re-estimating on all rows")
-        book = book.screened_like(train)
-        refitted = {k: finished(_refit(model, book, settings), book, edited[k]) for k, model in removal.models.items()}
-        printed = Printed(refitted, Auditor(book, settings, fitted=True))
+        printed = _on_all_rows(removal, validated, prepared)
 
-    parts, offered = changed(parts, train=train, holdout=holdout), screened if removal.excluded else None
+    parts = changed(prepared.parts, train=train, holdout=holdout).booked
+    offered = prepared.screened.booked if removal.excluded else None
     validation = validate(parts, validated, settings, progress, dict(classifiers or {}), offered=offered)
 
     progress("Searching for alternatives")
     log, kept = find_alternatives(removal, validated, screening)
-    alternatives = {file: finished(model, train, model) for file, model in kept.items()}
+    alternatives = {file: finished(model, prepared, train) for file, model in kept.items()}
 
     progress("Auditing the models")
     pairs = {file: (model, validated[model.kind]) for file, model in alternatives.items()}
     reviewed = review(printed, holdout, removal, screening, validation.predictors, log, pairs)
 
-    read_columns = {*screened.inputs, *(each.name for model in printed.models.values() for each in model.inputs)}
-    notices = (*intake.notices, *implied.notices(read_columns), *parts.notices, *screening.notices, *validation.notices)
     return Result(
         settings=settings,
         inputs=tuple(Path(path).resolve() for path in (data, config) if isinstance(path, str | Path)),
@@ -105,12 +113,26 @@ def build(
         excluded={
             name: str(cause) for name, cause in (intake.excluded | screening.excluded | removal.excluded).items()
         },
-        notices=tuple(map(str, notices)),
+        notices=tuple(map(str, (*_notices(prepared, printed.models), *validation.notices))),
         validation=validation,
         strategies={kind: strategy(model, holdout, settings) for kind, model in validated.items()},
         review=reviewed,
         alternatives=alternatives,
     )
+
+
+def prepare(sheet: Sheet, settings: Settings, progress: Progress = silent) -> Prepared:
+    columns = type_columns(sheet, settings)
+    implied = examine(columns, settings)
+    settings = implied.amend(settings)
+    book, intake = take_in(sheet, settings, columns)
+
+    progress("Screening the columns")
+    parts = split(book, settings)
+    late = booked_only(parts.train, settings)
+    booked, screening = screen(parts.train.without(late).booked, settings)
+    screening = changed(screening, excluded=late | screening.excluded)
+    return Prepared(settings, intake, implied, book, parts, parts.train.screened_like(booked), screening)
 
 
 def fit_without_proxies(train: Book, settings: Settings, progress: Progress = silent) -> Removal:
@@ -119,7 +141,7 @@ def fit_without_proxies(train: Book, settings: Settings, progress: Progress = si
     fits: list[dict[str, Model]] = []
     proxies: dict[str, Proxy] = {}
     while True:
-        models = (make_model(scorer, train, settings) for scorer in fit_both(train, settings))
+        models = (with_policy(scorer, train, settings) for scorer in fit_both(train.booked, settings))
         fits.append({model.kind: model for model in models})
         progress("Testing for proxies")
         for kind, model in fits[-1].items():
@@ -134,17 +156,37 @@ def fit_without_proxies(train: Book, settings: Settings, progress: Progress = si
         train = train.without(removed)
 
 
+def with_policy(scorer: Card | Tree, book: Book, settings: Settings) -> Model:
+    """From a card or tree that was fitted to the booked loans, to a model that decides on all applicants."""
+    return make_model(for_all_applicants(scorer, book, settings), book, settings)
+
+
+def finished(model: Model, prepared: Prepared, fitted_on: Book, validated: Model | None = None) -> Model:
+    """With its provenance and its baseline for monitoring. If it has seen the holdout, give the model that had not."""
+    provenance = Provenance(VERSION, prepared.intake.sha256, recorded(prepared.settings))
+    model = replace(model, id_column=prepared.intake.id_column, provenance=provenance)
+    return replace(model, baseline=baseline(model, fitted_on, validated or model, prepared.parts.holdout))
+
+
 def build_demo(progress: Progress = silent) -> Result:
     """Build on the bundled synthetic book."""
     folder = bundled("data")
     return changed(build(folder / "loans.csv", config=folder / "loans.toml", progress=progress), synthetic=True)
 
 
-def _take_in(sheet: Sheet, settings: Settings) -> tuple[Book, Intake, Implied]:
-    columns = type_columns(sheet, settings)
-    implied = examine(columns, settings)
-    return *take_in(sheet, implied.amend(settings), columns), implied
+def _on_all_rows(removal: Removal, validated: Mapping[str, Model], prepared: Prepared) -> Printed:
+    book, settings, models = prepared.book.screened_like(removal.book), prepared.settings, {}
+    for kind, model in removal.models.items():
+        refitted = with_policy(reestimate(model.scorer, book.booked, settings), book, settings)
+        models[kind] = finished(overrule(refitted, book, settings), prepared, book, validated[kind])
+    return Printed(models, Auditor(book, settings, fitted=True))
 
 
-def _refit(model: Model, book: Book, settings: Settings) -> Model:
-    return overrule(make_model(reestimate(model.scorer, book, settings), book, settings), book, settings)
+def _notices(prepared: Prepared, models: Mapping[str, Model]) -> tuple[Finding, ...]:
+    read = {*prepared.screened.inputs, *(input.name for model in models.values() for input in model.inputs)}
+    return (
+        *prepared.intake.notices,
+        *prepared.implied.notices(read),
+        *prepared.parts.notices,
+        *prepared.screening.notices,
+    )

@@ -2,6 +2,8 @@
 
 In a typed frame a number column is float64, with NaN for a blank and infinity for an unreadable value; special codes
 stay as they are. A category column is a pandas Categorical of text, with no level for a blank.
+
+A book holds every applicant. Whatever learns from outcomes, or measures against them, takes `Book.booked`.
 """
 
 from collections.abc import Iterable
@@ -34,6 +36,7 @@ class Book:
     percents: frozenset[str] = frozenset()  # number columns that were written with a percent sign
     specials: dict[str, tuple[float, ...]] = field(default_factory=dict)  # the special codes of each column
     estimated: dict[str, pd.DataFrame] = field(default_factory=dict)  # each row's probability of being in each group
+    rejected: NDArray[np.bool_] | None = None  # who was turned down; any other row without an outcome is an open loan
 
     def __len__(self) -> int:
         return len(self.levels)
@@ -46,6 +49,11 @@ class Book:
     @property
     def bad(self) -> NDArray[np.bool_]:
         return self.known & (self.levels < self.outcome.bad_levels)
+
+    @property
+    def booked(self) -> "Book":
+        """The loans that have an outcome."""
+        return self if self.known.all() else replace(self.take(np.flatnonzero(self.known)), rejected=None)
 
     @cached_property
     def groups(self) -> dict[str, pd.Categorical]:
@@ -78,6 +86,7 @@ class Book:
             protected=self.protected.take(rows).reset_index(drop=True),
             borrowers=None if self.borrowers is None else self.borrowers[rows],
             dates=None if self.dates is None else self.dates[rows],
+            rejected=None if self.rejected is None else self.rejected[rows],
             estimated={name: shares.take(rows).reset_index(drop=True) for name, shares in self.estimated.items()},
         )
 
@@ -88,4 +97,5 @@ class Book:
 
     def screened_like(self, other: "Book") -> "Book":
         """The same rows, with the inputs and the protections that were settled on other rows."""
-        return replace(self, inputs=other.inputs, ages=other.ages, shielded=other.shielded)
+        frame = self.frame[list(other.frame.columns)]
+        return replace(self, frame=frame, inputs=other.inputs, ages=other.ages, shielded=other.shielded)

@@ -13,7 +13,15 @@ from scorecard.intake.book import Book
 from scorecard.intake.copies import settle_copies
 from scorecard.intake.groups import groups
 from scorecard.intake.kinds import Columns, Kind, Typed, as_categories, type_column
-from scorecard.intake.outcome import find_outcome, label_counts, shown_labels, to_levels
+from scorecard.intake.outcome import (
+    OPEN,
+    find_outcome,
+    has_label,
+    label_counts,
+    rejected_labels,
+    shown_labels,
+    to_levels,
+)
 from scorecard.intake.record import ColumnRecord, Intake, Role
 from scorecard.intake.roles import CAUSES, find_roles
 from scorecard.intake.rows import FEWEST_ROWS, Selection
@@ -37,15 +45,18 @@ def take_in(sheet: Sheet, settings: Settings, typed: Columns | None = None) -> t
     named = {role: name for name, role in roles.items()}
     target = pd.Series(as_categories(sheet.frame[named["target"]]), name=named["target"])
     outcome = find_outcome(target, settings)
-    labels, others = shown_labels(label_counts(target), outcome.bad + outcome.good, settings.audit.smallest_cell)
-    levels = to_levels(target, outcome)
+    counts = label_counts(target)
+    turned_down = rejected_labels(list(counts), settings)
+    meaningful = outcome.bad + outcome.good + turned_down
+    labels, others = shown_labels(counts, meaningful, settings.audit.smallest_cell)
+    levels, rejected = to_levels(target, outcome, turned_down), has_label(target, turned_down)
     dates = to_dates(sheet.frame[named["date"]], settings.date_format) if "date" in named else None
     excluded = _excluded(roles, kinds, settings)
     inputs = tuple(name for name, role in roles.items() if role == "candidate" and name not in excluded)
     if not inputs:
         raise no_input(excluded)
 
-    selection, weights = _select(sheet, named.get("weight"), levels, dates, _neither(labels, outcome))
+    selection, weights = _select(sheet, named.get("weight"), levels, rejected, dates, _neither(labels, meaningful))
     # Listing the inputs must not change which rows are duplicates.
     unlisted = find_roles(list(roles), replace(settings, inputs=()))
     offered = [name for name, role in unlisted.items() if role == "candidate" and kinds[name] != "date"]
@@ -54,7 +65,10 @@ def take_in(sheet: Sheet, settings: Settings, typed: Columns | None = None) -> t
         excluded[found_id] = Finding("excluded.borrower")
         inputs = tuple(name for name in inputs if name != found_id)
     kept = slice(None) if selection.kept.all() else np.flatnonzero(selection.kept)
-    _check_outcomes(levels[kept], outcome, selection)
+    booked = selection.booked
+    _check_outcomes(levels[booked], outcome, selection)
+    levels, rejects = np.where(booked, levels, OPEN), int(rejected[kept].sum())
+    weights[booked] = at_true_rate(weights[booked], levels[booked] < outcome.bad_levels, settings.true_bad_rate)
     for name in columns:  # one at a time, so that the book is never held twice
         columns[name] = _rows_of(columns[name], kept)
 
@@ -67,43 +81,54 @@ def take_in(sheet: Sheet, settings: Settings, typed: Columns | None = None) -> t
         inputs,
         outcome,
         levels[kept],
-        at_true_rate(weights[kept], levels[kept] < outcome.bad_levels, settings.true_bad_rate),
+        weights[kept],
         groups(frame("protected")),
         borrowers,
         None if dates is None else dates[kept],
         percents=frozenset(name for name in roles if kinds[name] == "number" and sheet.in_percent(name)),
         specials={name: tuple(settings.specials(name)) for name in roles if kinds[name] == "number"},
+        rejected=rejected[kept] if rejects else None,
     )
+    told = [Finding("rejects.kept", count=rejects, labels=turned_down, applicants=len(book))] * bool(rejects)
     records = tuple(_record(name, roles[name], kinds[name], columns[name], settings) for name in roles)
     return book, Intake(
         sheet.name,
         sheet.sha256,
         len(levels),
-        len(book),
-        selection.left_out,
+        int(booked.sum()),
+        selection.unlearnt,
         selection.duplicates,
         labels | ({"(all other labels)": others} if others else {}),
         records,
         named.get("id"),
         excluded,
-        (*sheet.notices, *selection.notices, *_unreadable(records, inputs)),
+        (*sheet.notices, *told, *selection.notices, *_unreadable(records, inputs)),
         sheet.notes,
+        rejects,
+        len(book),
     )
 
 
-def _neither(labels: Collection[str], outcome: Outcome) -> list[str]:
-    return [label for label, at in zip(labels, match(labels, outcome.bad + outcome.good), strict=True) if at < 0]
+def _neither(labels: Collection[str], meaningful: tuple[str, ...]) -> list[str]:
+    return [label for label, at in zip(labels, match(labels, meaningful), strict=True) if at < 0]
 
 
 def _select(
-    sheet: Sheet, weight: str | None, levels: NDArray[np.intp], dates: Days | None, open_labels: list[str]
+    sheet: Sheet,
+    weight: str | None,
+    levels: NDArray[np.intp],
+    rejected: NDArray[np.bool_],
+    dates: Days | None,
+    open_labels: list[str],
 ) -> tuple[Selection, NDArray[np.float64]]:
-    """The rows that are loans with an outcome, and every row's weight."""
+    """The rows that go into the book, and every row's weight."""
     selection = Selection(np.ones(len(levels), bool))
     selection.leave_out(np.isin(np.arange(len(levels)), blank_rows(sheet.frame)), Finding("rows.empty"))
     given = np.ones(len(levels)) if weight is None else sheet.numbers(weight)
     sound = (given >= 0) & (given < 1e100)
     weights = np.where(sound, given, 1.0)  # a loan that is left out needs no weight
+    if rejected.any():
+        selection.set_aside[Finding("rows.rejected")] = rejected
     selection.leave_out_open(levels, open_labels, dates, weights)
     for row in np.flatnonzero(selection.kept & ~sound)[:1]:
         cell = to_text(sheet.frame[weight])[row].as_py()
@@ -179,7 +204,7 @@ def _is_wanted(name: str, settings: Settings) -> bool:
 
 
 def _check_outcomes(levels: NDArray[np.intp], outcome: Outcome, selection: Selection) -> None:
-    left_out = "".join(f" Left out: {rows:,} ({cause})." for cause, rows in selection.left_out.items())
+    left_out = "".join(f" Left out: {rows:,} ({cause})." for cause, rows in selection.unlearnt.items())
     if len(levels) and levels.min() == levels.max():
         only = listed([outcome.names[levels[0]]])
         raise InputError(f"Every loan has the one outcome {only}, so there is nothing to tell apart.{left_out}")

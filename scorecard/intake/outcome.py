@@ -1,4 +1,4 @@
-"""The target's labels as outcome levels: 0 is the worst, and -1 a loan with no outcome yet.
+"""The target's labels as outcome levels: 0 is the worst, and -1 an open loan or a rejected applicant.
 
 Which labels are bad is never guessed.
 """
@@ -11,6 +11,7 @@ from scorecard.errors import InputError, listed
 from scorecard.model.inputs import Outcome
 from scorecard.settings.settings import Settings
 from scorecard.values.categories import level_rows, match, plain_key, to_categories
+from scorecard.words.vocabulary import topics_of_value
 
 OPEN = -1
 _MOST_SHOWN = 50
@@ -29,12 +30,36 @@ def shown_labels(rows: dict[str, int], known: tuple[str, ...], fewest: int) -> t
     return shown, sum(rows.values()) - sum(shown.values())
 
 
+def rejected_labels(labels: list[str], settings: Settings) -> tuple[str, ...]:
+    """The labels that the settings name as rejected, and any without a role that plainly means turned down."""
+    outcomes = settings.bad + settings.good + settings.order
+    if both := [
+        label for label, at in zip(settings.rejected, match(settings.rejected, outcomes), strict=True) if at >= 0
+    ]:
+        raise InputError(f"{listed(both)} cannot be both an outcome and --rejected: a rejected applicant has none.")
+    named, has_role = match(labels, settings.rejected) >= 0, match(labels, outcomes) >= 0
+    return tuple(
+        label
+        for label, is_named, is_outcome in zip(labels, named, has_role, strict=True)
+        if is_named or (not is_outcome and len(labels) > 2 and "rejected" in topics_of_value(label))
+    )
+
+
+def has_label(cells: pd.Series, labels: tuple[str, ...]) -> NDArray[np.bool_]:
+    categories = to_categories(cells)
+    return np.append(match(categories.categories, labels) >= 0, False)[categories.codes]
+
+
 def find_outcome(cells: pd.Series, settings: Settings) -> Outcome:
     """The outcome that the settings describe, its labels spelt as in the data."""
     column, present = str(cells.name), list(label_counts(cells))
     if not present:
         raise InputError(f"The target {column!r} is blank in every row.")
     labels = f"The labels of {column!r} are {listed(present)}."
+    rejected = rejected_labels(present, settings)
+    if settings.rejected and not rejected:
+        raise InputError(f"--rejected: no row has the label {listed(settings.rejected)}. {labels}")
+    present = [label for label in present if label not in rejected]
     if settings.order and (settings.bad or settings.good):
         raise InputError("Give either --bad (with --good) or --order, not both.")
     if settings.order:
@@ -74,14 +99,15 @@ def _spelt(given: tuple[str, ...], present: list[str]) -> tuple[str, ...]:
     )
 
 
-def to_levels(cells: pd.Series, outcome: Outcome) -> NDArray[np.intp]:
+def to_levels(cells: pd.Series, outcome: Outcome, rejected: tuple[str, ...] = ()) -> NDArray[np.intp]:
     labels = to_categories(cells)
     positions = match(labels.categories, outcome.bad + outcome.good)
     if not outcome.graded:
         positions = np.where(positions < 0, OPEN, positions >= len(outcome.bad))
-    elif len(unlisted := labels.categories[positions < 0]):
+    elif len(unlisted := labels.categories[(positions < 0) & (match(labels.categories, rejected) < 0)]):
         raise InputError(
             f"{outcome.column!r} holds {listed(unlisted)}, which is not among the grades {listed(outcome.names, 30)}. "
-            "List every grade in --order, and leave the cell blank for a loan with no outcome yet."
+            "List every grade in --order, name rejected applicants with --rejected, "
+            "and leave the cell blank for a loan with no outcome yet."
         )
     return np.append(positions, OPEN)[labels.codes]

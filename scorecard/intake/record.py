@@ -26,7 +26,7 @@ class Intake:
     name: str
     sha256: str
     rows_read: int
-    rows_kept: int
+    rows_kept: int  # the loans with an outcome
     left_out: dict[Finding, int]  # cause -> rows; with `rows_kept` they sum to `rows_read`
     duplicates: int  # rows that repeat an earlier one exactly, dropped or not
     labels: dict[str, int]  # each label of the target -> rows read
@@ -35,3 +35,5 @@ class Intake:
     excluded: dict[str, Finding]  # column -> why it is no input; the target is not listed
     notices: tuple[Finding, ...] = ()  # for the first page
     notes: tuple[Finding, ...] = ()  # on how the file was read, for the validation page
+    rejected: int = 0  # applicants who were turned down
+    applicants: int = 0  # `rows_kept` and, where there are rejects, those and the open loans

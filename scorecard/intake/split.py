@@ -27,16 +27,22 @@ class Partition:
     out_of_time: bool = False
     notices: tuple[Finding, ...] = ()
 
+    @property
+    def booked(self) -> "Partition":
+        return replace(self, train=self.train.booked, holdout=self.holdout.booked)
+
 
 def split(book: Book, settings: Settings) -> Partition:
     if book.dates is not None:
         return _out_of_time(book, book.dates, settings)
     places = _line_up(book, _strata(book, settings.stratify_protected), np.random.default_rng(settings.seed))
     held = _every(places, settings.holdout)
-    for level in np.flatnonzero(np.bincount(book.levels[~held], minlength=book.levels.max() + 1) == 0):
+    for level in _absent_levels(book, ~held):
         held &= ~np.isin(places, places[book.levels == level][:1])  # training must see every outcome there is
-    if not held.any():
-        raise InputError(f"{len(book)} loans of {places.max() + 1} borrowers are too few to hold any out for testing.")
+    if not (held & book.known).any():
+        raise InputError(
+            f"{book.known.sum()} loans of {places.max() + 1} borrowers are too few to hold any out for testing."
+        )
     strata = ["outcome", *(book.protected.columns if settings.stratify_protected else ())]
     together = None if book.borrowers is None else Finding("split.together")
     method = paragraph([Finding("split.random", share=held.mean(), strata=strata), together])
@@ -48,14 +54,17 @@ def _out_of_time(book: Book, dates: NDArray[np.datetime64], settings: Settings) 
     days = pd.Series(dates)
     if book.borrowers is not None:
         days = days.groupby(book.borrowers).transform("min")
-    counts = days.value_counts().sort_index()
+    counts = days[book.known].value_counts().sort_index()
     if len(counts) > 1:
-        from_here = counts[::-1].cumsum()[::-1].iloc[1:] / len(book)
+        from_here = counts[::-1].cumsum()[::-1].iloc[1:] / counts.sum()
         start = (from_here - settings.holdout).abs().idxmin()
         held = (days >= start).to_numpy()
-        if settings.holdout / 4 <= held.mean() <= 0.6 and _both_outcomes(book, held) and _both_outcomes(book, ~held):
+        share = held[book.known].mean()
+        # A file may date only the loans that were made.
+        held = np.where(days.isna(), np.random.default_rng(settings.seed).random(len(book)) < share, held)
+        if settings.holdout / 4 <= share <= 0.6 and _both_outcomes(book, held) and _both_outcomes(book, ~held):
             code = "split.loans" if book.borrowers is None else "split.borrowers"
-            method = Finding(code, start=f"{start:%Y-%m-%d}", share=held.mean())
+            method = Finding(code, start=f"{start:%Y-%m-%d}", share=share)
             return Partition(
                 book.take(np.flatnonzero(~held)), book.take(np.flatnonzero(held)), method, out_of_time=True
             )
@@ -65,8 +74,12 @@ def _out_of_time(book: Book, dates: NDArray[np.datetime64], settings: Settings) 
 
 
 def _both_outcomes(book: Book, rows: Mask) -> bool:
-    levels = book.levels[rows]
+    levels = book.levels[rows & book.known]
     return bool(levels.min() < levels.max())
+
+
+def _absent_levels(book: Book, rows: Mask) -> Rows:
+    return np.flatnonzero(np.bincount(book.levels[rows & book.known], minlength=book.levels.max() + 1) == 0)
 
 
 def folds(book: Book, settings: Settings, repeats: int = 1) -> list[tuple[Rows, Rows]]:
@@ -89,14 +102,14 @@ def sample(book: Book, rows: int, seed: int) -> Book:
         return book
     places = _line_up(replace(book, borrowers=None), _strata(book, True), np.random.default_rng(seed))
     chosen = _every(places, rows / len(book))
-    for level in np.flatnonzero(np.bincount(book.levels[chosen], minlength=book.levels.max() + 1) == 0):
+    for level in _absent_levels(book, chosen):
         chosen[np.flatnonzero(book.levels == level)[:1]] = True
     return book.take(np.flatnonzero(chosen))
 
 
 def _strata(book: Book, by_group: bool) -> Rows:
-    """A number for each row that sorts by outcome first."""
-    strata = book.levels
+    """A number for each row that sorts by outcome first. Rows without one come last."""
+    strata = np.where(book.known, book.levels, len(book.outcome.names))
     for group in book.groups.values() if by_group else ():
         strata = pd.factorize(strata * (len(group.categories) + 1) + group.codes + 1, sort=True)[0]
     return strata

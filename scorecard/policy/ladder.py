@@ -2,6 +2,8 @@
 
 A card's steps are its scores. A tree's are its rules, with rules of equal merit on one step. A knocked-out or
 flagged applicant counts among all applicants and is approved on no step.
+
+Where some applicants have no outcome, the good and bad shares of a step are the model's estimates and not counts.
 """
 
 from dataclasses import dataclass
@@ -52,6 +54,9 @@ def make_ladder(scorer: Card | Tree, results: NDArray[np.int64], barred: NDArray
         held = np.bincount(below_top) > 0
         rungs, steps = results.max() - np.flatnonzero(held), (np.cumsum(held) - 1)[below_top]
     weights = np.where(barred, 0.0, book.weights)
+    if not book.known.all():
+        everyone, risks = np.bincount(steps, weights, len(rungs)) / book.weights.sum(), scorer.probability_bad(rungs)
+        return Ladder(scorer, rungs, steps, weights, everyone * (1 - risks), everyone * risks)
     shares = np.bincount(2 * steps + book.bad, weights, 2 * len(rungs)) / book.weights.sum()
     return Ladder(scorer, rungs, steps, weights, shares[::2], shares[1::2])
 

@@ -1,0 +1,77 @@
+"""Carrying a card or tree from the booked loans that it was fitted to over to all applicants.
+
+Fuzzy augmentation enters each rejected applicant once for each outcome, weighted by the model's own probabilities with
+the odds of going bad made worse. Only points and rates are estimated again. Lines, rules and counts rest on real
+outcomes alone.
+"""
+
+from dataclasses import replace as changed
+from typing import cast
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from scorecard.intake.book import Book
+from scorecard.learn.inputs import describe
+from scorecard.learn.refit import Fitted, recount, reestimate
+from scorecard.model.card import Card
+from scorecard.model.inputs import Input
+from scorecard.model.tree import Branch, Leaf, Split, Tree
+from scorecard.settings.settings import Settings
+
+
+def for_all_applicants(scorer: Fitted, book: Book, settings: Settings) -> Fitted:
+    """With valid ranges that take in the rejects and, if the settings ask for it, with their outcomes inferred."""
+    if book.rejected is None:
+        return scorer
+    if settings.reject_inference == "fuzzy":
+        scorer = inferred(scorer, book, settings)
+    return replace(scorer, inputs=tuple(_widened(input, book, settings) for input in scorer.inputs))
+
+
+def _widened(input: Input, book: Book, settings: Settings) -> Input:
+    """A category, code or blank that no booked loan holds stays unknown, so that such an applicant is referred."""
+    wide = describe(book, input.name, settings)
+    if not (input.valid and wide.valid):
+        return input
+    valid = min(input.valid[0], wide.valid[0]), max(input.valid[1], wide.valid[1])
+    whole, is_count = input.whole and wide.whole, input.is_count and wide.is_count
+    return replace(input, valid=valid, typical=wide.typical, whole=whole, is_count=is_count)
+
+
+def inferred(scorer: Fitted, book: Book, settings: Settings) -> Fitted:
+    fuzzy = reestimate(scorer, augmented(scorer, book, settings.reject_odds), settings)
+    if isinstance(fuzzy, Card):
+        return recount(fuzzy, book.booked, settings)
+    tree = cast(Tree, fuzzy)
+    counted = recount(tree, book.booked, settings)
+    return cast(Fitted, replace(tree, root=_with_counts(tree.root, counted.root)))
+
+
+def augmented(scorer: Card | Tree, book: Book, worse: float) -> Book:
+    """The booked loans, and each reject once for each outcome. Booked loans stand in for the open ones."""
+    rejected = np.zeros(len(book), bool) if book.rejected is None else book.rejected
+    booked, rejects, count = np.flatnonzero(book.known), np.flatnonzero(rejected), len(book.outcome.names)
+    shares = worsened(scorer, scorer.results(book.frame.take(rejects)), worse)
+    accepted = book.weights[booked] * book.weights[~rejected].sum() / book.weights[booked].sum()
+    return changed(
+        book.take(np.concatenate([booked, rejects.repeat(count)])),
+        levels=np.concatenate([book.levels[booked], np.tile(np.arange(count), len(rejects))]),
+        weights=np.concatenate([accepted, (book.weights[rejects, None] * shares).ravel()]),
+        rejected=None,
+    )
+
+
+def worsened(scorer: Card | Tree, results: NDArray[np.int64], worse: float) -> NDArray[np.float64]:
+    """The probability of each outcome level, with the odds of a bad one multiplied by `worse`."""
+    is_bad = np.arange(len(scorer.outcome.names)) < scorer.outcome.bad_levels
+    shares = scorer.shares(results) * np.where(is_bad, worse, 1.0)
+    return shares / shares.sum(axis=1, keepdims=True)
+
+
+def _with_counts(node: Split | Leaf, counted: Split | Leaf) -> Split | Leaf:
+    if isinstance(node, Leaf):
+        return replace(node, counts=cast(Leaf, counted).counts)
+    pairs = zip(node.branches, cast(Split, counted).branches, strict=True)
+    return Split(tuple(Branch(branch.when, _with_counts(branch.then, twin.then)) for branch, twin in pairs))
