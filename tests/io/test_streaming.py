@@ -30,7 +30,7 @@ class Reader:
 @pytest.fixture(params=[400, 1500, 1 << 20], ids="parts of {} bytes".format)
 def cut(request, monkeypatch):
     for name in ("delimited._BLOCK", "delimited.PART_BYTES", "typed.PART_BYTES"):
-        monkeypatch.setattr(f"scorecard.table.{name}", request.param)
+        monkeypatch.setattr(f"scorecard.io.{name}", request.param)
     monkeypatch.setattr("scorecard.io.applicants.BATCH_ROWS", 70)
 
 

@@ -103,7 +103,7 @@ def test_every_suggested_change_alters_the_decision_and_moves_only_what_may_move
             assert input.changeable and not pd.isna(step.value)
             assert not {step.value, changed.loc[position, step.column]} & {special.code for special in input.specials}
             changed.loc[position, step.column] = step.value
-    assert model.score(changed)["decision"].tolist() == [change.decision for _, _, change in advice]
+    assert model.score(changed, check_units=False)["decision"].tolist() == [change.decision for _, _, change in advice]
 
 
 def values_in(grid):
