@@ -1,17 +1,19 @@
-"""The baselines, each a scikit-learn model with the settings that its search tries."""
+"""The baselines, each a scikit-learn model with the settings that its search tries.
+
+scikit-learn takes most of a second to import, so a build without baselines never does.
+"""
 
 from collections.abc import Iterable
+from contextlib import redirect_stderr
+from importlib import import_module
 from importlib.util import find_spec
+from io import StringIO
 from typing import Any
 
 import numpy as np
-from sklearn.decomposition import PCA
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.neighbors import NearestNeighbors
-from sklearn.tree import DecisionTreeClassifier
 
 from scorecard.errors import InputError
+from scorecard.threads import alone
 from scorecard.validate.encoding import Coded
 from scorecard.validate.estimator import (
     BaselineEstimator,
@@ -30,6 +32,19 @@ from scorecard.words.findings import Finding
 NEIGHBOURS = (3, 5, 9, 15, 25, 50, 100)
 REFERENCE_ROWS = {2: 4_000, 1: 1_500}
 """By Minkowski power. Manhattan distance is no matrix product, so the same work covers fewer rows."""
+
+
+def load_scikit_learn() -> None:
+    for module in ("decomposition", "ensemble", "linear_model", "neighbors", "tree"):
+        import_module(f"sklearn.{module}")
+    # It counts the cores at its first search, and prints a traceback where lscpu or wmic is absent.
+    with redirect_stderr(StringIO()):
+        alone(
+            import_module("sklearn.neighbors")
+            .NearestNeighbors(n_neighbors=1, algorithm="brute")
+            .fit([[0.0], [1.0]])
+            .kneighbors
+        )
 
 
 def _from(start: float, values: Iterable[float]) -> tuple:
@@ -68,6 +83,9 @@ class _Neighbours:
     """One space of reference rows. It remembers its last search, which serves every smaller k."""
 
     def __init__(self, training_set: TrainingSet, choice: Choice) -> None:
+        from sklearn.decomposition import PCA
+        from sklearn.neighbors import NearestNeighbors
+
         self.scaling = choice["scaling"]
         points = training_set.coded.matrix(self.scaling)
         self.pca = PCA(0.9, svd_solver="covariance_eigh").fit(points) if choice["pca"] and points.std(0).any() else None
@@ -97,6 +115,8 @@ def _knn_options(rows: int) -> dict[str, tuple]:
 
 
 def _cart(training_set: TrainingSet, choice: Choice) -> Fitted:
+    from sklearn.tree import DecisionTreeClassifier
+
     tree = DecisionTreeClassifier(
         criterion=choice["criterion"],
         max_depth=choice["depth"],
@@ -118,6 +138,8 @@ def _cart_options(rows: int) -> dict[str, tuple]:
 
 
 def _logistic(training_set: TrainingSet, choice: Choice) -> Fitted:
+    from sklearn.linear_model import LogisticRegression
+
     model = LogisticRegression(
         C=choice["C"], l1_ratio=choice["lasso share"], solver="saga", tol=0.02, random_state=training_set.settings.seed
     )
@@ -130,6 +152,8 @@ def _logistic_options(rows: int) -> dict[str, tuple]:
 
 def _boosting(training_set: TrainingSet, choice: Choice) -> Fitted:
     """The rounds grow with the rows, so that a learning rate chosen on a sample still suits the whole."""
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
     rows = len(training_set.book)
     model = HistGradientBoostingClassifier(
         learning_rate=choice["learning rate"],
@@ -149,6 +173,8 @@ def _boosting_options(rows: int) -> dict[str, tuple]:
 
 
 def _forest(training_set: TrainingSet, choice: Choice) -> Fitted:
+    from sklearn.ensemble import RandomForestClassifier
+
     model = RandomForestClassifier(
         100,
         min_samples_leaf=choice["leaf size"],

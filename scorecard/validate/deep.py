@@ -1,6 +1,6 @@
 """Several layers with dropout, on PyTorch. This is the only module that imports it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from threading import Lock
@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from torch import nn
 
 from scorecard.validate.encoding import Matrix
-from scorecard.validate.networks import Examples
 
 _RANDOM_STATE = Lock()
 
@@ -29,10 +28,9 @@ class Stack:
         self.layers = nn.Sequential(*(part for layer in hidden for part in layer), nn.Linear(sizes[-2], sizes[-1]))
         self.optimiser = torch.optim.AdamW(self.layers.parameters(), lr=0.004)
 
-    def train(self, examples: Examples, batch: int) -> None:
+    def train(self, batches: Iterable[tuple[Matrix, Matrix, Matrix]]) -> None:
         self.layers.train()
-        batches = (torch.tensor(part).split(batch) for part in (examples.inputs, examples.above, examples.weights))
-        for inputs, above, weights in zip(*batches, strict=True):
+        for inputs, above, weights in (map(torch.tensor, batch) for batch in batches):
             self.optimiser.zero_grad()
             nn.functional.binary_cross_entropy_with_logits(self.layers(inputs), above, weights[:, None]).backward()
             self.optimiser.step()

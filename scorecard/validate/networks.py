@@ -5,14 +5,14 @@ rows set aside from its own training rows, never on rows that a reported figure 
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.neural_network import MLPClassifier
 
 from scorecard.validate.encoding import Matrix
 from scorecard.validate.estimator import (
@@ -27,11 +27,11 @@ from scorecard.validate.estimator import (
     inner_folds,
     outcome_shares,
 )
+from scorecard.validate.perceptron import Perceptron
 
 MOST_ROUNDS = 16
 PATIENCE = 3
 BATCH = 512
-PENALTY = 0.2
 REFIT_UNDER = 1_000
 """With fewer rows than this none can be spared, so the network is trained again on all, for the rounds found."""
 
@@ -47,34 +47,9 @@ class Examples:
 
 
 class Network(Protocol):
-    def train(self, examples: Examples, batch: int) -> None: ...
+    def train(self, batches: Iterable[tuple[Matrix, Matrix, Matrix]]) -> None: ...
 
     def above(self, inputs: Matrix) -> NDArray: ...
-
-
-class Perceptron:
-    def __init__(self, choice: Choice, seed: int) -> None:
-        activation = {"sigmoid": "logistic"}.get(choice["activation"], choice["activation"])
-        self.model = MLPClassifier(
-            (choice["width"],),
-            activation,
-            learning_rate_init=choice["learning rate"],
-            alpha=PENALTY,
-            shuffle=False,
-            random_state=seed,
-        )
-
-    def train(self, examples: Examples, batch: int) -> None:
-        outputs = examples.above.shape[1]
-        self.model.batch_size = batch
-        targets = examples.above.astype(np.int8)
-        classes = None if hasattr(self.model, "classes_") else np.arange(max(outputs, 2))
-        self.model.partial_fit(
-            examples.inputs, targets if outputs > 1 else targets[:, 0], sample_weight=examples.weights, classes=classes
-        )
-
-    def above(self, inputs: Matrix) -> NDArray:
-        return self.model.predict_proba(inputs)[:, -self.model.n_outputs_ :]
 
 
 def _losses(network: Network, examples: Examples) -> NDArray:
@@ -91,7 +66,12 @@ def _train(network: Network, examples: Examples, round: int) -> None:
     rows = len(examples.inputs)
     batch = min(rows, BATCH)
     steps = max(min(math.ceil(2.5 * 1.25**round), 24), math.ceil(rows / batch))
-    network.train(examples.take(np.arange(steps * batch) % rows), batch)
+    starts = (step * batch % rows for step in range(steps))
+    spans = (
+        slice(start, start + batch) if start + batch <= rows else np.arange(start - rows, start + batch - rows)
+        for start in starts
+    )
+    network.train((examples.inputs[span], examples.above[span], examples.weights[span]) for span in spans)
 
 
 def _stop_early(network: Network, given: Examples, unseen: Examples, lenient: bool) -> tuple[Network, Losses]:
@@ -137,7 +117,9 @@ def to_shares(above: NDArray) -> Shares:
 
 
 def _network(training_set: TrainingSet, choice: Choice) -> Fitted:
-    return _fit(lambda: Perceptron(choice, training_set.settings.seed), training_set, choice["scaling"])
+    sizes = training_set.coded.matrix(choice["scaling"]).shape[1], choice["width"], training_set.width - 1
+    make = partial(Perceptron, sizes, choice["activation"], choice["learning rate"], training_set.settings.seed)
+    return _fit(make, training_set, choice["scaling"])
 
 
 def _network_options(rows: int) -> dict[str, tuple]:

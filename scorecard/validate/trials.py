@@ -1,10 +1,10 @@
-"""Every fit that validation needs, spread over a few threads."""
+"""Every fit that validation needs, spread over the cores."""
 
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
 from dataclasses import dataclass
 from dataclasses import replace as changed
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,8 +13,9 @@ from scorecard.intake.book import Book
 from scorecard.intake.split import Rows
 from scorecard.progress import Progress
 from scorecard.settings.settings import Settings
-from scorecard.threads import thread_pool
+from scorecard.threads import alone, in_parallel, started
 from scorecard.validate.attempts import Sizes, Trial, try_baselines, try_both, try_sizes
+from scorecard.validate.baselines import BASELINES, load_scikit_learn
 from scorecard.validate.estimator import BaselineEstimator, Forecast, bare
 from scorecard.validate.plan import FoldPlan
 from scorecard.validate.search import INNER_FOLDS, Tuning, search
@@ -38,32 +39,40 @@ def run_trials(
     def on(fold: tuple[Rows, Rows], attempt: Callable[[Book, Book, Settings], Any], settings: Settings) -> Any:
         return attempt(book.take(fold[0]), book.take(fold[1]), settings)
 
-    def rivals(fold: tuple[Rows, Rows], searched: Future) -> Trial:
-        trial = on(fold, partial(try_baselines, learners=learners, searches=searched.result()), settings)
+    def rivals(fold: tuple[Rows, Rows], tuned: dict[str, Tuning]) -> Trial:
+        trial = on(fold, partial(try_baselines, learners=learners, searches=tuned), settings)
         return {key: changed(attempt, predict=None) for key, attempt in trial.items()}  # frees the fitted models
 
-    progress("Tuning the baselines" if learners else "Cross-validating")
-    with thread_pool() as pool:
-        # A job waits only for jobs that were queued before it, so the pool cannot lock up.
-        tune, searches = partial(search, learners, settings, len(book)), []
-        for rows, count in plan.blocks():
-            searches += [pool.submit(tune, book.take(rows), plan.effort.inner)] * count
-        last = pool.submit(tune, book, INNER_FOLDS) if plan.small else searches[-1]
-        ours = [pool.submit(on, fold, try_sizes, settings) for fold in plan.folds]
-        final = pool.submit(lambda: try_baselines(book, plan.holdout, settings, learners, last.result()))
-        theirs = [pool.submit(rivals, *pair) for pair in zip(plan.folds, searches, strict=True)]
-        uncut = [pool.submit(on, fold, try_both, _freed(settings)) for fold in plan.folds if plan.hand_cut]
-        other_way = [pool.submit(on, fold, try_both, settings) for fold in plan.other_folds]
-        trials = []
-        for own, others in zip(ours, theirs, strict=True):
-            trials.append(own.result()[0] | others.result())
-            progress(f"Cross-validating: {len(trials)} of {len(ours)} folds done")
-        sizes = [job.result()[1] for job in ours]
-        return Trials(trials, final.result(), last.result(), sizes, _results(uncut), _results(other_way))
+    progress("Cross-validating the card and the tree")
+    uncut = plan.folds if plan.hand_cut else []
+    jobs = [partial(on, fold, try_sizes, settings) for fold in plan.folds]
+    jobs += [partial(on, fold, try_both, _freed(settings)) for fold in uncut]
+    jobs += [partial(on, fold, try_both, settings) for fold in plan.other_folds]
+    with started(jobs) as results:
+        if learners or settings.balance != "none":
+            load_scikit_learn()  # meanwhile, so that no later worker has to
+        ours, sizes = zip(*islice(results, len(plan.folds)), strict=True)
+        freed, other_way = list(islice(results, len(uncut))), list(results)
+    if not learners and settings.balance == "none":
+        return Trials(list(ours), {}, {}, list(sizes), freed, other_way)
 
+    # A library that runs threads of its own may hang in a forked process, and we cannot know what others' do.
+    fork = learners.keys() <= BASELINES.keys() - {"deep"}
+    progress("Tuning the baselines")
+    blocks, tune = plan.blocks(), partial(search, learners, settings, len(book))
+    searches = [partial(tune, book, INNER_FOLDS)] * plan.small
+    searches += [partial(tune, book.take(rows), plan.effort.inner) for rows, _ in blocks]
+    tuned = in_parallel(searches, fork)
+    last, by_fold = (
+        tuned[0 if plan.small else -1],
+        [t for t, (_, count) in zip(tuned[plan.small :], blocks, strict=True) for _ in range(count)],
+    )
 
-def _results(jobs: list[Future]) -> list:
-    return [job.result() for job in jobs]
+    progress("Cross-validating the baselines")
+    with started([partial(rivals, *pair) for pair in zip(plan.folds, by_fold, strict=True)], fork) as theirs:
+        final = alone(partial(try_baselines, book, plan.holdout, settings, learners, last))
+        trials = [card_and_tree | baselines for card_and_tree, baselines in zip(ours, theirs, strict=True)]
+    return Trials(trials, final, last, list(sizes), freed, other_way)
 
 
 def _freed(settings: Settings) -> Settings:

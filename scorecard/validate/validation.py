@@ -19,13 +19,12 @@ from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.progress import Progress
 from scorecard.settings.settings import Settings
 from scorecard.stats.backtest import BandTest
-from scorecard.threads import thread_pool
+from scorecard.threads import alone
 from scorecard.validate import stability
 from scorecard.validate.attempts import KINDS, Attempt
 from scorecard.validate.balance import MOST_ROWS
 from scorecard.validate.baselines import BASELINES, chosen_baselines
 from scorecard.validate.curves import Curves, Distribution, curves, distribution, grade_tests
-from scorecard.validate.custom import custom_estimators
 from scorecard.validate.encoding import MOST_INPUTS
 from scorecard.validate.estimator import Forecast, Losses, Predict, TrainingSet, bare
 from scorecard.validate.figures import Brief, Figures, Lead, Scored
@@ -114,16 +113,19 @@ def validate(
     models: Mapping[str, Model],
     settings: Settings,
     progress: Progress,
-    own: Mapping[str, Any],
+    classifiers: Mapping[str, Any],
     effort: Effort | None = None,
     offered: Book | None = None,
 ) -> Validation:
-    """`own` names the user's classifiers. `effort` follows the size of the book unless it is given.
+    """`classifiers` are the user's own. `effort` follows the size of the book unless it is given.
 
     The review asks whether the black boxes would lean on a proxy that was removed. `offered` is the book that holds it.
     """
     learners, notices = chosen_baselines(settings.baselines)
-    learners |= custom_estimators(own)
+    if classifiers:
+        from scorecard.validate.custom import custom_estimators  # which imports scikit-learn
+
+        learners |= custom_estimators(classifiers)
     card, tree = cast(CardModel, models["card"]), cast(TreeModel, models["tree"])
     scorers, plan = {"card": card.scorer, "tree": tree.scorer}, make_plan(split, settings, effort)
     trials = run_trials(plan, learners, settings, progress)
@@ -164,9 +166,9 @@ def _black_boxes(
     names = [name for name in BLACK_BOXES if name in reported]
     if offered is None or not names:
         return {name: partial(_merit, cast(Predict, reported[name].predict)) for name in names}
-    with thread_pool():
-        training_set = TrainingSet(sample(bare(offered), rows, settings.seed), settings)
-        fits = {name: BASELINES[name].learn(training_set, trials.searches[name].chosen) for name in names}
+    training_set = TrainingSet(sample(bare(offered), rows, settings.seed), settings)
+    jobs = [partial(BASELINES[name].learn, training_set, trials.searches[name].chosen) for name in names]
+    fits = dict(zip(names, map(alone, jobs), strict=True))
     return {name: partial(_merit, training_set.predictor(fitted)) for name, fitted in fits.items()}
 
 
