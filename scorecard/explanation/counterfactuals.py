@@ -55,14 +55,14 @@ class CounterfactualSearch:
 
     def _targets(self, grid: Grid) -> list[int]:
         """The cells that advice may name. Of categories that no condition tells apart, the first stands for all."""
-        own = [matches for condition, matches in self.matches.items() if condition.column == grid.input.name]
-        found: dict[object, int] = {}
+        tests = [matches for condition, matches in self.matches.items() if condition.column == grid.input.name]
+        targets: dict[object, int] = {}
         for position, cell in enumerate(grid.cells if grid.input.changeable else ()):
             if cell.state == "range":
-                found[position] = position
+                targets[position] = position
             elif cell.state == "level" and cell.known and key(str(cell.value)) not in NO_ANSWER:
-                found.setdefault(tuple(matches[position] for matches in own), position)
-        return list(found.values())
+                targets.setdefault(tuple(matches[position] for matches in tests), position)
+        return list(targets.values())
 
     def _moves(self, grid: Grid, value: Value, cell: int) -> list[_Move]:
         moves, state = [_Move(cell, value, 0)], grid.cells[cell].state
@@ -95,8 +95,8 @@ class CounterfactualSearch:
         best = None
         for condition in met:
             if left := [move for move in moves[condition.column] if not self._meets(move, condition)]:
-                found = self._search(moves | {condition.column: left}, goal, limit)
-                best, limit = (best, limit) if found is None else (found, _cost(found))
+                other = self._search(moves | {condition.column: left}, goal, limit)
+                best, limit = (best, limit) if other is None else (other, _cost(other))
         return best
 
     def _meets(self, move: _Move, condition: Condition) -> bool:
@@ -134,7 +134,7 @@ def _is_ordinary(number: float | None, input: Input) -> bool:
 
 
 def _cheapest(moves: Moves) -> Plan:
-    return {name: min(own, key=lambda move: move.cost) for name, own in moves.items()}
+    return {name: min(options, key=lambda move: move.cost) for name, options in moves.items()}
 
 
 def _cost(plan: Plan) -> float:

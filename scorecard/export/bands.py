@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from scorecard.export.derive import BLANK, UNKNOWN, state_of
 from scorecard.export.steps import Comparison, Row, Test
 from scorecard.model.cells import Cell, Grid
 from scorecard.model.condition import Condition, Range, just_over
@@ -29,22 +30,24 @@ def bands(grid: Grid, conditions: Sequence[Condition], value: str, language: str
     for position, cell in sorted(enumerate(grid.cells), key=lambda item: _place(item[1])):
         same = (cell.known, *(met[position] for met in treatment)) if cell.state == "level" else position
         alike.setdefault(same, []).append(position)
-    found = []
+    in_order = []
     for number, positions in enumerate(alike.values(), 1):
         cells = [grid.cells[position] for position in positions]
         name = _name(cells, grid, language)
-        found.append(Band(cells[0], positions[0], name, Row(_tests(cells, value), f"{number}: {name}")))
-    return found
+        in_order.append(
+            Band(cells[0], positions[0], name, Row(_tests(cells, value, bool(grid.input.formula)), f"{number}: {name}"))
+        )
+    return in_order
 
 
 def limits(span: Range) -> list[tuple[Comparison, float]]:
     """A knock-out's "over 0" is stored as "from 5e-324", which few engines can read, so it is turned back."""
-    found: list[tuple[Comparison, float]] = []
+    ends: list[tuple[Comparison, float]] = []
     if span.low is not None:
-        found.append((">=", span.low) if (over := just_over(span.low)) is None else (">", over))
+        ends.append((">=", span.low) if (over := just_over(span.low)) is None else (">", over))
     if span.high is not None:
-        found.append(("<", span.high) if (over := just_over(span.high)) is None else ("<=", over))
-    return found
+        ends.append(("<", span.high) if (over := just_over(span.high)) is None else ("<=", over))
+    return ends
 
 
 def _place(cell: Cell) -> tuple[int, float, bool]:
@@ -53,8 +56,10 @@ def _place(cell: Cell) -> tuple[int, float, bool]:
     return ORDER.index(cell.state), 0, False
 
 
-def _tests(cells: list[Cell], value: str) -> tuple[Test, ...]:
+def _tests(cells: list[Cell], value: str, derived: bool) -> tuple[Test, ...]:
     match cells[0]:
+        case Cell("blank" | "unreadable" as state) if derived:
+            return (Test(state_of(value), "in", (BLANK if state == "blank" else UNKNOWN,)),)
         case Cell(state, Range(high=high)):
             under = [Test(value, operator, (float(end),)) for operator, end in limits(Range(high=high))]
             return (*under, *[Test(value, "fraction")] * (state == "fraction"))

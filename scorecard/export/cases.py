@@ -75,26 +75,26 @@ class _Maker:
         self.model, self.grids = model, model.grids()
         self.examples = {name: self._examples(grid) for name, grid in self.grids.items()}
         # Keeping clear of one condition of each knock-out is enough, and best one that the score does not read.
-        own = {input.name for input in model.policy.inputs}
+        unscored = {input.name for input in model.policy.inputs}
         self.clear = {name: np.ones(len(grid.cells), bool) for name, grid in self.grids.items()}
         for knock_out in model.policy.knock_outs:
-            condition = min(knock_out.when, key=lambda condition: condition.column not in own)
+            condition = min(knock_out.when, key=lambda condition: condition.column not in unscored)
             self.clear[condition.column] &= ~self.grids[condition.column].matches(condition, as_given=True)
 
     def cases(self) -> Iterator[Case]:
         model = self.model
-        found = list(self._card(model) if isinstance(model, CardModel) else self._tree(model))
-        start = found[0][1]
+        made = list(self._card(model) if isinstance(model, CardModel) else self._tree(model))
+        start = made[0][1]
         for number, knock_out in enumerate(model.policy.knock_outs, 1):
             profile = start | self._meeting(knock_out.when, as_given=True)
-            found.append((f"knock-out {number}", profile))
+            made.append((f"knock-out {number}", profile))
             for column in dict.fromkeys(condition.column for condition in knock_out.when):
-                found += self._varied(profile, column, f"knock-out {number}: ")
+                made += self._varied(profile, column, f"knock-out {number}: ")
         if self.grids:
-            found.append(("every value is blank", dict.fromkeys(self.grids)))
-            found.append(("every value is unknown", {name: values[-1] for name, values in self.examples.items()}))
-        yield from found
-        yield from self._mixes([profile for _, profile in found])
+            made.append(("every value is blank", dict.fromkeys(self.grids)))
+            made.append(("every value is unknown", {name: values[-1] for name, values in self.examples.items()}))
+        yield from made
+        yield from self._mixes([profile for _, profile in made])
 
     def _examples(self, grid: Grid) -> list[Value]:
         """A value for each cell."""
@@ -150,18 +150,18 @@ class _Maker:
 
     def _by_score(self, model: CardModel) -> dict[int, Profile]:
         """One applicant for every score that can be reached without a flag or a knock-out."""
-        found = {model.card.base: self._plain()}
+        by_score = {model.card.base: self._plain()}
         for part in model.card.characteristics:
             best = [
                 (line.points, *ranked) for line in part.lines for ranked in self._ranked(part.column, [line.when])[:1]
             ]
             usable = [(points, value) for points, plain, value in best if plain or not any(b[1] for b in best)]
-            found = {
+            by_score = {
                 score + points: profile | {part.column: value}
-                for score, profile in found.items()
+                for score, profile in by_score.items()
                 for points, value in usable
             }
-        return found
+        return by_score
 
     def _tree(self, model: TreeModel) -> Iterator[Case]:
         """Every value of every question, tried from each rule, reaches each question wherever it stands."""

@@ -145,7 +145,7 @@ class DmnPrinter:
             for name, stem in program.stems.items()
         }
 
-    def own(self, name: str) -> str:
+    def variable(self, name: str) -> str:
         """A number is tested as it is given, with no decision to read it."""
         step = self.program.steps.get(name)
         if isinstance(step, Read) and step.input.kind == "number":
@@ -154,7 +154,7 @@ class DmnPrinter:
 
     def decisions(self) -> Iterator[DmnDecision]:
         for step in self.program.steps.values():
-            yield from self._decisions(step, self.own(step.name), tuple(map(self.own, needs(step))))
+            yield from self._decisions(step, self.variable(step.name), tuple(map(self.variable, needs(step))))
 
     def _decisions(self, step: Step, name: str, needed: tuple[str, ...]) -> Iterator[DmnDecision]:
         match step:
@@ -169,27 +169,27 @@ class DmnPrinter:
                 formula = f"1 / (1 + exp(({needed[0]} - ({_feel(even)})) / {_feel(factor)}))"
                 yield DmnDecision(name, "number", needed, formula=formula)
             case Join():
-                joined = self.own(f"{step.name}_joined")
+                joined = self.variable(f"{step.name}_joined")
                 yield DmnDecision(joined, "string", needed, formula=" + ".join(needed) or '""')
                 yield _table(name, "string", [({joined: EMPTY}, "null"), ({}, f"substring({joined}, 3)")])
             case Picks(_, names, rows):  # a last null keeps the list from being empty
                 yield _table(name, "Any", [*map(self._rule, rows), ({}, "null")], "RULE ORDER")
                 yield DmnDecision(
-                    length := self.own(f"{step.name}_length"), "number", (name,), formula=f"count({name})"
+                    length := self.variable(f"{step.name}_length"), "number", (name,), formula=f"count({name})"
                 )
-                for place, own in enumerate(names, 1):
+                for place, pick in enumerate(names, 1):
                     picked: list[DmnRule] = [({length: f"> {place}"}, f"{name}[{place}]"), ({}, "null")]
-                    yield _table(self.own(own), "string", picked, also=[name])
+                    yield _table(self.variable(pick), "string", picked, also=[name])
 
     def _read(self, step: Read, name: str) -> Iterator[DmnDecision]:
         raw = self.variables[step.input.name]
         if step.input.kind == "category":
             trimmed = f'lower case(replace(string({raw}), "^[ \\t\\r\\n]+|[ \\t\\r\\n]+$", ""))'
-            yield _table(text := self.own(f"{step.name}_text"), "string", [({raw: "null"}, '""'), ({}, trimmed)])
+            yield _table(text := self.variable(f"{step.name}_text"), "string", [({raw: "null"}, '""'), ({}, trimmed)])
             yield _table(name, "string", [({text: EMPTY}, "null"), ({}, text)])
             return
         # Some engines would go on to compare a text with a number.
-        readable, whole = (self.own(f"{step.name}_{check}") for check in CHECKS.values())
+        readable, whole = (self.variable(f"{step.name}_{check}") for check in CHECKS.values())
         yield DmnDecision(readable, "boolean", (raw,), formula=f"{raw} instance of number")
         if step.input.is_count:
             yield _table(whole, "boolean", [({readable: "false"}, "false"), ({}, f"floor({raw}) = {raw}")], also=[raw])
@@ -199,7 +199,7 @@ class DmnPrinter:
 
     def _entry(self, test: Test) -> tuple[str, str]:
         if test.operator in CHECKS:
-            return self.own(f"{test.step}_{CHECKS[test.operator]}"), "false"
+            return self.variable(f"{test.step}_{CHECKS[test.operator]}"), "false"
         # No band is null, so that test also stands for a condition that nothing meets.
         values = ",".join(map(_feel, test.values)) or "null"
-        return self.own(test.step), values if test.operator in ("in", "missing") else f"{test.operator} {values}"
+        return self.variable(test.step), values if test.operator in ("in", "missing") else f"{test.operator} {values}"

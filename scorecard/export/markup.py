@@ -26,9 +26,9 @@ def document(root: Element) -> str:
     indent(root, " ")
     # A parser would turn a bare carriage return into a line feed.
     text = tostring(root, encoding="unicode").replace("\r", "&#13;")
-    if found := FORBIDDEN.search(text):
+    if forbidden := FORBIDDEN.search(text):
         raise InputError(
-            f"XML cannot hold the control character in {found[0]!r}. Remove it from the data and build again, "
+            f"XML cannot hold the control character in {forbidden[0]!r}. Remove it from the data and build again, "
             "or export to sql or xlsx."
         )
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'

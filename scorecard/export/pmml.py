@@ -36,7 +36,7 @@ def to_pmml(model: Model) -> str:
     printer = PmmlPrinter(Program(model))
     application = tag("Application", name="scorecard", version=VERSION)
     header = tag("Header", application, description=printer.program.title, modelVersion=model.version)
-    fields = [*map(_data_field, model.inputs), _field("DataField", printer.own("prediction"), "number")]
+    fields = [*map(_data_field, model.inputs), _field("DataField", printer.field_name("prediction"), "number")]
     body = printer.scorecard(model) if isinstance(model, CardModel) else printer.tree(model)
     dictionary = tag("DataDictionary", *fields, numberOfFields=len(fields))
     return document(tag("PMML", header, dictionary, body, xmlns="http://www.dmg.org/PMML-4_4", version="4.4"))
@@ -104,11 +104,11 @@ class PmmlPrinter:
     def __init__(self, program: Program) -> None:
         self.program, self.model = program, program.model
 
-    def own(self, name: str) -> str:
+    def field_name(self, name: str) -> str:
         return free(name, self.program.grids)
 
     def ref(self, name: str) -> Element:
-        return tag("FieldRef", field=self.own(name))
+        return tag("FieldRef", field=self.field_name(name))
 
     def scorecard(self, model: CardModel) -> Element:
         card = model.card
@@ -171,7 +171,7 @@ class PmmlPrinter:
     def _predicate(self, condition: Condition) -> Element:
         """Sets are written as equalities, because engines disagree on how an Array holds quotes."""
         (test,) = self.program.meets([condition])
-        field = self.own(test.step)
+        field = self.field_name(test.step)
         return _compound("or", [tag("SimplePredicate", field=field, operator="equal", value=v) for v in test.values])
 
     def _preamble(self, native: list[Element], after: str, last: Sequence[Element] = ()) -> Iterator[Element]:
@@ -181,7 +181,7 @@ class PmmlPrinter:
             tag("MiningField", name=input.name, **invalid.get(input.kind, {"invalidValueTreatment": "asIs"}))
             for input in self.model.inputs
         ]
-        yield tag("MiningSchema", *inputs, tag("MiningField", name=self.own("prediction"), usageType="target"))
+        yield tag("MiningSchema", *inputs, tag("MiningField", name=self.field_name("prediction"), usageType="target"))
         program, steps = self.program, list(self.program.steps.values())
         before, later = steps[: steps.index(program.stages["score"][0])], steps[list(program.steps).index(after) + 1 :]
         outputs = [
@@ -191,12 +191,14 @@ class PmmlPrinter:
         ]
         yield tag("Output", *native, *outputs, *last)
         derived = [field for step in before if step.name != "flags" for field in self._fields(step)]
-        yield tag("LocalTransformations", *(_field("DerivedField", self.own(n), kind, v) for n, kind, v in derived))
+        yield tag(
+            "LocalTransformations", *(_field("DerivedField", self.field_name(n), kind, v) for n, kind, v in derived)
+        )
 
     def _output(
         self, name: str, kind: str, *expression: Element, feature: str = "transformedValue", **attributes: str | None
     ) -> Element:
-        return _field("OutputField", self.own(name), kind, *expression, feature=feature, **attributes)
+        return _field("OutputField", self.field_name(name), kind, *expression, feature=feature, **attributes)
 
     def _fields(self, step: Step) -> Iterator[tuple[str, str, Element]]:
         """The name, the kind and the expression of each field that a step takes."""
@@ -222,10 +224,10 @@ class PmmlPrinter:
                 mark = step.separator
                 texts = [_first([(self._holds(row), f"{row.then}{mark}")], "") for row in rows]
                 yield name, "category", _joined([*texts, _term(mark * len(names))])
-                for place, own in enumerate(names):
+                for place, pick in enumerate(names):
                     pattern = f"(?s)^(.*?{re.escape(mark)}){{{place}}}(.*?){re.escape(mark)}.*$"
                     text = _apply("replace", self.ref(name), pattern, "$2")
-                    yield own, "category", _unless_empty(text, text)
+                    yield pick, "category", _unless_empty(text, text)
 
     def _holds(self, row: Row) -> Element:
         return _over("and", list(map(self._test, row.tests)), _truth(True))

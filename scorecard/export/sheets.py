@@ -61,9 +61,9 @@ class Worksheet:
         """One row. An entry may bring styles of its own, on top of the row's."""
         height = 0.0
         for column, entry in enumerate(entries):
-            value, own = entry if isinstance(entry, tuple) else (entry, "")
+            value, extra = entry if isinstance(entry, tuple) else (entry, "")
             look: dict[str, Any] = {"font_color": INK, "valign": "vcenter", "font_size": 11}
-            for name in f"{style} {own}".split():
+            for name in f"{style} {extra}".split():
                 look |= STYLES[name]
             self._write(column, value, self.book.add_format(look))
             # Not every program fits a row to its text on opening.

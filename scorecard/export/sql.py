@@ -49,7 +49,7 @@ def select(
     kept = {f"kept_{place}": raw(item) if isinstance(item, str) else item for place, item in enumerate(keep, 1)}
     steps = list(printer.layers())
     steps[0] = steps[0][0], ({"id": raw(id)} if id else {}) | steps[0][1] | kept or {"one": exp.convert(1)}
-    taken = [found.name for found in source.find_all(exp.Table)]
+    taken = [each.name for each in source.find_all(exp.Table)]
     previous = exp.alias_(source, SOURCE, table=True)
     chain: list[tuple[str, exp.Select]] = []
     for name, columns in steps:
@@ -73,7 +73,7 @@ def bin_of(bins: Sequence[Condition], program: Program, dialect: str) -> Expr:
     """The position of the one condition that a raw column meets, to go in `keep`."""
     printer, column = SqlPrinter(program, engine(dialect)), bins[0].column
     value, owners = program.steps[program.name(column, "value")], program.grids[column].owners(bins)
-    rows = (Row(own.row.tests, int(owners[own.position])) for own in program.bands[column])
+    rows = (Row(band.row.tests, int(owners[band.position])) for band in program.bands[column])
     position = printer.value(DecisionTable("bin", tuple(rows)))
     for reference in list(position.find_all(exp.Column)):
         reference.replace(printer.value(value))

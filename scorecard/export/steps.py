@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from scorecard.model.arithmetic import Term, names
 from scorecard.model.inputs import Input
 
 Value = str | float
@@ -35,7 +36,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Read:
-    """A column as a float64, or as trimmed lower-case text. A blank is missing."""
+    """A column as a float64, as trimmed lower-case text, or as a date's days since 1970. A blank is missing."""
 
     name: str
     input: Input
@@ -53,6 +54,28 @@ class DecisionTable:
     @property
     def is_text(self) -> bool:
         return isinstance(self.rows[0].then, str)
+
+
+@dataclass(frozen=True)
+class Calculate:
+    """Arithmetic on the values of steps where the test `when` is true, and 0 elsewhere."""
+
+    name: str
+    term: Term
+    when: Test
+
+
+@dataclass(frozen=True)
+class Round:
+    """sign(value) * floor(abs(value) * scale + HALF) / scale, where scale is 10 to the power of `decimals`"""
+
+    name: str
+    value: str
+    decimals: int
+
+    @property
+    def scale(self) -> float:
+        return 10.0**self.decimals
 
 
 @dataclass(frozen=True)
@@ -95,7 +118,7 @@ class Picks:
         return next(mark for mark in ("|", "~", *map(chr, range(0x2500, 0x10000))) if mark not in used)
 
 
-Step = Read | DecisionTable | Sum | Logistic | Join | Picks
+Step = Read | Calculate | Round | DecisionTable | Sum | Logistic | Join | Picks
 
 
 def needs(step: Step) -> tuple[str, ...]:
@@ -103,6 +126,10 @@ def needs(step: Step) -> tuple[str, ...]:
     match step:
         case DecisionTable() | Picks():
             return tested(step.rows)
+        case Calculate():
+            return (step.when.step, *names(step.term))
+        case Round():
+            return (step.value,)
         case Sum() | Join():
             return step.parts
         case Logistic():

@@ -74,8 +74,8 @@ class Working:
             case Picks(name, names):
                 self._rows(step)
                 texts, counts = (self.sheet.span(column, self.rows[name] or [0]) for column in (GIVES, COUNT))
-                for place, own in enumerate(names, 1):
-                    self._value(own, f'IFERROR(INDEX({texts},MATCH({place},{counts},0)),"")')
+                for place, pick in enumerate(names, 1):
+                    self._value(pick, f'IFERROR(INDEX({texts},MATCH({place},{counts},0)),"")')
 
     def _rows(self, step: DecisionTable | Picks) -> None:
         sheet = self.sheet

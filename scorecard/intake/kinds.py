@@ -37,10 +37,10 @@ class Columns:
     values: dict[str, Typed]
 
 
-def type_column(sheet: Sheet, name: str, own: ColumnSettings) -> tuple[Kind, Typed]:
+def type_column(sheet: Sheet, name: str, given: ColumnSettings) -> tuple[Kind, Typed]:
     """The column's kind and values. Dates come as categories: they are only ever compared for equality."""
     cells = sheet.frame[name]
-    asked = "number" if own.holds_numbers else "category" if own.kind or own.groups or own.order else None
+    asked = "number" if given.holds_numbers else "category" if given.kind or given.groups or given.order else None
     if cells.dtype.kind == "M" and asked != "category":
         return "date", as_categories(cells)
     if asked == "category" or (asked is None and _are_codes(cells, name)):
@@ -55,7 +55,7 @@ def type_column(sheet: Sheet, name: str, own: ColumnSettings) -> tuple[Kind, Typ
             raise InputError(f"The settings make {name!r} a number column, but it holds no number.")
         if asked == "number" or _are_numbers(cells, reading.by_point):
             numbers = sheet.settle(name, reading)
-            treated_as_amounts = asked or own.special or own.unit or own.risk in ("rises", "falls")
+            treated_as_amounts = asked or given.special or given.unit or given.risk in ("rises", "falls")
             kind = "number" if treated_as_amounts else kind_of_numbers(name, numbers)
             return kind, as_categories(cells) if kind == "category" else numbers
     levels = as_categories(cells)
@@ -64,10 +64,10 @@ def type_column(sheet: Sheet, name: str, own: ColumnSettings) -> tuple[Kind, Typ
 
 def as_categories(cells: pd.Series) -> pd.Categorical:
     codes, values = pd.factorize(to_text(cells).to_pandas())
-    found = pd.Categorical.from_codes(codes, values, validate=False)
+    categories = pd.Categorical.from_codes(codes, values, validate=False)
     if len(values) <= _MANY_TEXTS:
-        return to_categories(pd.Series(found), loose_key)
-    return found.remove_categories([""]) if "" in values else found
+        return to_categories(pd.Series(categories), loose_key)
+    return categories.remove_categories([""]) if "" in values else categories
 
 
 def _spread(cells: pd.Series) -> pd.Series:

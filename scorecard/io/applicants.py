@@ -168,8 +168,8 @@ def _findings(
                 tally.add_cells(part[name])
     for each in scales.values():
         each.check()
-    found = (unit_finding(input, model.baseline, tallies[input.name]) for model in models for input in model.inputs)
-    return tuple({finding.column: finding for finding in found if finding}.values())
+    findings = (unit_finding(input, model.baseline, tallies[input.name]) for model in models for input in model.inputs)
+    return tuple({finding.column: finding for finding in findings if finding}.values())
 
 
 @dataclass

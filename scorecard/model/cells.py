@@ -27,9 +27,9 @@ from numpy.typing import NDArray
 
 from scorecard.errors import InputError
 from scorecard.model.condition import Condition, Range
+from scorecard.model.derive import column_of
 from scorecard.model.inputs import Input
 from scorecard.values.categories import match, to_categories
-from scorecard.values.names import find_column
 from scorecard.values.numbers import to_numbers
 
 State = Literal["range", "level", "special", "blank", "unseen", "unreadable", "amount", "outside", "fraction"]
@@ -47,11 +47,12 @@ class Cell:
     state: State
     value: Range | str | float | None = None
     known: bool = True
+    derived: bool = False  # the cell of a formula whose parts or divisor are unknown
 
     @property
     def flag(self) -> str:
         """The word that `flags` gives for an unknown cell."""
-        return FLAGS.get(self.state, self.state)
+        return "cannot be worked out" if self.derived else FLAGS.get(self.state, self.state)
 
     def named_by(self, condition: Condition, as_given: bool = False) -> bool:
         if isinstance(self.value, Range):
@@ -74,9 +75,9 @@ class Grid:
     """
 
     def __init__(self, input: Input, conditions: Iterable[Condition]) -> None:
-        own = [condition for condition in conditions if condition.column == input.name]
+        tests = [condition for condition in conditions if condition.column == input.name]
         self.input = input
-        self.cuts = sorted({end for c in own if c.range for end in (c.range.low, c.range.high) if end is not None})
+        self.cuts = sorted({end for c in tests if c.range for end in (c.range.low, c.range.high) if end is not None})
         valid = input.span
         self.edges = sorted({*self.cuts, *(end for end in (valid.low, valid.high) if end is not None)})
         if input.kind == "number":
@@ -85,9 +86,9 @@ class Grid:
             cells += [Cell("fraction", c.value, False) for c in cells if c.state == "range" and input.is_count]
         else:
             # A knock-out may name a category that never reached the lender's book.
-            extra = sorted({level for condition in own for level in condition.levels} - set(input.levels))
+            extra = sorted({level for condition in tests for level in condition.levels} - set(input.levels))
             cells = [Cell("level", level) for level in input.levels] + [Cell("level", v, False) for v in extra]
-        rest = Cell("unreadable" if input.kind == "number" else "unseen", known=False)
+        rest = Cell("unreadable" if input.kind == "number" else "unseen", known=False, derived=bool(input.formula))
         self.cells = (*cells, Cell("blank", known=input.blank_seen), rest)
         self.known = np.array([cell.known for cell in self.cells])
 
@@ -110,9 +111,9 @@ class Grid:
         """The cell of each raw value."""
         blank, rest = len(self.cells) - 2, len(self.cells) - 1
         if self.input.kind == "category":
-            found = to_categories(values)
-            positions = match(found.categories, [str(cell.value) for cell in self.cells[:blank]])
-            return np.append(np.where(positions < 0, rest, positions), blank)[found.codes]
+            categories = to_categories(values)
+            positions = match(categories.categories, [str(cell.value) for cell in self.cells[:blank]])
+            return np.append(np.where(positions < 0, rest, positions), blank)[categories.codes]
         numbers = to_numbers(values)
         cells = np.zeros(len(numbers), np.min_scalar_type(rest))
         for edge in self.edges:
@@ -138,20 +139,22 @@ def _range_cell(span: Range, valid: Range, input: Input) -> Cell:
 def grids(inputs: Iterable[Input], conditions: Iterable[Condition]) -> dict[str, Grid]:
     """A grid for each input, after checking that the conditions and the inputs belong together."""
     conditions = tuple(conditions)
-    found: dict[str, Grid] = {}
+    by_name: dict[str, Grid] = {}
     for input in inputs:
-        if input.name in found:
+        if input.name in by_name:
             raise InputError(f"The input {input.name!r} is listed twice.")
-        found[input.name] = Grid(input, conditions)
+        if input.kind == "date":
+            raise InputError(f"{input.name!r} holds dates, which only a formula can read.")
+        by_name[input.name] = Grid(input, conditions)
     for condition in conditions:
-        if condition.column not in found:
+        if condition.column not in by_name:
             raise InputError(f"A condition tests {condition.column!r}, which is not among the inputs.")
-        input = found[condition.column].input
+        input = by_name[condition.column].input
         if condition.levels if input.kind == "number" else (condition.range or condition.codes):
             raise InputError(f"A condition on {input.name!r} does not suit a {input.kind} column.")
         if not set(condition.codes) <= {special.code for special in input.specials}:
             raise InputError(f"A condition on {input.name!r} names a special code that is not declared.")
-    return found
+    return by_name
 
 
 class Applicants:
@@ -160,7 +163,7 @@ class Applicants:
     def __init__(self, frame: pd.DataFrame, grids: dict[str, Grid]) -> None:
         self.rows = len(frame)
         self.grids = grids
-        self.cells = {name: grid.locate(frame[find_column(frame.columns, name)]) for name, grid in grids.items()}
+        self.cells = {name: grid.locate(column_of(grid.input, frame)) for name, grid in grids.items()}
 
     def meet(self, conditions: Iterable[Condition], *, as_given: bool = False) -> NDArray[np.bool_]:
         """Which rows meet all the conditions."""

@@ -4,9 +4,11 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from scorecard.errors import InputError, listed
+from scorecard.model.arithmetic import Term, dates, names
 from scorecard.model.condition import Range
 from scorecard.model.data import Data
 from scorecard.values.names import key
@@ -20,11 +22,28 @@ class Special(Data, frozen=True):
     seen: bool = True
 
 
+class Formula(Data, frozen=True):
+    """How an input is worked out from raw columns, its *parts*. model/derive.py gives the route of every value."""
+
+    term: Term
+    decimals: int
+    parts: "tuple[Input, ...]"
+    zero_seen: bool = False  # whether training held a divisor of zero
+    negative_seen: bool = False
+
+    def __post_init__(self) -> None:
+        kinds = [(name, "date" if name in dates(self.term) else "number") for name in names(self.term)]
+        if not kinds or kinds != [(part.name, part.kind) for part in self.parts if not part.formula]:
+            raise InputError("A formula must list the raw columns that it reads, in order, as numbers or dates.")
+        if not 0 <= self.decimals <= 6:
+            raise InputError("A formula is rounded to between 0 and 6 decimals.")
+
+
 class Input(Data, frozen=True):
-    """One raw column. Values that training never saw are *unknown*: they are flagged and referred."""
+    """A raw column or a formula. Values that training never saw are *unknown*: they are flagged and referred."""
 
     name: str
-    kind: Literal["number", "category"]
+    kind: Literal["number", "category", "date"]  # only a part of a formula is a date
     label: str
     unit: str = ""
     whole: bool = False  # training held whole numbers only, and every cut is one
@@ -37,6 +56,7 @@ class Input(Data, frozen=True):
     is_count: bool = False  # a number that is not whole is unknown
     numbers_seen: bool = True  # False if training held nothing but blanks and special codes
     confirmed: bool = True  # whether the lender has listed or labelled this input
+    formula: Formula | UnsetType = UNSET  # left out of the file of a raw column
 
     def __post_init__(self) -> None:
         if len({key(level) for level in self.levels}) < len(self.levels):
@@ -47,6 +67,13 @@ class Input(Data, frozen=True):
             raise InputError(f"{self.name!r} holds categories, so it can neither have a valid range nor be a count.")
         if self.valid and not -math.inf < self.valid[0] <= self.valid[1] < math.inf:
             raise InputError(f"The valid range of {self.name!r} must be two finite numbers, the lower first.")
+        if self.formula and (self.kind != "number" or self.specials):
+            raise InputError(f"{self.name!r} is a formula, so it is a number and has no special codes.")
+
+    @property
+    def sources(self) -> "tuple[Input, ...]":
+        """The raw columns behind this input: a formula's parts, or else itself."""
+        return self.formula.parts if self.formula else (self,)
 
     @property
     def span(self) -> Range:
@@ -59,16 +86,23 @@ class Input(Data, frozen=True):
 
 
 def with_ranges(inputs: Sequence[Input], valid: Mapping[str, Sequence[float]]) -> tuple[Input, ...]:
-    found = {input.name: input for input in inputs}
+    """A column takes its new range wherever it is read: as an input, and as a part of any formula."""
+    used = dict.fromkeys(each.name for input in inputs for each in (input, *input.sources) if each.kind != "date")
+    ranges = {}
     for name, ends in valid.items():
-        if name not in found:
-            raise InputError(f"The model does not use {name!r}. It uses {listed(found)}.")
+        if name not in used:
+            raise InputError(f"The model does not use {name!r}. It uses {listed(used)}.")
         try:
             low, high = map(float, ends)
         except (TypeError, ValueError) as error:
             raise InputError(f"Give the valid range of {name!r} as two numbers, such as (0, 100).") from error
-        found[name] = replace(found[name], valid=(low, high))
-    return tuple(found.values())
+        ranges[name] = low, high
+
+    def changed(input: Input) -> Input:
+        formula = input.formula and replace(input.formula, parts=tuple(map(changed, input.formula.parts)))
+        return replace(input, valid=ranges.get(input.name, input.valid), formula=formula)
+
+    return tuple(map(changed, inputs))
 
 
 class Outcome(Data, frozen=True):

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from scorecard.errors import InputError
 from scorecard.model.baseline import Baseline
+from scorecard.model.derive import asked
 from scorecard.model.inputs import Input
 from scorecard.values.names import find_column
 from scorecard.values.numbers import Numbers, to_numbers
@@ -82,7 +83,7 @@ def unit_finding(input: Input, baseline: Baseline | None, tally: Tally) -> UnitF
 
 def frame_findings(frame: pd.DataFrame, inputs: Iterable[Input], baseline: Baseline | None) -> list[UnitFinding]:
     findings = []
-    for input in inputs:
+    for input in asked(inputs):
         cells, tally = frame[find_column(frame.columns, input.name)], Tally(len(frame))
         if input.kind == "number":
             numbers = to_numbers(cells)
@@ -128,16 +129,16 @@ def _rescaled(input: Input, amounts: Numbers) -> UnitFinding | None:
     if not _is_multiple(np.sort(np.abs(then)), np.sort(np.abs(now)), amounts):
         return None
     at = 1 if then[1] and now[1] else int(np.abs(then).argmax())
-    usual, found = float(then[at]), float(now[at])
-    small, large = sorted((abs(usual), abs(found)))
-    times = f", about {_rounded(large / small, 2)} times {'more' if large == abs(found) else 'less'}" if small else ""
-    fractions = input.unit == "%" and abs(found) < abs(usual)
+    usual, in_file = float(then[at]), float(now[at])
+    small, large = sorted((abs(usual), abs(in_file)))
+    times = f", about {_rounded(large / small, 2)} times {'more' if large == abs(in_file) else 'less'}" if small else ""
+    fractions = input.unit == "%" and abs(in_file) < abs(usual)
     fix = "If these are fractions, multiply them by 100." if fractions else "Convert it to the unit used in training."
     message = (
         f"{input.name!r} seems to have changed its unit. A {'middle' if at == 1 else 'high'} value was "
-        f"{_rounded(usual, 3)} in training and is {_rounded(found, 3)} here{times}. {fix}"
+        f"{_rounded(usual, 3)} in training and is {_rounded(in_file, 3)} here{times}. {fix}"
     )
-    return UnitFinding("unit_changed", input.name, usual, found, message)
+    return UnitFinding("unit_changed", input.name, usual, in_file, message)
 
 
 def _is_multiple(then: Numbers, now: Numbers, amounts: Numbers) -> bool:

@@ -23,16 +23,16 @@ def flag_sets(frame: pd.DataFrame, causes: Mapping[str, Cause]) -> dict[str, Cau
     """The flags, not yet among `causes`, that belong to one set with a prohibited one."""
     sample = frame.iloc[:: max(1, len(frame) // _LOOK)]
     flags = {name: mask for name in frame.columns if (mask := _raised(sample[name])) is not None}
-    found = {name: cause for name, cause in _spelt_out(flags).items() if name not in causes}
+    of_flags = {name: cause for name, cause in _spelt_out(flags).items() if name not in causes}
     known: dict[str, dict[str, Mask]] = defaultdict(dict)
-    for name, cause in {**causes, **found}.items():
+    for name, cause in {**causes, **of_flags}.items():
         if name in flags and cause.basis and cause.basis not in NO_GROUPS - {"age"}:
             known[cause.basis][name] = flags[name]
-    for name in [name for name in flags if name not in causes and name not in found]:
+    for name in [name for name in flags if name not in causes and name not in of_flags]:
         for basis, others in known.items():
             if fellow := _fellow(name, flags, others):
-                found.setdefault(name, Cause("flag_set", basis, column=fellow))
-    return found
+                of_flags.setdefault(name, Cause("flag_set", basis, column=fellow))
+    return of_flags
 
 
 def _raised(cells: pd.Series) -> Mask | None:
@@ -55,8 +55,8 @@ def _spelt_out(flags: Mapping[str, Mask]) -> dict[str, Cause]:
     for prefix, names in sets.items():
         if prefix and len(names) > 1 and np.sum([flags[name] for name in names.values()], axis=0).max() == 1:
             rows = {ending: int(flags[name].sum()) for ending, name in names.items()}
-            if found := basis_of_values(prefix, rows):
-                causes |= dict.fromkeys(names.values(), Cause("name", found.basis))
+            if shown := basis_of_values(prefix, rows):
+                causes |= dict.fromkeys(names.values(), Cause("name", shown.basis))
     return causes
 
 
@@ -74,5 +74,5 @@ def _fellow(name: str, flags: Mapping[str, Mask], known: Mapping[str, Mask]) -> 
 
 
 def _parts(name: str) -> tuple[str, str]:
-    found = _PREFIX.fullmatch(name)
-    return (found[1], found[2]) if found else ("", name)
+    parts = _PREFIX.fullmatch(name)
+    return (parts[1], parts[2]) if parts else ("", name)

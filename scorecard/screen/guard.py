@@ -60,9 +60,9 @@ def prohibited_cause(name: str, cells: pd.Series, settings: Settings) -> Cause |
     rows = level_rows(cells)
     by_values = basis_of_values(name, rows)
     by_levels = None if _is_place(name) else basis_of_levels(rows, us)  # towns have all kinds of name
-    if found := by_values or by_levels:
-        printable = tuple(level for level in found.levels if rows[level] >= settings.audit.smallest_cell)
-        return Cause("values" if by_values else "category", found.basis, printable)
+    if shown := by_values or by_levels:
+        printable = tuple(level for level in shown.levels if rows[level] >= settings.audit.smallest_cell)
+        return Cause("values" if by_values else "category", shown.basis, printable)
     return None
 
 
@@ -73,11 +73,11 @@ def is_sex(cells: pd.Series) -> bool:
         return False
     if "sex" in topics_of_name(name):
         return True
-    found = basis_of_values(name, rows)
-    if found is None or found.basis != "sex":
+    shown = basis_of_values(name, rows)
+    if shown is None or shown.basis != "sex":
         return False
     # Husband and Wife among kinds of relative tell the sex of only some.
-    return sum(rows[level] for level in found.levels) >= 0.8 * sum(rows[v] for v in rows if not is_no_answer(v))
+    return sum(rows[level] for level in shown.levels) >= 0.8 * sum(rows[v] for v in rows if not is_no_answer(v))
 
 
 def _is_place(name: str) -> bool:

@@ -29,9 +29,9 @@ class Implied:
         spelt = {loose_key(given): given for given in settings.columns}
         columns = dict(settings.columns)
         for name, codes in self.codes.items():
-            own = settings.column(name)
-            special = {_written(code): "" for code in codes} | own.special
-            columns[spelt.get(loose_key(name), name)] = replace(own, special=special)
+            column_settings = settings.column(name)
+            special = {_written(code): "" for code in codes} | column_settings.special
+            columns[spelt.get(loose_key(name), name)] = replace(column_settings, special=special)
         if self.sex is None:
             return replace(settings, columns=columns)
         inputs = tuple(name for name in settings.inputs if not has_column([self.sex], name))
@@ -51,7 +51,7 @@ def examine(columns: Columns, settings: Settings) -> Implied:
     codes = {name: undeclared_codes(name, values, settings) for name, values in numbers.items()}
     free = [] if settings.protected else [name for name in usable if _is_free(name, settings)]
     sex = _plainest_sex(_some(name, columns.values[name]) for name in free)
-    return Implied({name: found for name, found in codes.items() if found and name != sex}, sex)
+    return Implied({name: each for name, each in codes.items() if each and name != sex}, sex)
 
 
 def _some(name: str, values: Typed) -> pd.Series:
@@ -65,8 +65,8 @@ def _plainest_sex(columns: Iterable[pd.Series]) -> str | None:
     def obscurity(cells: pd.Series) -> tuple[bool, bool, int]:
         return "sex" not in topics_of_name(str(cells.name)), cells.dtype == float, cells.nunique()
 
-    found = sorted(filter(is_sex, columns), key=obscurity)
-    return str(found[0].name) if found else None
+    telling = sorted(filter(is_sex, columns), key=obscurity)
+    return str(telling[0].name) if telling else None
 
 
 def _is_free(name: str, settings: Settings) -> bool:
@@ -90,8 +90,8 @@ def _written(code: float) -> str:
 def codes_in_words(codes: dict[str, tuple[float, ...]]) -> Finding:
     """Such as "96 and 98 in late_30, late_60; 9999 in arrears". Every code is named."""
     sharing: dict[tuple[float, ...], list[str]] = {}
-    for name, found in codes.items():
-        sharing.setdefault(found, []).append(name)
+    for name, column_codes in codes.items():
+        sharing.setdefault(column_codes, []).append(name)
     parts = [
         Finding("implied.codes_in", codes=list(map(_written, each)), columns=names) for each, names in sharing.items()
     ]

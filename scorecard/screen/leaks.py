@@ -64,18 +64,18 @@ def find_leaks(book: Book) -> tuple[dict[str, Finding], dict[str, Finding]]:
     if not rarer:
         return {}, {}
     frame = book.frame[list(book.inputs)].take(rows)
-    found = {name: _weigh(frame[name], book.levels[rows], worse, book.outcome.graded) for name in book.inputs}
-    leaks = {name: Finding("leak", sign=each.leak) for name, each in found.items() if each.leak}
-    doubts = {name: each.doubt for name, each in found.items() if each.doubt}
+    evidence = {name: _weigh(frame[name], book.levels[rows], worse, book.outcome.graded) for name in book.inputs}
+    leaks = {name: Finding("leak", sign=each.leak) for name, each in evidence.items() if each.leak}
+    doubts = {name: each.doubt for name, each in evidence.items() if each.doubt}
     if rarer >= ENOUGH:
-        doubts = _pairs(frame.drop(columns=list(leaks)), worse, found) | doubts
+        doubts = _pairs(frame.drop(columns=list(leaks)), worse, evidence) | doubts
     # A name is no proof by itself, but it settles a doubt, and so does a plain leak elsewhere in the same file.
     proven = bool(leaks)
-    if not proven and any(each.lesser or is_named_afterwards(name) for name, each in found.items()):
-        others = (book.frame[name].take(rows) for name in book.frame if name not in found)
+    if not proven and any(each.lesser or is_named_afterwards(name) for name, each in evidence.items()):
+        others = (book.frame[name].take(rows) for name in book.frame if name not in evidence)
         fit = (cells for cells in others if unfit_cause(cells) is None)
         proven = any(_weigh(cells, book.levels[rows], worse, book.outcome.graded).leak for cells in fit)
-    for name, each in found.items():
+    for name, each in evidence.items():
         if name not in leaks and proven and each.lesser:
             leaks[name] = Finding("leak", sign=each.lesser)
         if name not in leaks and is_named_afterwards(name):
@@ -106,29 +106,29 @@ def _weigh(cells: pd.Series, levels: NDArray[np.intp], worse: Mask, graded: bool
     rarer, auc = table.sum(axis=0).min(), _auc(cells, bins, worse)
     linked = (auc - 0.5) * np.sqrt(12 * table.sum(axis=0).prod() / len(worse)) > 4
     lesser = (each.told(graded) for each in _breaks(table, parts, _CHANCE_BESIDE_A_LEAK) if each.what == _FILLED)
-    found = _Evidence(auc, linked, lesser=next(lesser, None))
+    evidence = _Evidence(auc, linked, lesser=next(lesser, None))
     breaks = sorted(_breaks(table, parts, _CHANCE), reverse=True)
     strength = Finding("leak.strength", auc=auc)
     if _restates(bins, levels, worse):
-        return replace(found, leak=Finding("leak.restates"))
+        return replace(evidence, leak=Finding("leak.restates"))
     for each in breaks:
         # Grades are often set by a rule on the inputs, so there a break by value needs many more rows.
         needed = FEW if each.what != _VALUES else 4 * ENOUGH if graded else ENOUGH
         if each.what == _FILLED or (each.share >= 0.5 and rarer >= needed):
-            return replace(found, leak=each.told(graded))
+            return replace(evidence, leak=each.told(graded))
     if (auc >= CERTAIN_AUC and rarer >= ENOUGH * (4 if graded else 1)) or (auc == 1 and rarer >= FEW and not graded):
-        return replace(found, leak=strength)
+        return replace(evidence, leak=strength)
     if not graded and rarer >= ENOUGH and (lopsided := _lopsided(table, parts)):
         # An earlier default can mark most bad loans too, and then the name says so.
         honest = "beforehand" in topics_of_name(str(cells.name))
-        return replace(found, doubt=lopsided) if honest else replace(found, leak=lopsided)
+        return replace(evidence, doubt=lopsided) if honest else replace(evidence, leak=lopsided)
     if rarer < (ENOUGH if graded else FEW):
-        return found
+        return evidence
     if auc >= SUSPECT_AUC + (0 if rarer >= ENOUGH else 0.05):
-        return replace(found, doubt=strength)
+        return replace(evidence, doubt=strength)
     # Groups with no bad loan are common among honest inputs, and groups with no good one are not.
     doubts = (each.told(graded) for each in breaks if each.share >= (0.1 if each.worse else 0.25))
-    return replace(found, doubt=next(doubts, None))
+    return replace(evidence, doubt=next(doubts, None))
 
 
 def _parts(cells: pd.Series, bins: Bins, table: NDArray[np.intp], worse: Mask) -> Parts:
@@ -157,15 +157,15 @@ def _lopsided(table: NDArray[np.intp], parts: Parts) -> Finding | None:
 
 def _breaks(table: NDArray[np.intp], parts: Parts, chance: float) -> list[_Break]:
     """The one-sided parts of a column that chance does not explain."""
-    totals, found = table.sum(axis=0), []
+    totals, breaks = table.sum(axis=0), []
     for what, counts in parts.items():
         for side in (0, 1):
             shares = counts / totals
             expected = counts.sum(axis=1) * totals[1 - side] / totals.sum()  # rows of the other outcome, by chance
             rows = counts[(shares[:, side] >= ONE_SIDED * shares[:, 1 - side]) & (expected >= 3), side].sum()
             if (totals[side] / totals.sum()) ** rows < chance:
-                found.append(_Break(float(rows / totals[side]), side, what))
-    return found
+                breaks.append(_Break(float(rows / totals[side]), side, what))
+    return breaks
 
 
 def _restates(bins: Bins, levels: NDArray[np.intp], worse: Mask) -> bool:
@@ -188,7 +188,7 @@ def _auc(cells: pd.Series, bins: Bins, worse: Mask) -> float:
     return max(by_rates, 0.5 + abs(concordance(worse, np.nan_to_num(cells.to_numpy(), nan=-np.inf)) - 0.5))
 
 
-def _pairs(frame: pd.DataFrame, worse: Mask, found: dict[str, _Evidence]) -> dict[str, Finding]:
+def _pairs(frame: pd.DataFrame, worse: Mask, evidence: dict[str, _Evidence]) -> dict[str, Finding]:
     """Amounts that give the outcome away together, as the principal repaid does beside the amount lent."""
     rows = some_of_each(worse, _PAIR_LOOK)
     numbers = frame.select_dtypes(float).take(rows)
@@ -199,6 +199,6 @@ def _pairs(frame: pd.DataFrame, worse: Mask, found: dict[str, _Evidence]) -> dic
         gaps = np.abs(under[worse].mean(axis=0) - under[~worse].mean(axis=0))
         if gaps.max() >= 0.9:
             other = numbers.columns[gaps.argmax()]
-            stronger, weaker = sorted((name, other), key=lambda each: -found[each].auc)
+            stronger, weaker = sorted((name, other), key=lambda each: -evidence[each].auc)
             doubts.setdefault(stronger, Finding("leak.pair", other=weaker))
     return doubts

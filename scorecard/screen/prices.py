@@ -20,7 +20,7 @@ def find_prices(book: Book) -> dict[str, Finding]:
     """The inputs that the decision set, each with the cause. A rate that is no input still shows up its kin."""
     frame = book.frame.iloc[:: len(book) // _LOOK + 1]
     named = [name for name in frame.columns if is_named_price(name)]
-    found = {name: Finding("price.name") for name in named}
+    prices = {name: Finding("price.name") for name in named}
     open_to_doubt = [name for name in book.inputs if name not in named and "beforehand" not in topics_of_name(name)]
     numbers = frame.select_dtypes(float)
     for rate in (name for name in named if name in numbers):
@@ -30,10 +30,10 @@ def find_prices(book: Book) -> dict[str, Finding]:
         amounts = priced[numbers.columns].head(_PAIR_LOOK)
         for name in open_to_doubt:
             if name not in numbers and _is_grade(priced[name], priced[rate]):
-                found[name] = Finding("price.grade", rate=rate)
+                prices[name] = Finding("price.grade", rate=rate)
             elif name in numbers and _is_instalment(amounts[name], amounts[rate], amounts):
-                found[name] = Finding("price.instalment", rate=rate)
-    return {name: found[name] for name in book.inputs if name in found}
+                prices[name] = Finding("price.instalment", rate=rate)
+    return {name: prices[name] for name in book.inputs if name in prices}
 
 
 def is_named_price(name: str) -> bool:

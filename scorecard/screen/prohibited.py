@@ -76,8 +76,8 @@ def basis_of_values(name: str, rows: Mapping[str, int]) -> Found | None:
     if men and women and men != women and share(men + women) >= 0.2:
         return Found("sex", list(dict.fromkeys(men + women)))
     named = topics_of_name(name)
-    if "frequency" not in named and (found := _by_letters(answers)):  # M and W may be monthly and weekly
-        return found
+    if "frequency" not in named and (lettered := _by_letters(answers)):  # M and W may be monthly and weekly
+        return lettered
     of_a_thing = bool(named & {"things", "paint"}) and "people" not in named
     for basis in _GROUPS:
         levels = having(basis)
@@ -95,7 +95,7 @@ def basis_of_values(name: str, rows: Mapping[str, int]) -> Found | None:
 def basis_of_levels(rows: Mapping[str, int], us: bool) -> Found | None:
     """A basis that single categories name, such as "maternity leave" among kinds of employment."""
     each = (Found(basis, levels_of(rows, basis)) for basis in (_US_LEVELS if us else _LEVELS))
-    return next((found for found in each if found.levels), None)
+    return next((shown for shown in each if shown.levels), None)
 
 
 def levels_of(levels: Iterable[str], basis: str) -> list[str]:
@@ -106,10 +106,10 @@ def levels_of(levels: Iterable[str], basis: str) -> list[str]:
 def _names(level: str, basis: str) -> bool:
     # Among trades "housewife" tells the sex, and "handy man" does not.
     topic = "woman" if basis == "sex" else basis
-    found = [match for match in _matches(level) if match.topic == topic]
+    on_topic = [match for match in _matches(level) if match.topic == topic]
     if basis in _SITUATIONS:
-        return bool(found)
-    return any(not match.ambiguous and (match.alone or basis not in _ADJECTIVES) for match in found)
+        return bool(on_topic)
+    return any(not match.ambiguous and (match.alone or basis not in _ADJECTIVES) for match in on_topic)
 
 
 def _matches(level: str) -> list[Match]:

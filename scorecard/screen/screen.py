@@ -34,7 +34,7 @@ class Screening:
 def screen(train: Book, settings: Settings) -> tuple[Book, Screening]:
     """The book with the inputs that pass. Guarded columns leave its frame too, so that no knock-out can read them."""
     allowed = {name for name in train.inputs if has_column(settings.allow, name)}
-    wanted = allowed | {name for name in train.inputs if settings.column(name).use == "always"}
+    wanted = allowed | {name for name in train.inputs if settings.column(name).forced}
     for name in sorted(wanted):
         _check_levels(train.frame[name])
     guarded = apply_guard(train, settings)
@@ -43,8 +43,8 @@ def screen(train: Book, settings: Settings) -> tuple[Book, Screening]:
     unfit = {name: cause for name in train.inputs if (cause := unfit_cause(train.frame[name]))}
     leaks, suspects = find_leaks(train.without([*barred, *unfit]))
     prices = find_prices(train.without([*barred, *unfit]))
-    found = unfit | prices | leaks | prohibited
-    causes = {name: found[name] for name in train.inputs if name in found}
+    every_cause = unfit | prices | leaks | prohibited
+    causes = {name: every_cause[name] for name in train.inputs if name in every_cause}
     excluded = {name: cause for name, cause in causes.items() if name in barred or name not in wanted}
     book = train.without(excluded)
     if not book.inputs:

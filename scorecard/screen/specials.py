@@ -39,8 +39,8 @@ def _far_off(rows: pd.Series) -> list[float]:
     """The codes above the other values. `rows` counts each value, in rising order."""
     usual = [value for value in rows.index[::-1][:50] if _USUAL.fullmatch(f"{value:.15g}")][:_MOST]
     tries = (usual[:count] for count in range(len(usual), 0, -1))
-    found = next((codes for codes in tries if _lie_apart(rows, codes)), [])
-    return found + _outlandish(_without(rows, found))
+    apart = next((codes for codes in tries if _lie_apart(rows, codes)), [])
+    return apart + _outlandish(_without(rows, apart))
 
 
 def _lie_apart(rows: pd.Series, codes: list[float]) -> bool:

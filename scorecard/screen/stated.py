@@ -47,9 +47,12 @@ class KnownGroups:
             for name, group in book.groups.items()
             if 1 < len(group.categories) <= MOST_LEVELS
         ]
-        found = [source for name, cause in causes.items() for source in _sources(self._cells(name), cause)]
+        sources = [source for name, cause in causes.items() for source in _sources(self._cells(name), cause)]
         self._recognised = [
-            *(_answers_only(source, found) if _is_coded(self._cells(source.column)) else source for source in found),
+            *(
+                _answers_only(source, sources) if _is_coded(self._cells(source.column)) else source
+                for source in sources
+            ),
             *(_elderly(self._cells(name), settings) for name in ages),
         ]
 
@@ -72,9 +75,9 @@ class KnownGroups:
                 continue
             cause = Cause("states", source.basis, (), source.column, float(telling.sum() / table.sum()), share)
             if source.basis is not None and source.basis not in _TWO_SIDED:
-                if found := [at for at in codes if telling[at].any()]:
-                    first, shielded = first or cause, shielded | set(found)
-                telling[found] = 0
+                if telling_codes := [at for at in codes if telling[at].any()]:
+                    first, shielded = first or cause, shielded | set(telling_codes)
+                telling[telling_codes] = 0
             if _covers(telling, table, source):
                 return cause, ()
         return first, tuple(codes[at] for at in sorted(shielded))

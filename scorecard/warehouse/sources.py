@@ -102,8 +102,8 @@ class SparkFrame(Source):
         return self.frame.sparkSession.sql(text.replace(self.relation.name, "{frame}"), frame=self.frame)
 
     def fetch(self, query: Expr) -> pd.DataFrame:
-        found = self.query(query)
-        return pd.DataFrame(list(map(tuple, found.collect())), columns=found.columns)
+        answer = self.query(query)
+        return pd.DataFrame(list(map(tuple, answer.collect())), columns=answer.columns)
 
 
 @contextmanager
