@@ -17,6 +17,8 @@ from scorecard.audit.proxies import Examination
 from scorecard.audit.reading import Predictions
 from scorecard.audit.record import Feature, History, ModelAudit, Review, Scope, Subject, thresholds
 from scorecard.intake.book import Book
+from scorecard.intake.groups import age_bands, groups
+from scorecard.intake.person import in_years, is_geographic, is_persons_age
 from scorecard.model.model import Model
 from scorecard.settings.settings import Settings, Verdict
 
@@ -29,12 +31,14 @@ class Tested:
     audits: dict[str, ModelAudit]  # by protected column
     unit: str
     waterfalls: tuple[Waterfall, ...] = ()
+    draft: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, model: Model, book: Book, auditor: Auditor, examples: bool = True) -> "Tested":
         unit = "points" if model.kind == "card" else "grade" if model.outcome.graded else "probability"
         reading, falls = auditor.read(model, book.frame), waterfalls(model, auditor.background) if examples else ()
-        return cls(reading, model_audits(book, reading, auditor.examine(model), auditor.settings), unit, falls)
+        audits = model_audits(book, reading, auditor.examine(model), auditor.settings)
+        return cls(reading, audits, unit, falls, tuple(model.draft))
 
 
 def assess(
@@ -54,10 +58,8 @@ def assess(
     proxies = [*(proxy.column for proxy in history.evidence), *(name for each in examinations for name in each.proxies)]
     sampled_from = len(auditor.whole) if len(auditor.book) < len(auditor.whole) else None
     outcome, profiled = book.outcome, book.groups if labels is not None else ()
-    labels = {
-        **(labels or {}),
-        **{n: label for tested in models.values() for n, label in tested.reading.labels.items()},
-    }
+    used = {name: label for tested in models.values() for name, label in tested.reading.labels.items()}
+    labels = {**(labels or {}), **used}
     return Review(
         headline=headline(audit, history.evidence, history.guarded),
         verdicts=_verdicts(examinations, settings),
@@ -74,6 +76,8 @@ def assess(
         },
         intersections=_intersections(book, models, settings),
         proxies=tuple(dict.fromkeys(proxies)),
+        age_bands=_by_age(book, models, settings),
+        geographic=tuple(name for name, label in used.items() if is_geographic(name) or is_geographic(label)),
         history=history,
     )
 
@@ -84,15 +88,15 @@ def model_audits(
     return {name: _model_audit(disparity(book, reading, name, settings), examinations[name]) for name in book.groups}
 
 
-def _model_audit(found: Disparity, examination: Examination) -> ModelAudit:
-    if (worst := found.worst) is None:
+def _model_audit(treated: Disparity, examination: Examination) -> ModelAudit:
+    if (worst := treated.worst) is None:
         return ModelAudit(
-            None, None, {n: Feature(v, None) for n, v in examination.verdicts.items()}, found, examination
+            None, None, {n: Feature(v, None) for n, v in examination.verdicts.items()}, treated, examination
         )
     gaps = {name: gap.value for name, gap in worst.shap_gaps.items()}
     features = {name: Feature(verdict, gaps.get(name, 0.0)) for name, verdict in examination.verdicts.items()}
     ratio = worst.approval_ratio.value if worst.approval_ratio else None
-    return ModelAudit(worst.score_gap.value, ratio, features, found, examination)
+    return ModelAudit(worst.score_gap.value, ratio, features, treated, examination, worst.weighted_ratio)
 
 
 def _subject(book: Book, tested: Tested, settings: Settings) -> Subject:
@@ -103,21 +107,22 @@ def _subject(book: Book, tested: Tested, settings: Settings) -> Subject:
         float(np.average(reading.approved, weights=book.weights)),
         importances(book, reading, settings.audit.smallest_cell),
         tested.waterfalls,
+        tested.draft,
     )
 
 
 def _verdicts(examinations: list[Examination], settings: Settings) -> tuple[Verdict, ...]:
     """Those of the inputs, and of any rule or pair that reveals a group. What went untested is inconclusive."""
-    found = {verdict for examination in examinations for verdict in examination.verdicts.values()}
-    found |= {
+    earned = {verdict for examination in examinations for verdict in examination.verdicts.values()}
+    earned |= {
         finding.verdict
         for examination in examinations
         for finding in examination.findings
         if finding.reveals.value >= settings.audit.reveals_auc
     }
     if not examinations or any(examination.untested for examination in examinations):
-        found.add("inconclusive")
-    return tuple(verdict for verdict in GRAVITY if verdict in found)
+        earned.add("inconclusive")
+    return tuple(verdict for verdict in GRAVITY if verdict in earned)
 
 
 def _untested(examinations: list[Examination]) -> tuple[Verdict, ...]:
@@ -136,8 +141,25 @@ def _intersections(book: Book, models: Mapping[str, Tested], settings: Settings)
         places = (divmod(int(cell), len(other.categories)) for cell in present)
         names = [f"{one.categories[first]} × {other.categories[second]}" for first, second in places]
         crossed[f"{name} × {other_name}"] = pd.Categorical(np.array([*names, None], object)[codes])
-    book = replace(book, protected=pd.DataFrame(crossed))
+    return _disparities(book, crossed, models, settings)
+
+
+def _by_age(book: Book, models: Mapping[str, Tested], settings: Settings) -> dict[str, dict[str, Disparity]]:
+    """An input that tells age gets no verdict against its own bands, for which it would be the perfect proxy."""
+    used = {name for tested in models.values() for name in tested.reading.labels} - set(book.groups)
+    banded = {}
+    for name in (name for name in book.frame if name in used and is_persons_age(book.frame[name], settings)):
+        cells = book.frame[name].mask(book.frame[name].isin(book.specials.get(name, ())))
+        in_bands = age_bands(cells.to_numpy()) if in_years(cells, settings) else groups(cells.to_frame())[name]
+        banded[name] = pd.Categorical(in_bands)
+    return _disparities(book, banded, models, settings)
+
+
+def _disparities(
+    book: Book, grouped: Mapping[str, pd.Categorical], models: Mapping[str, Tested], settings: Settings
+) -> dict[str, dict[str, Disparity]]:
+    book = replace(book, protected=pd.DataFrame(grouped), estimated={})
     return {
         name: {model: disparity(book, tested.reading, name, settings) for model, tested in models.items()}
-        for name in crossed
+        for name in grouped
     }

@@ -89,19 +89,19 @@ def black_box_values(
     """
     count, pool = len(rows), pd.concat([rows, *against], ignore_index=True)
     owner = {name: position for position, columns in enumerate(players) for name in columns}
-    own = np.tile(np.arange(count), len(against))
-    other = count + np.arange(len(own))
+    explained = np.tile(np.arange(count), len(against))
+    other = count + np.arange(len(explained))
 
     def merits(switches: Floats) -> Floats:
         def column(name: Any) -> Any:
             on = switches[:, [owner[name]]] if name in owner else np.ones((len(switches), 1))
-            return pool[name].array.take(np.where(on == 1, own, other).ravel())
+            return pool[name].array.take(np.where(on == 1, explained, other).ravel())
 
         mixed = pd.DataFrame({name: column(name) for name in pool}, copy=False)
         return np.reshape(predict(mixed), (len(switches), len(against), count)).mean(axis=1)
 
     def in_batches(switches: Floats) -> Floats:
-        step = max(1, CELLS_AT_ONCE // (len(own) * pool.shape[1]))
+        step = max(1, CELLS_AT_ONCE // (len(explained) * pool.shape[1]))
         return np.vstack([merits(switches[start : start + step]) for start in range(0, len(switches), step)])
 
     with _shap(seed) as shap:

@@ -38,7 +38,7 @@ class Auditor:
         return self._examined.get(same, {})
 
     def proxies(self, model: Model) -> dict[str, ProxyFinding]:
-        return {column: f for found in self.examine(model).values() for column, f in found.proxies.items()}
+        return {column: f for examination in self.examine(model).values() for column, f in examination.proxies.items()}
 
     def reveals(self, column: str) -> bool:
         """Whether a column reveals any group of any protected column."""

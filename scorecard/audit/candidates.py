@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
@@ -21,10 +20,12 @@ from scorecard.model.card import Card
 from scorecard.model.model import Model
 from scorecard.model.tree import Tree
 from scorecard.policy.decide import make_model
+from scorecard.policy.inference import for_all_applicants
 from scorecard.settings.settings import Settings
 from scorecard.stats.approvals import Queue, approvals
 from scorecard.stats.auc import concordance, influence
 from scorecard.stats.estimates import Floats
+from scorecard.stats.membership import Groups, likeliest, only
 from scorecard.words.findings import Finding
 
 Kind = Literal["card", "tree"]
@@ -57,8 +58,12 @@ class SearchPlan:
     drops: tuple[tuple[str, ...], ...]
     settings: Settings
 
-    def groups(self, book: Book) -> pd.Categorical:
-        return book.groups[self.protected].set_categories(list(self.names))
+    def groups(self, book: Book) -> Groups:
+        return only(book.groups[self.protected], self.names)
+
+    def codes(self, booked: Book) -> NDArray[np.intp]:
+        """Blurred groups scale every model's gap alike, and the penalty asks only for a share of the plain gap."""
+        return likeliest(self.groups(booked), self.names)
 
     def cross_validate(self, book: Book, count: int, rates: Mapping[str, float]) -> list[Candidate]:
         """For each kind, the first candidate is the main model's method."""
@@ -69,22 +74,24 @@ class SearchPlan:
         pulls: dict[Recipe, Floats] = defaultdict(lambda: np.zeros(len(book)))
         for fitting, testing in folds(book, replace(self.settings, folds=count)):
             test = book.take(testing)
-            for recipe, scorer in self._fits(book.take(fitting), compared.codes[fitting].astype(np.intp)):
+            known = test.known
+            for recipe, scorer in self._fits(book.take(fitting).booked):
                 merit = scorer.merit(scorer.results(test.frame))
-                aucs[recipe].append(concordance(test.levels, merit, test.weights))
-                pulls[recipe][testing] = np.nan_to_num(influence(test.levels, merit, test.weights)) / count
+                ranked = test.levels[known], merit[known], test.weights[known]
+                aucs[recipe].append(concordance(*ranked))
+                pulls[recipe][testing[known]] = np.nan_to_num(influence(*ranked)) / count
                 approved[recipe][testing] = Queue(merit, test.weights).approved(rates[recipe[0]])
         return [
             Candidate(
                 *recipe,
-                auc=_mean(found),
+                auc=_mean(by_fold),
                 loss_error=float(np.linalg.norm(pulls[recipe] - pulls[recipe[0], 0.0, ()])),
                 approval_ratio=approvals(compared, approved[recipe], book.weights, 1).ratio or 0.0,
             )
-            for recipe, found in aucs.items()
+            for recipe, by_fold in aucs.items()
         ]
 
-    def _fits(self, book: Book, codes: NDArray[np.intp]) -> Iterator[tuple[Recipe, Card | Tree]]:
+    def _fits(self, book: Book) -> Iterator[tuple[Recipe, Card | Tree]]:
         def plain(dropped: tuple[str, ...]) -> Iterator[tuple[Recipe, Card | Tree]]:
             scorers: Sequence[Card | Tree] = fit_both(book.without(dropped), self.settings)
             return (((kind, 0.0, dropped), scorer) for kind, scorer in zip(KINDS, scorers, strict=True))
@@ -92,7 +99,7 @@ class SearchPlan:
         if self.barred:
             yield from plain(())
         for kind in KINDS:
-            scorers = fit_fairer(book.without(self.barred), self.settings, codes, STRENGTHS, kind)
+            scorers = fit_fairer(book.without(self.barred), self.settings, self.codes(book), STRENGTHS, kind)
             yield from zip(((kind, strength, self.barred) for strength in STRENGTHS), scorers, strict=True)
         for drop in self.drops:
             yield from plain(self.barred + drop)
@@ -100,12 +107,11 @@ class SearchPlan:
     def model(self, candidate: Candidate, train: Book, main: Model) -> Model:
         """Fitted on all training rows, and cut off to approve as many as the main model."""
         book = train.without(candidate.dropped)
-        (scorer,) = fit_fairer(
-            book, self.settings, self.groups(book).codes.astype(np.intp), [candidate.strength], candidate.kind
-        )
+        booked = book.booked
+        (scorer,) = fit_fairer(booked, self.settings, self.codes(booked), [candidate.strength], candidate.kind)
         rivals = dict.fromkeys(("max_bad_rate", "approve_from", "refer_from"))
         alike = replace(self.settings, approval_rate=main.policy.approval_rate, **rivals)
-        model = make_model(scorer, book, alike, trial=True)
+        model = make_model(for_all_applicants(scorer, book, self.settings), book, alike, trial=True)
         return replace(model, policy=replace(model.policy, basis="default")) if "cutoff" in main.draft else model
 
 

@@ -4,7 +4,7 @@ Every gap is the group minus the reference, and every ratio the group over the r
 under 1 is worse treatment. The reference is the most approved group unless the settings name one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -30,6 +30,9 @@ class Group:
     upgraded: Rate | None  # predicted above the true outcome, among all rows that have one
     downgraded: Rate | None
     confusion: tuple[tuple[int | None, ...], ...]  # rows by true level, then predicted level; worst first
+    terms: dict[str, Rate | None] = field(
+        default_factory=dict
+    )  # among its approved, the share in each grade, best first
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class Comparison:
     standardised_gap: Estimate  # in standard deviations of the score
     shap_gaps: dict[str, Estimate]  # they sum to the score gap
     ratio_by_cutoff: tuple[Estimate | None, ...]  # were the score alone to approve each of APPROVAL_RATES
+    weighted_ratio: float | None = None  # for estimated groups: with each row weighted by its probability
+    terms_ratio: Estimate | None = None  # with grades: the ratio of the shares of the approved who get the best terms
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,7 @@ class Disparity:
     ungrouped: int  # rows with a blank group, or in none of the largest groups
     score_deviation: float
     standing: float | None  # ranks one disparity among others, the worst lowest
+    clarity: float | None = None  # for estimated groups only: the rows of known group that one of these rows is worth
 
     @property
     def worst(self) -> Comparison | None:
@@ -82,7 +88,9 @@ def disparity(book: Book, reading: Predictions, protected: str, settings: Settin
         )
     return Disparity(
         approved.reference,
-        tuple(_group(name, own, members[name], book, reading, fewest) for name, own in approved.rates.items()),
+        tuple(
+            _group(name, approval, members[name], book, reading, fewest) for name, approval in approved.rates.items()
+        ),
         tuple(comparisons),
         withheld=tuple(name for name in members if name not in approved.rates),
         ungrouped=len(book) - sum(int(rows.sum()) for rows in members.values()),

@@ -73,7 +73,7 @@ class BlackBox:
 
 
 def importances(book: Book, reading: Predictions, fewest: int) -> tuple[Importance, ...]:
-    found = []
+    ranked = []
     for name, values in zip(reading.scored, reading.shap.T, strict=True):
         bins, weights = book.bins(name), book.weights / book.weights.sum()
         shares, sums = np.bincount(bins.codes, weights), np.bincount(bins.codes, weights * values)
@@ -89,8 +89,8 @@ def importances(book: Book, reading: Predictions, fewest: int) -> tuple[Importan
             )
             for code in sorted(shown)
         )
-        found.append(Importance(name, reading.labels[name], float(weights @ np.abs(values)), parts))
-    return tuple(sorted(found, key=lambda input: -input.mean_size))
+        ranked.append(Importance(name, reading.labels[name], float(weights @ np.abs(values)), parts))
+    return tuple(sorted(ranked, key=lambda input: -input.mean_size))
 
 
 def bin_name(held: str | float) -> str | Finding:
@@ -106,7 +106,7 @@ def bin_name(held: str | float) -> str | Finding:
 def waterfalls(model: Model, background: pd.DataFrame) -> tuple[Waterfall, ...]:
     frame = made_up(model)
     reading = read(model, frame, background)
-    found = []
+    falls = []
     for row, (merit, values) in enumerate(zip(reading.merit, reading.shap, strict=True)):
         steps = [
             ShapStep(reading.labels[name], _words(frame[name].iloc[row], model.input(name)), float(shap))
@@ -115,8 +115,8 @@ def waterfalls(model: Model, background: pd.DataFrame) -> tuple[Waterfall, ...]:
         steps.sort(key=lambda step: -abs(step.shap))
         decision = "approve" if reading.approved[row] else "decline" if reading.declined[row] else "refer"
         met = tuple(clause.text for clause in reading.clauses if clause.kind == "knock-out" and clause.met[row])
-        found.append(Waterfall(decision, float(merit - values.sum()), tuple(steps), float(merit), met))
-    return tuple(found)
+        falls.append(Waterfall(decision, float(merit - values.sum()), tuple(steps), float(merit), met))
+    return tuple(falls)
 
 
 def _words(cell: float | str, input: Input) -> str:
@@ -133,9 +133,9 @@ def black_box(predict: Predictor, book: Book, sides: dict[str, Mask], columns: S
     players = [[name] for name in named] + [list(rest)] * bool(rest)
     smaller = min(int(rows.sum()) for rows in sides.values())
     pairs = min(BLACK_BOX_CALLS // coalitions(len(players)), smaller)
-    own, other = (book.frame.take(draw(book, pairs, seed, rows)) for rows in sides.values())
-    unit = deviation(np.asarray(predict(pd.concat([own, other], ignore_index=True))), np.ones(2 * pairs))
-    values = black_box_values(predict, own, [other], players, seed) / unit
+    explained, other = (book.frame.take(draw(book, pairs, seed, rows)) for rows in sides.values())
+    unit = deviation(np.asarray(predict(pd.concat([explained, other], ignore_index=True))), np.ones(2 * pairs))
+    values = black_box_values(predict, explained, [other], players, seed) / unit
     gap, *parts = (Estimate.around(v.mean(), v.std() / np.sqrt(pairs)) for v in (values.sum(axis=1), *values.T))
     group, reference = sides
     return BlackBox(group, reference, pairs, gap, dict(zip(named, parts, strict=False)), parts[-1] if rest else None)

@@ -89,14 +89,16 @@ def by_gravity(finding: ProxyFinding) -> tuple[int, float]:
 
 def deciding(columns: Iterable[str], findings: Iterable[ProxyFinding]) -> dict[str, ProxyFinding | None]:
     """For each column, the finding that gives it its verdict, the gravest first. None if it went untested."""
-    found: dict[str, ProxyFinding | None] = {}
+    gravest: dict[str, ProxyFinding | None] = {}
     for finding in sorted((finding for finding in findings if finding.speaks), key=by_gravity):
-        found |= {name: finding for name in finding.blamed if name not in found}
-    return found | {name: None for name in columns if name not in found}
+        gravest |= {name: finding for name in finding.blamed if name not in gravest}
+    return gravest | {name: None for name in columns if name not in gravest}
 
 
 def verdicts(columns: Iterable[str], findings: Iterable[ProxyFinding]) -> dict[str, Verdict]:
-    return {name: found.verdict if found else "inconclusive" for name, found in deciding(columns, findings).items()}
+    return {
+        name: finding.verdict if finding else "inconclusive" for name, finding in deciding(columns, findings).items()
+    }
 
 
 def judge(family: Sequence[Answers], limits: AuditSettings) -> list[ProxyFinding]:

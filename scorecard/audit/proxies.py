@@ -51,8 +51,8 @@ class Examination:
     @property
     def proxies(self) -> dict[str, ProxyFinding]:
         """The columns that the score uses as proxies, with the evidence."""
-        found = [f for f in self.findings if f.verdict == "proxy" and f.term.kind in ("input", "blank", "pair")]
-        return {column: finding for finding in reversed(found) for column in finding.blamed}
+        proven = [f for f in self.findings if f.verdict == "proxy" and f.term.kind in ("input", "blank", "pair")]
+        return {column: finding for finding in reversed(proven) for column in finding.blamed}
 
 
 class Examiner:
@@ -72,11 +72,11 @@ class Examiner:
 
     def _examine(self, reading: Predictions, protected: str) -> Examination:
         trials = [_Trial(self.book, reading, contrast, self.limits) for contrast in self.contrasts[protected]]
-        found = judge([answers for trial in trials for answers in trial.singles()], self.limits)
-        found += judge([answers for trial in trials for answers in trial.pairs(_blamed(found))], self.limits)
-        found += judge([answers for trial in trials for answers in trial.clauses(_blamed(found))], self.limits)
-        found.sort(key=by_gravity)
-        findings = tuple({finding.term: finding for finding in reversed(found)}.values())
+        judged = judge([answers for trial in trials for answers in trial.singles()], self.limits)
+        judged += judge([answers for trial in trials for answers in trial.pairs(_blamed(judged))], self.limits)
+        judged += judge([answers for trial in trials for answers in trial.clauses(_blamed(judged))], self.limits)
+        judged.sort(key=by_gravity)
+        findings = tuple({finding.term: finding for finding in reversed(judged)}.values())
         together = [t.revealing.estimate(t.revealing.together(list(reading.labels))) for t in trials if reading.labels]
         sizes = {name: int(rows.sum()) for name, rows in self.book.members(protected).items()}
         tested = {name for trial in trials for name in (trial.sides.group, trial.sides.against)}
@@ -222,8 +222,8 @@ class _Trial:
     def _hidden(self, at: int) -> bool:
         """Whether only a pair could show an input to be a proxy: alone it neither reveals nor clearly predicts."""
         effect = self.effects[at]
-        own = effect and effect.stands and effect.left and effect.left.value >= self.limits.own_share
-        return not own and self.revealing.columns(self.reading.scored[at]) < self.limits.reveals_auc
+        honest = effect and effect.stands and effect.left and effect.left.value >= self.limits.own_share
+        return not honest and self.revealing.columns(self.reading.scored[at]) < self.limits.reveals_auc
 
     def _effects(self, terms: Floats, cuts: Sequence[int]) -> Sequence[Effect | None]:
         return self.predicting.effects(terms, cuts) if self.predicting and cuts else [None] * len(cuts)

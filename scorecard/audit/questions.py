@@ -30,16 +30,16 @@ class Revealing:
         self.folds = np.random.default_rng(seed).permutation(len(self.rows)) % FOLDS
         sizes = effective_rows(book.weights[group]), effective_rows(book.weights[other])
         self.error = math.sqrt((sum(sizes) + 1) / (12 * sizes[0] * sizes[1]))  # Mann and Whitney's, under chance
-        self._found: dict[tuple[str, ...], float] = {}
+        self._aucs: dict[tuple[str, ...], float] = {}
 
     def columns(self, *names: str) -> float:
         """For one column, or for the cross of two."""
         names = tuple(sorted(names))
-        if names not in self._found:
+        if names not in self._aucs:
             bins = [self.book.bins(name) for name in names]
             crossed = np.ravel_multi_index(tuple(part.codes for part in bins), [part.size for part in bins])
-            self._found[names] = self.codes(crossed)
-        return self._found[names]
+            self._aucs[names] = self.codes(crossed)
+        return self._aucs[names]
 
     def codes(self, codes: NDArray) -> float:
         mass, guesses, _ = self._guesses(codes)
@@ -73,14 +73,14 @@ class Revealing:
 
     def _guesses(self, codes: NDArray) -> tuple[NDArray, Floats, NDArray[np.intp]]:
         """The weight by side, fold and bin; the log likelihood ratio from the other folds; and each row's place."""
-        own = codes[self.rows].astype(np.intp)
-        if own.max() > len(own) // FOLDS:
-            own = np.unique(own, return_inverse=True)[1]
-        size = int(own.max()) + 1
-        cells = self.folds * size + own
+        held = codes[self.rows].astype(np.intp)
+        if held.max() > len(held) // FOLDS:
+            held = np.unique(held, return_inverse=True)[1]
+        size = int(held.max()) + 1
+        cells = self.folds * size + held
         mass = np.bincount(self.inside * FOLDS * size + cells, self.weights, 2 * FOLDS * size).reshape(2, FOLDS, size)
         seen = np.maximum(mass.sum(axis=1, keepdims=True) - mass, 0)
-        shares = seen / np.maximum(seen.sum(axis=2, keepdims=True), 1e-12) + PRIOR_ROWS / len(own)
+        shares = seen / np.maximum(seen.sum(axis=2, keepdims=True), 1e-12) + PRIOR_ROWS / len(held)
         return mass, np.log(shares[1] / shares[0]), cells
 
     @staticmethod
@@ -172,7 +172,7 @@ class Predicting:
         both regressions they would do harm instead: an unused proxy would hide a used one.
         """
         design = self._centred(*idle, terms[self.rows])
-        slopes, pulls = (found[: len(idle)] for found in self._regress(design))
+        slopes, pulls = (fitted[: len(idle)] for fitted in self._regress(design))
         believed = np.maximum(1 - (pulls**2).sum(axis=1) / (slopes**2 + 1e-24), 0)  # the share that is not noise
         self.response = self.response - design[:, : len(idle)] @ (slopes * believed)
 

@@ -29,6 +29,7 @@ class ModelAudit:
     features: dict[str, Feature]
     disparity: Disparity
     examination: Examination
+    weighted_approval_ratio: float | None = None  # for estimated groups; it understates a gap
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Subject:
     approval_rate: float
     importances: tuple[Importance, ...]
     waterfalls: tuple[Waterfall, ...]
+    draft: tuple[str, ...] = ()  # what keeps the model a draft
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ class Alternative:
     kind: str
     approval_rate: float
     matched_ratios: tuple[float, float]  # the main model's and its own, at exactly the main model's approval rate
-    confirmed: bool
+    gain: Estimate | None  # the second of those less the first, with its paired interval
+    confirmed: bool  # that interval lies above 0, and the ratio at its own cut-off is higher too
     review: "Review"
 
 
@@ -97,6 +100,8 @@ class Review:
     profiles: dict[str, Profile]
     intersections: dict[str, dict[str, Disparity]]
     proxies: tuple[str, ...]  # columns judged `proxy` in any fit, removed or not
+    age_bands: dict[str, dict[str, Disparity]]  # by each input that tells age, then by model. No verdict rests on them
+    geographic: tuple[str, ...]  # the inputs that are a place, or a figure about one
 
     history: History
 

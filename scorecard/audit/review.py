@@ -17,7 +17,8 @@ from scorecard.learn.inputs import describe
 from scorecard.model.model import Model
 from scorecard.screen.guard import guard
 from scorecard.screen.screen import Screening
-from scorecard.stats.approvals import Queue, approvals
+from scorecard.stats.approvals import Queue, approvals, ratio_gain
+from scorecard.stats.membership import only
 
 
 @dataclass(frozen=True)
@@ -107,12 +108,16 @@ def _black_boxes(
 
 def _confirm(file: str, model: Model, main: Model, log: Search, holdout: Book, auditor: Auditor) -> Alternative:
     """The one look that the holdout gets. It labels an alternative, and neither chooses nor drops it."""
-    own = assess({model.kind: Tested.of(model, holdout, auditor)}, holdout, auditor)
-    compared = holdout.groups[log.protected].set_categories(list(log.groups))
+    assessed = assess({model.kind: Tested.of(model, holdout, auditor)}, holdout, auditor)
+    compared = only(holdout.groups[log.protected], log.groups)
     queues = (Queue(m.scorer.merit(m.scorer.results(holdout.frame)), holdout.weights) for m in (main, model))
-    before, after = (
-        approvals(compared, q.approved(main.policy.approval_rate), holdout.weights, 1).ratio or 0.0 for q in queues
+    matched = [queue.approved(main.policy.approval_rate) for queue in queues]
+    before, after, printed, offered = (
+        approvals(compared, approved, holdout.weights, 1).ratio or 0.0
+        for approved in (*matched, *(each.decide(holdout.frame).approved for each in (main, model)))
     )
-    subject, ratio = own.models[model.kind], own.audit[log.protected][model.kind].approval_ratio
+    gain = ratio_gain(compared, matched[0], matched[1], holdout.weights)
+    confirmed = gain is not None and gain.low > 0 and offered > printed
+    subject, ratio = assessed.models[model.kind], assessed.audit[log.protected][model.kind].approval_ratio
     auc = subject.auc.value if subject.auc else None
-    return Alternative(file, auc, ratio, model.kind, subject.approval_rate, (before, after), after > before, own)
+    return Alternative(file, auc, ratio, model.kind, subject.approval_rate, (before, after), gain, confirmed, assessed)

@@ -52,7 +52,7 @@ def search(
 ) -> tuple[Search, dict[str, Model]]:
     """The log, and the models kept under their file names."""
     book = auditor.book
-    sizeable = {name: tuple(found) for name in book.groups if len(found := book.members(name, FEWEST_TO_CLEAR)) > 1}
+    sizeable = {name: tuple(each) for name in book.groups if len(each := book.members(name, FEWEST_TO_CLEAR)) > 1}
     if not settings.audit.alternatives:
         return Search(Finding("search.off")), {}
     if not sizeable:
@@ -70,7 +70,7 @@ def search(
 
     used = {name for reading in readings for name in reading.scored}
     idle = [name for name in train.inputs if name not in used]
-    findings = (f for kind in KINDS for found in auditor.examine(models[kind]).values() for f in found.findings)
+    findings = (f for kind in KINDS for each in auditor.examine(models[kind]).values() for f in each.findings)
     barred = {*barred, *(name for f in findings if f.suspect and f.speaks for name in f.blamed)}
     # A penalised fit would gladly take up an idle column that reveals the group, and use it in reverse.
     barred = tuple(name for name in train.inputs if name in barred or (name in idle and auditor.reveals(name)))
@@ -153,8 +153,8 @@ def _fault(model: Model, main: Model, auditor: Auditor) -> Finding | None:
         return Finding("candidate.same_model")
     if proxies := auditor.proxies(model):
         return Finding("candidate.proxy", columns=tuple(proxies))
-    for found in auditor.examine(model).values():
-        for f in found.findings:
+    for examination in auditor.examine(model).values():
+        for f in examination.findings:
             reveals = f.reveals.value >= auditor.examiner.limits.reveals_auc
             if f.term.kind in ("input", "blank") and f.verdict == "review" and reveals and f.left is None:
                 return Finding("candidate.offsets", column=f.term.columns[0])

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from scorecard.errors import InputError, listed
+from scorecard.intake.estimated import estimates, source_columns
 from scorecard.intake.record import Role
 from scorecard.settings.settings import Settings
 from scorecard.values.names import find_column, loose_key
@@ -11,6 +12,7 @@ from scorecard.words.findings import Finding
 
 CAUSES: dict[Role, Finding] = {
     "protected": Finding("role.protected"),
+    "estimated": Finding("role.estimated"),
     "id": Finding("role.id"),
     "date": Finding("role.date"),
     "weight": Finding("role.weight"),
@@ -34,11 +36,14 @@ def find_roles(headers: Sequence[str], settings: Settings) -> dict[str, Role]:
         for header in found_columns(headers, names, f"--{role}"):
             if roles.setdefault(header, role) != role:
                 raise InputError(f"{header!r} is given to both --{roles[header]} and --{role}. Choose one.")
-    uses = {found_columns(headers, [name], f"[columns.{name}]")[0]: own.use for name, own in settings.columns.items()}
-    never = [header for header, use in uses.items() if use == "never"]
+    for header in found_columns(headers, source_columns(estimates(settings)), "Estimated groups"):
+        if roles.setdefault(header, "estimated") != "estimated":
+            raise InputError(f"{header!r} is given to --{roles[header]}, and also estimates a group. Choose one.")
+    by_header = {found_columns(headers, [n], f"[columns.{n}]")[0]: each for n, each in settings.columns.items()}
+    never = [header for header, column in by_header.items() if column.use == "never"]
     for header in found_columns(headers, settings.ignore, "--ignore") + never:
         roles.setdefault(header, "ignored")
-    always = [header for header, use in uses.items() if use == "always"]
+    always = [header for header, column in by_header.items() if column.forced]
     wanted = found_columns(headers, settings.allow, "--allow") + always
     for header in wanted:
         if header in roles:

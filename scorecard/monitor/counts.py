@@ -40,8 +40,8 @@ class Counts:
     unseen: dict[str, pd.DataFrame]  # value
 
     def plus(self, other: "Counts") -> "Counts":
-        def both(own: dict[str, pd.DataFrame], theirs: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-            return {name: merged(part[name] for part in (own, theirs) if name in part) for name in own | theirs}
+        def both(ours: dict[str, pd.DataFrame], theirs: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+            return {name: merged(part[name] for part in (ours, theirs) if name in part) for name in ours | theirs}
 
         tables = both(self.groups, other.groups), both(self.bins, other.bins), both(self.unseen, other.unseen)
         return Counts(merged([self.results, other.results]), *tables)
@@ -93,18 +93,18 @@ def count_source(model: Model, baseline: Baseline, source: Source, roles: Roles,
     def in_sql(names: Sequence[str], fewest: int) -> pd.DataFrame:
         keys, rows, wanted = kept, plain, [*names, "w"]
         if answers.keys() & set(names):
-            own = [name for name in wanted if name in kept]
-            scored = select(model, source.dialect, applicants, [kept[name] for name in own], with_id=False)
-            keys = answers | {name: exp.column(f"kept_{place}") for place, name in enumerate(own, 1)}
+            unscored = [name for name in wanted if name in kept]
+            scored = select(model, source.dialect, applicants, [kept[name] for name in unscored], with_id=False)
+            keys = answers | {name: exp.column(f"kept_{place}") for place, name in enumerate(unscored, 1)}
             rows = scored.subquery("scored_rows")
         keyed = exp.select(*(keys[name].as_(name, quoted=True) for name in wanted)).from_(rows).subquery("keyed")
         columns = [exp.column(name, quoted=True) for name in names]
         query = exp.select(*columns, "COUNT(*) AS n", "SUM(w) AS weight", "SUM(w * w) AS squares").from_(keyed)
-        found = source.fetch(query.where("w > 0").group_by(*columns).having(f"COUNT(*) >= {fewest}"))
+        counted = source.fetch(query.where("w > 0").group_by(*columns).having(f"COUNT(*) >= {fewest}"))
         if "month" in names:
-            found["month"] = _read_months(found["month"].rename(roles.date), date_format) if roles.date else None
+            counted["month"] = _read_months(counted["month"].rename(roles.date), date_format) if roles.date else None
         kinds = {"approved": bool, "flagged": bool, "weight": float, "squares": float}
-        return found.rename(columns={"n": "rows"}).astype({name: kinds[name] for name in found if name in kinds})
+        return counted.rename(columns={"n": "rows"}).astype({name: kinds[name] for name in counted if name in kinds})
 
     return _gather(in_sql, model, baseline, roles)
 
@@ -151,7 +151,7 @@ def _month(source: Source, name: str) -> Expr:
     return case([(text.like(engine(source.dialect).text("____-__-__%")), call("SUBSTR", text, 1, 10))], text)
 
 
-def _read_months(found: pd.Series, date_format: str | None) -> np.ndarray:
-    if pd.api.types.is_numeric_dtype(found):
-        return (found.to_numpy(float, na_value=np.nan) - 1970 * 12).astype("datetime64[M]")
-    return to_dates(found, date_format).astype("datetime64[M]")
+def _read_months(months: pd.Series, date_format: str | None) -> np.ndarray:
+    if pd.api.types.is_numeric_dtype(months):
+        return (months.to_numpy(float, na_value=np.nan) - 1970 * 12).astype("datetime64[M]")
+    return to_dates(months, date_format).astype("datetime64[M]")

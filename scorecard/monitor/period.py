@@ -30,7 +30,7 @@ class Period:
 
     @property
     def drifted(self) -> list[Stability]:
-        return [found for found in (self.result, *self.inputs) if found.drift]
+        return [index for index in (self.result, *self.inputs) if index.drift]
 
 
 def measure(name: str, counts: Counts, model: Model, baseline: Baseline, roles: Roles, tests: int) -> Period:

@@ -48,8 +48,8 @@ class Roles:
         """A role that the user did not name is the model's own, if the data has that column."""
         usual = Roles.recorded(model)
 
-        def role(named: str | None, own: str | None) -> str | None:
-            return named or (own if own is not None and present(own) else None)
+        def role(named: str | None, recorded: str | None) -> str | None:
+            return named or (recorded if recorded is not None and present(recorded) else None)
 
         return Roles(
             role(self.date, usual.date),
@@ -65,9 +65,9 @@ class Roles:
         return approvals(pd.Categorical(counts["group"]), counts["approved"].to_numpy(), Weights.of(counts), *limits)
 
     def weights(self, frame: pd.DataFrame) -> NDArray[np.float64]:
-        found = to_numbers(frame[self.weight]) if self.weight else np.ones(len(frame))
-        self.check_weights(int((~((found >= 0) & (found < HEAVIEST))).sum()))
-        return found
+        weights = to_numbers(frame[self.weight]) if self.weight else np.ones(len(frame))
+        self.check_weights(int((~((weights >= 0) & (weights < HEAVIEST))).sum()))
+        return weights
 
     def check_weights(self, faulty: int) -> None:
         if faulty:

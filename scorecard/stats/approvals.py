@@ -4,20 +4,19 @@ The reference is the group that the lender names, or else the most approved one.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from scorecard.stats.estimates import Estimate, Floats, Mask, Rate, Weights, rate, ratio
+from scorecard.stats.estimates import Estimate, Floats, Mask, Rate, Weights, correlation, rate, ratio
+from scorecard.stats.membership import Groups, members
 from scorecard.values.names import key
 
-MOST_GROUPS = 12
-"""Only this many groups of a column are compared, the largest."""
-FEWEST_AMONG_MANY = 10
 SIZEABLE = 30
 """The rows that a group needs to be chosen as the reference, or to be ranked by its rate and not by its interval."""
+WIDEST = 0.35
+"""The interval of that many rows' rate is narrower. A blurred or unevenly weighted group may need more rows."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,7 @@ class Approvals:
     reference: str | None
     ratios: dict[str, Estimate | None]  # of the other groups, the worst first; None if the reference has no approvals
     ratio: float | None  # the worst of them
+    weighted_ratios: dict[str, float] = field(default_factory=dict)  # for estimated groups; they understate a gap
 
     @property
     def worst(self) -> str | None:
@@ -37,17 +37,8 @@ class Approvals:
         return _standing(self.rates[str(self.worst)]) / self.rates[str(self.reference)].value
 
 
-def members(groups: pd.Categorical, fewest: int = 1, rows: NDArray | None = None) -> dict[str, Mask]:
-    """The entries of each group that has `fewest` rows or more, the largest first."""
-    sizes = np.bincount(groups.codes.astype(np.intp) + 1, rows, len(groups.categories) + 1)[1:]
-    if np.count_nonzero(sizes) > MOST_GROUPS:  # the rare values of such a column could name people
-        fewest = max(fewest, FEWEST_AMONG_MANY)
-    largest = np.argsort(-sizes, kind="stable")[:MOST_GROUPS]
-    return {str(groups.categories[code]): groups.codes == code for code in largest if sizes[code] >= fewest}
-
-
 def approvals(
-    groups: pd.Categorical,
+    groups: Groups,
     approved: Mask | Floats,
     weights: Weights | Floats,
     fewest: int,
@@ -55,14 +46,36 @@ def approvals(
 ) -> Approvals:
     """Among the groups of `fewest` rows or more. A `reference` that is not among them is passed over."""
     weights = Weights.of(weights)
-    shown = members(groups, fewest, weights.rows)
-    rates = {name: found for name, own in shown.items() if (found := rate(approved, own, weights))}
-    ranked = sorted(rates, key=lambda name: (rates[name].total < SIZEABLE, -rates[name].value))
+    shown = members(groups, fewest, weights.rows, weights.sums)
+    rates = {name: approval for name, rows in shown.items() if (approval := rate(approved, rows, weights))}
+    ranked = sorted(rates, key=lambda name: (not _is_sizeable(rates[name]), -rates[name].value))
     chosen = next(iter([name for name in rates if key(name) == key(reference or "")] + ranked), None)
+    if chosen is None:
+        return Approvals(rates, None, {}, None)
     others = sorted(set(rates) - {chosen}, key=lambda name: (_standing(rates[name]), name))
-    ratios = {name: ratio(rates[name], rates[str(chosen)]) for name in others}
-    worst = next(iter(ratios.values()), None)
-    return Approvals(rates, chosen, ratios, worst.value if worst else None)
+    ratios = {n: ratio(rates[n], rates[chosen], correlation(shown[n], shown[chosen], weights)) for n in others}
+    worst, weighted = next(iter(ratios.values()), None), {}
+    if isinstance(groups, pd.DataFrame):
+        means = {name: weights.times(groups[name].to_numpy()).mean(approved) for name in rates}
+        weighted = {name: means[name] / means[chosen] for name in others if means[chosen]}
+    return Approvals(rates, chosen, ratios, worst.value if worst else None, weighted)
+
+
+def ratio_gain(groups: Groups, before: Floats, after: Floats, weights: Floats) -> Estimate | None:
+    """How much higher the approval ratio is under the second of two sets of approvals of the same applicants.
+
+    The interval is paired: an applicant whom both treat alike adds almost nothing to it.
+    """
+    shown, ratios, pulls = members(groups, weights=weights), [], []
+    for approved in (before, after):
+        compared = approvals(groups, approved, weights, 1)
+        if compared.ratio is None:
+            return None
+        sides = [(shown[str(name)], compared.rates[str(name)].value) for name in (compared.worst, compared.reference)]
+        worst, best = (weights * rows / (weights @ rows) * (approved - share) for rows, share in sides)
+        ratios.append(compared.ratio)
+        pulls.append((worst - compared.ratio * best) / sides[1][1])
+    return Estimate.around(ratios[1] - ratios[0], float(np.linalg.norm(pulls[1] - pulls[0])))
 
 
 def named_reference(references: Mapping[str, str], column: str) -> str | None:
@@ -70,9 +83,13 @@ def named_reference(references: Mapping[str, str], column: str) -> str | None:
     return next((group for name, group in references.items() if key(name) == key(column)), None)
 
 
+def _is_sizeable(approved: Rate) -> bool:
+    return approved.total >= SIZEABLE and approved.high - approved.low <= WIDEST
+
+
 def _standing(approved: Rate) -> float:
     """A handful of people are the worst treated only if their whole interval says so."""
-    return approved.value if approved.total >= SIZEABLE else approved.high
+    return approved.value if _is_sizeable(approved) else approved.high
 
 
 class Queue:

@@ -35,11 +35,11 @@ def back_test(
     weights, tests = Weights.of(weights), []
     for place, name in enumerate(names):
         rows = bands == place
-        if (found := rate(bad, rows, weights)) and found.total >= fewest:
+        if (observed := rate(bad, rows, weights)) and observed.total >= fewest:
             size, expected = effective_rows(weights[rows]), weights[rows].mean(probability[rows])
-            p_value = jeffreys(size * found.value, size, expected)
-            understated = p_value < SIGNIFICANCE / len(names) and found.value > MATERIAL_EXCESS * expected
-            tests.append(BandTest(name, expected, found, p_value, understated))
+            p_value = jeffreys(size * observed.value, size, expected)
+            understated = p_value < SIGNIFICANCE / len(names) and observed.value > MATERIAL_EXCESS * expected
+            tests.append(BandTest(name, expected, observed, p_value, understated))
     return tuple(tests)
 
 

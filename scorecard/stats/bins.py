@@ -52,9 +52,9 @@ def even_cuts(numbers: NDArray, parts: int) -> NDArray:
 def to_bins(cells: pd.Series, specials: Collection[float] = (), parts: int = 10) -> Bins:
     """A column of numbers in about that many ranges, or any other column by its categories."""
     if cells.dtype.kind not in "iuf":
-        found = cells.array if isinstance(cells.array, pd.Categorical) else to_categories(cells)
-        codes = np.where(found.codes < 0, len(found.categories), found.codes.astype(np.intp))
-        return Bins(codes, np.empty(0), 0, (*found.categories.tolist(), np.nan))
+        labels = cells.array if isinstance(cells.array, pd.Categorical) else to_categories(cells)
+        codes = np.where(labels.codes < 0, len(labels.categories), labels.codes.astype(np.intp))
+        return Bins(codes, np.empty(0), 0, (*labels.categories.tolist(), np.nan))
     numbers = cells.to_numpy(float, na_value=np.nan)
     amounts = np.isfinite(numbers) & ~np.isin(numbers, list(specials))
     cuts = even_cuts(numbers[amounts], parts)

@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Members = Mask | Floats
+"""How much each row counts towards a group: 0 or 1 if its group is known. See `membership.py` if it is estimated."""
 
 Z = 1.959963984540054
 """Standard errors on each side of a 95% interval."""
@@ -40,7 +42,7 @@ class Weights:
 
     sums: Floats
     squares: Floats  # the sum of the squares of the rows' weights
-    rows: NDArray[np.intp]
+    rows: NDArray
 
     @classmethod
     def of(cls, weights: "Weights | pd.DataFrame | ArrayLike") -> "Weights":
@@ -55,6 +57,9 @@ class Weights:
 
     def __getitem__(self, entries: NDArray) -> "Weights":
         return Weights(self.sums[entries], self.squares[entries], self.rows[entries])
+
+    def times(self, members: Members) -> "Weights":
+        return Weights(self.sums * members, self.squares * members**2, self.rows * members)
 
     def mean(self, values: NDArray) -> float:
         return float(np.average(values, weights=self.sums))
@@ -75,31 +80,48 @@ def wilson(count: float, total: float) -> tuple[float, float]:
     return (0.0 if count <= 0 else float(centre - half)), (1.0 if count >= total else float(centre + half))
 
 
-def rate(hit: Mask | Floats, among: Mask, weights: Weights | Floats) -> Rate | None:
-    """The share of `among` that is `hit`, if there is anyone."""
-    own, hit = Weights.of(weights[among]), hit[among]
-    if not own.sums.any():
+def rate(hit: Mask | Floats, among: Members, weights: Weights | Floats) -> Rate | None:
+    """The share of `among` that is `hit`, if there is anyone. An estimated group's counts are estimates too."""
+    counted = among != 0
+    held, hit = Weights.of(weights[counted]).times(among[counted]), hit[counted]
+    if held.sums.sum() <= 0:
         return None
-    share, rows = own.mean(hit), effective_rows(own)
-    return Rate(share, *wilson(share * rows, rows), int(hit @ own.rows), int(own.rows.sum()))
+    share, rows, total = min(max(held.mean(hit), 0.0), 1.0), effective_rows(held), round(held.rows.sum())
+    low, high = wilson(share * rows, rows)
+    if among.dtype == bool:
+        return Rate(share, low, high, int(hit @ held.rows), total)
+    # The rows of other groups, which have other rates, add noise that Wilson's interval does not know of.
+    wide = Estimate.around(share, math.sqrt(held.squares @ (hit - share) ** 2) / held.sums.sum(), 0, 1)
+    return Rate(share, min(low, wide.low), max(high, wide.high), round(share * total), total)
 
 
-def difference(own: Estimate, other: Estimate) -> Estimate:
+def correlation(group: Members, other: Members, weights: Weights | Floats) -> float:
+    """Between the errors of two groups' means. It is 0 for known groups, and nears -1 as two estimated ones blur."""
+    squares = Weights.of(weights).squares
+    return float(squares @ (group * other) / math.sqrt((squares @ group**2) * (squares @ other**2)))
+
+
+def difference(first: Estimate, other: Estimate, correlated: float = 0.0) -> Estimate:
     """Newcombe's interval, from the two shares' own."""
-    gap = own.value - other.value
-    below = math.hypot(own.value - own.low, other.high - other.value)
-    above = math.hypot(own.high - own.value, other.value - other.low)
+
+    def reach(one: float, two: float) -> float:
+        return math.sqrt(max(one**2 + two**2 - 2 * correlated * one * two, 0))
+
+    gap = first.value - other.value
+    below = reach(first.value - first.low, other.high - other.value)
+    above = reach(first.high - first.value, other.value - other.low)
     return Estimate(gap, gap - below, gap + above)
 
 
-def ratio(own: Estimate | None, other: Estimate | None) -> Estimate | None:
+def ratio(first: Estimate | None, other: Estimate | None, correlated: float = 0.0) -> Estimate | None:
     """The same interval on the log scale."""
-    if own is None or other is None or other.low <= 0:
+    if first is None or other is None or other.low <= 0:
         return None
-    if own.low <= 0:
-        return Estimate(own.value / other.value, 0.0, own.high / other.low)
-    logs = difference(*(Estimate(*np.log([share.value, share.low, share.high])) for share in (own, other)))
-    return Estimate(own.value / other.value, math.exp(logs.low), math.exp(logs.high))
+    if first.low <= 0:
+        return Estimate(first.value / other.value, 0.0, first.high / other.low)
+    top, bottom = (Estimate(*np.log([share.value, share.low, share.high])) for share in (first, other))
+    logs = difference(top, bottom, correlated)
+    return Estimate(first.value / other.value, math.exp(logs.low), math.exp(logs.high))
 
 
 def deviation(values: Floats, weights: Floats) -> float:
@@ -109,16 +131,18 @@ def deviation(values: Floats, weights: Floats) -> float:
     return math.sqrt(np.average((values - np.average(values, weights=weights)) ** 2, weights=weights))
 
 
-def mean_gaps(values: Floats, weights: Floats, group: Mask, other: Mask) -> tuple[Floats, Floats]:
+def mean_gaps(values: Floats, weights: Floats, group: Members, other: Members) -> tuple[Floats, Floats]:
     """For each column of `values`: its mean in `group` minus its mean in `other`, and the standard error.
 
     A small group can miss a rare line altogether and look constant, so no variance is taken as under the pooled one.
     """
     means, variances, sizes = [], [], []
-    for rows in (group, other):
-        own, shares = values[rows], weights[rows] / weights[rows].sum()
-        means.append(shares @ own)
-        variances.append(shares**2 @ (own - means[-1]) ** 2)
+    for members in (group, other):
+        counted = members != 0
+        held, shares = values[counted], (weights * members)[counted] / (weights @ members)
+        means.append(shares @ held)
+        variances.append(shares**2 @ (held - means[-1]) ** 2)
         sizes.append(effective_rows(shares))
     pooled = (variances[0] * sizes[0] ** 2 + variances[1] * sizes[1] ** 2) / sum(sizes)
-    return means[0] - means[1], np.sqrt(np.maximum(sum(variances), pooled / sizes[0] + pooled / sizes[1]))
+    shared = -2 * correlation(group, other, weights) * np.sqrt(variances[0] * variances[1])
+    return means[0] - means[1], np.sqrt(np.maximum(sum(variances), pooled / sizes[0] + pooled / sizes[1]) + shared)
