@@ -103,6 +103,9 @@ def build(
     pairs = {file: (model, validated[model.kind]) for file, model in alternatives.items()}
     reviewed = review(printed, holdout, removal, screening, validation.predictors, log, pairs)
 
+    strategies = {kind: strategy(model, holdout, settings, train) for kind, model in validated.items()}
+    blind = [notice for each in strategies.values() if each.past for notice in each.past.notices]
+    notices = *_notices(prepared, printed.models), *blind, *validation.notices
     return Result(
         settings=settings,
         inputs=tuple(Path(path).resolve() for path in (data, config) if isinstance(path, str | Path)),
@@ -113,9 +116,9 @@ def build(
         excluded={
             name: str(cause) for name, cause in (intake.excluded | screening.excluded | removal.excluded).items()
         },
-        notices=tuple(map(str, (*_notices(prepared, printed.models), *validation.notices))),
+        notices=tuple(map(str, notices)),
         validation=validation,
-        strategies={kind: strategy(model, holdout, settings) for kind, model in validated.items()},
+        strategies=strategies,
         review=reviewed,
         alternatives=alternatives,
     )

@@ -15,9 +15,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.model.inputs import Outcome
-from scorecard.stats.approvals import members
 from scorecard.stats.auc import Auc, auc
 from scorecard.stats.bins import Bins, to_bins
+from scorecard.stats.estimates import Members
+from scorecard.stats.membership import Groups, members
 
 
 @dataclass(frozen=True)
@@ -59,9 +60,14 @@ class Book:
     def groups(self) -> dict[str, pd.Categorical]:
         return {str(name): pd.Categorical(cells) for name, cells in self.protected.items()}
 
-    def members(self, protected: str, fewest: int = 1) -> dict[str, NDArray[np.bool_]]:
-        """The rows of each group that has `fewest` or more, the largest first."""
-        return members(self.groups[protected], fewest)
+    @property
+    def audited(self) -> dict[str, Groups]:
+        """The known groups, then the estimated ones."""
+        return {**self.groups, **self.estimated}
+
+    def members(self, protected: str, fewest: int = 1) -> dict[str, Members]:
+        """The members of each group that is worth `fewest` rows or more, the largest first."""
+        return members(self.audited[protected], fewest, weights=self.weights)
 
     def bins(self, column: str) -> Bins:
         if column not in self._bins:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from scorecard.errors import InputError, listed
 from scorecard.intake.book import Book
 from scorecard.intake.copies import settle_copies
-from scorecard.intake.groups import groups
+from scorecard.intake.estimated import estimated_groups
+from scorecard.intake.groups import protected_groups
 from scorecard.intake.kinds import Columns, Kind, Typed, as_categories, type_column
 from scorecard.intake.outcome import (
     OPEN,
@@ -82,11 +83,12 @@ def take_in(sheet: Sheet, settings: Settings, typed: Columns | None = None) -> t
         outcome,
         levels[kept],
         weights[kept],
-        groups(frame("protected")),
+        protected_groups(frame("protected")),
         borrowers,
         None if dates is None else dates[kept],
         percents=frozenset(name for name in roles if kinds[name] == "number" and sheet.in_percent(name)),
         specials={name: tuple(settings.specials(name)) for name in roles if kinds[name] == "number"},
+        estimated=estimated_groups(sheet.frame, settings, kept),
         rejected=rejected[kept] if rejects else None,
     )
     told = [Finding("rejects.kept", count=rejects, labels=turned_down, applicants=len(book))] * bool(rejects)
@@ -152,7 +154,7 @@ def type_columns(sheet: Sheet, settings: Settings) -> Columns:
     for name, role in roles.items():
         if role in ("target", "date"):
             kinds[name], columns[name] = "date" if role == "date" else "category", as_categories(sheet.frame[name])
-        elif role == "id":
+        elif role in ("id", "estimated"):
             kinds[name], columns[name] = "category", _id_numbers(sheet.frame[name])
         else:
             try:
@@ -200,7 +202,7 @@ def _excluded(roles: Mapping[str, Role], kinds: Mapping[str, Kind], settings: Se
 
 
 def _is_wanted(name: str, settings: Settings) -> bool:
-    return has_column(settings.allow, name) or settings.column(name).use == "always"
+    return has_column(settings.allow, name) or settings.column(name).forced
 
 
 def _check_outcomes(levels: NDArray[np.intp], outcome: Outcome, selection: Selection) -> None:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from scorecard.words.findings import Finding
 
-Role = Literal["target", "protected", "id", "date", "weight", "ignored", "candidate"]
+Role = Literal["target", "protected", "estimated", "id", "date", "weight", "ignored", "candidate"]
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def baseline(model: Model, book: Book, validated: Model, holdout: Book | None) -
         name: approvals(
             groups, decided.approved, weights, audit.smallest_cell, named_reference(audit.reference, name)
         ).ratio
-        for name, groups in book.groups.items()
+        for name, groups in book.audited.items()
     }
     ranks = holdout and holdout.auc(validated.scorer.merit(validated.scorer.results(holdout.frame)), holdout.known)
     return Baseline(

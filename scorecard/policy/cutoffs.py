@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scorecard.errors import InputError
 from scorecard.model.card import Card, Scale
@@ -14,6 +15,9 @@ from scorecard.settings.settings import Settings
 
 Basis = Literal["default", "approval_rate", "max_bad_rate", "costs", "scores"]
 NOISE = 1e-12  # what summing weights can add to a rate that meets its limit exactly
+USUAL_RATES = 0.2, 0.95
+"""A default cut-off approves a share in this range of those whom it could approve, if any cut-off does."""
+TOKEN_RATE = 0.05
 
 
 def basis(settings: Settings) -> Basis:
@@ -92,27 +96,50 @@ def tree_decisions(tree: Tree, ladder: Ladder, has_reason: Sequence[bool], setti
 
 
 def _by_grade(scorer: Card | Tree, ladder: Ladder, settings: Settings) -> int:
-    """The outcome level from which ordered grades are approved by default: the best that is predicted, if it is good.
+    """The outcome level from which ordered grades are approved by default, or 0 if predicted grades do not decide.
 
-    It is 0 where predicted grades do not decide.
+    It is the good grade that, with those above it, is predicted for the share nearest to half of the applicants.
     """
     if not scorer.outcome.graded or basis(settings) != "default":
         return 0
-    best = int(scorer.shares(ladder.results).argmax(axis=1).max())
-    return best if best >= scorer.outcome.bad_levels else 0
+    predicted, shares = scorer.shares(ladder.results).argmax(axis=1), np.diff(_open_approvals(ladder), prepend=0)
+    good = np.unique(predicted[predicted >= scorer.outcome.bad_levels])[::-1]
+    rates = {int(level): round(float(shares[predicted >= level].sum()), 9) for level in good}
+    usual = [level for level, rate in rates.items() if USUAL_RATES[0] <= rate <= USUAL_RATES[1]]
+    return min(usual, key=lambda level: round(abs(rates[level] - 0.5), 6), default=0)
+
+
+def _open_approvals(ladder: Ladder) -> NDArray[np.float64]:
+    """The approval rate at each step, among those whom a cut-off could approve."""
+    return (ladder.approvals / (ladder.approvals[-1] or 1)).round(9)
+
+
+def rate_for(ladder: Ladder, step: int) -> float | None:
+    """The shortest `approval_rate` that approves down to a step, or None if no applicant is on that step."""
+    if step == len(ladder.results) - 1:
+        return 1.0
+    rounded = (round(float(ladder.approvals[step]), places) for places in range(2, 13))
+    return next((rate for rate in rounded if rate and _steps_at(ladder, rate) == step + 1), None)
+
+
+def _steps_at(ladder: Ladder, approval_rate: float) -> int:
+    if approval_rate == 1:
+        return len(ladder.results)
+    distance = np.abs(ladder.approvals - approval_rate).round(12)
+    return int(np.where(ladder.approvals > 0, distance, np.inf).argmin()) + 1
 
 
 def _approved_steps(ladder: Ladder, settings: Settings) -> int:
     if settings.approval_rate is not None:
-        if settings.approval_rate == 1:
-            return len(ladder.results)
-        distance = np.abs(ladder.approvals - settings.approval_rate).round(12)
-        return int(np.where(ladder.approvals > 0, distance, np.inf).argmin()) + 1
+        return _steps_at(ladder, settings.approval_rate)
     if settings.max_bad_rate is not None:
         return int(np.flatnonzero(ladder.bad_rates <= settings.max_bad_rate + NOISE).max(initial=-1)) + 1
     # The ROC curve has the diagonal's slope where it stands furthest above it.
     lead = np.cumsum(ladder.goods) * ladder.bads.sum() - np.cumsum(ladder.bads) * ladder.goods.sum()
-    return len(lead) - int(lead.round(12)[::-1].argmax())
+    rates = _open_approvals(ladder)
+    usual = (rates >= USUAL_RATES[0]) & (rates <= USUAL_RATES[1])
+    lead = np.where(usual if usual.any() else rates >= TOKEN_RATE, lead.round(12), -np.inf)
+    return len(lead) - int(lead[::-1].argmax())
 
 
 def _widened(ladder: Ladder, approved: int, band: float) -> int:

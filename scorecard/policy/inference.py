@@ -5,6 +5,7 @@ the odds of going bad made worse. Only points and rates are estimated again. Lin
 outcomes alone.
 """
 
+from dataclasses import dataclass
 from dataclasses import replace as changed
 from typing import cast
 
@@ -17,8 +18,23 @@ from scorecard.learn.inputs import describe
 from scorecard.learn.refit import Fitted, recount, reestimate
 from scorecard.model.card import Card
 from scorecard.model.inputs import Input
+from scorecard.model.model import Model
 from scorecard.model.tree import Branch, Leaf, Split, Tree
 from scorecard.settings.settings import Settings
+from scorecard.stats.approvals import Queue
+
+TRIED_ODDS = (1.0, 2.0, 4.0, 8.0)
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    """The model under one assumption, cut off to approve as many as the printed one. Every figure is an estimate."""
+
+    reject_odds: float | None  # None without inference
+    in_use: bool
+    bad_rate: float  # were all applicants approved
+    approved_bad_rate: float | None
+    changed: float  # the share of applicants who are decided otherwise than under the assumption in use
 
 
 def for_all_applicants(scorer: Fitted, book: Book, settings: Settings) -> Fitted:
@@ -68,6 +84,30 @@ def worsened(scorer: Card | Tree, results: NDArray[np.int64], worse: float) -> N
     is_bad = np.arange(len(scorer.outcome.names)) < scorer.outcome.bad_levels
     shares = scorer.shares(results) * np.where(is_bad, worse, 1.0)
     return shares / shares.sum(axis=1, keepdims=True)
+
+
+def sensitivity(model: Model, book: Book, barred: NDArray[np.bool_], settings: Settings) -> tuple[Sensitivity, ...]:
+    """Each row starts from the model's lines or rules with the points or rates of the booked loans alone."""
+    plain = reestimate(model.scorer, book.booked, settings)
+    scorers: dict[float | None, Card | Tree] = {None: plain}
+    for odds in sorted({*TRIED_ODDS, settings.reject_odds}):
+        scorers[odds] = inferred(plain, book, replace(settings, reject_odds=odds))
+    shares, risks, approved = book.weights / book.weights.sum(), {}, {}
+    for assumed, scorer in scorers.items():
+        results = scorer.results(book.frame)
+        risks[assumed] = scorer.probability_bad(results)
+        queue = Queue(np.where(barred, -np.inf, scorer.merit(results)), book.weights)
+        approved[assumed] = shares * queue.approved(model.policy.approval_rate)
+    return tuple(
+        Sensitivity(
+            assumed,
+            assumed == settings.reject_odds,
+            float(shares @ risks[assumed]),
+            float(taken @ risks[assumed] / taken.sum()) if taken.any() else None,
+            float(np.abs(taken - approved[settings.reject_odds]).sum()),
+        )
+        for assumed, taken in approved.items()
+    )
 
 
 def _with_counts(node: Split | Leaf, counted: Split | Leaf) -> Split | Leaf:
