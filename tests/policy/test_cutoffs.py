@@ -164,3 +164,21 @@ def test_a_grade_of_light_rows_has_the_interval_of_its_share_of_the_evidence():
     worst = small_model(CARD, small_book(weights=weights)).policy.grades[-1]
     assert (worst.count, worst.bads) == (100, 60)
     assert worst.interval[0] < 0.2 < 0.9 < worst.interval[1]
+
+
+def test_a_rare_top_grade_does_not_set_the_default_cutoff():
+    order, counts = ("D", "B", "A", "AAA"), [99, 400, 500, 1]
+    frame = pd.DataFrame({"income": np.repeat([10_000, 30_000, 50_000, 70_000], counts), "home": "own"})
+    book = make_book(frame, np.repeat(range(4), counts), order=order)
+    leaves = [Leaf((0,) * 4, tuple(shares)) for shares in (0.1 + 0.6 * np.eye(4)).round(1).tolist()]
+    root = by_income(20_000.0, leaves[0], by_income(40_000.0, leaves[1], by_income(60_000.0, *leaves[2:])))
+    model = small_model(Tree((INCOME,), Outcome("outcome", order[:1], order[1:], True), root), book)
+    assert (decisions(model), model.policy.approval_rate) == (["decline", "refer", "approve", "approve"], 0.501)
+
+
+@pytest.mark.parametrize("only_bad_loan", [15, 999])
+def test_a_stray_bad_loan_does_not_drive_the_default_cutoff_to_an_end(only_bad_loan):
+    incomes = np.repeat([50_000, 50_000, 30_000, 10_000, 10_000], [10, 10, 680, 290, 10])
+    homes = np.repeat(["own", "rent", "own", "own", "rent"], [10, 10, 680, 290, 10])
+    book = make_book(pd.DataFrame({"income": incomes, "home": homes}), np.arange(1000) != only_bad_loan)
+    assert small_model(CARD, book).policy.approval_rate == 0.7
