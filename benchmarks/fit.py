@@ -1,10 +1,11 @@
-"""Our cards and trees beside the peers: AUC, lines, time and memory.
+"""Our cards and trees beside the peers: AUC, lines, senseless characteristics, time and memory.
 
     python benchmarks/fit.py DATA_FOLDER [--seed N] [--rows N] [--only NAME ...]
 
-AUC and lines are means over five stratified folds, then over the suite's sets. Suite time is the median fit among the
-folds, summed over the sets. The large input is fitted in a new process, once, after a fit on 2,000 of its rows; memory
-is that process's peak, the input and the libraries included.
+AUC and lines are means over five stratified folds, then over the suite's sets. Characteristics, senseless (see
+sense.py) and all, are means over the folds, summed over the sets. Suite time is the median fit among the folds, summed
+likewise. The large input is fitted in a new process, once, after a fit on 2,000 of its rows; memory is that process's
+peak, the input and the libraries included.
 """
 
 import argparse
@@ -23,6 +24,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from peers import Cart, Optbinning, Ours, Toad
+from sense import senseless
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 from suite import DataSet, data_set, large_input, suite
@@ -46,14 +48,16 @@ def timed_fit(name: str, data: DataSet, rows: np.ndarray | slice) -> tuple[Any, 
     return model, time.perf_counter() - start
 
 
-def cross_validate(name: str, data: DataSet, seed: int) -> tuple[float, float, float]:
-    """The AUC, the lines and the seconds of a fit."""
-    folds = []
+def cross_validate(name: str, data: DataSet, seed: int) -> tuple[float, ...]:
+    """The AUC, the lines, the senseless characteristics, all characteristics and the seconds of a fit."""
+    folds, times = [], []
     for train, test in StratifiedKFold(5, shuffle=True, random_state=seed).split(data.features, data.bad):
         model, seconds = timed_fit(name, data, train)
-        folds.append((roc_auc_score(data.bad[test], model.risk(data.features.iloc[test])), model.lines(), seconds))
-    aucs, lines, times = np.transpose(folds)
-    return aucs.mean(), lines.mean(), float(np.median(times))
+        auc = roc_auc_score(data.bad[test], model.risk(data.features.iloc[test]))
+        card = model.card(features := data.features.iloc[train])
+        folds.append((auc, model.lines(), len(senseless(card, features, data.bad[train], data.special)), len(card)))
+        times.append(seconds)
+    return *np.mean(folds, axis=0), float(np.median(times))
 
 
 def fit_large(name: str, folder: Path, saved: Path) -> tuple[float, float]:
@@ -94,20 +98,21 @@ def main() -> None:
     sets = suite(given.folder)
     figures = {name: np.array([cross_validate(name, data, given.seed) for data in sets]) for name in given.only}
     print_table(
-        ["Model", "Suite AUC", "Lines", "Suite fits, s", f"{given.rows:,} rows, s", "Peak memory, GB"],
+        ["Model", "Suite AUC", "Lines", "Senseless", "Suite fits, s", f"{given.rows:,} rows, s", "Peak memory, GB"],
         [
             [
                 name,
                 f"{by_set[:, 0].mean():.4f}",
                 f"{by_set[:, 1].mean():.1f}",
-                *(f"{x:.2f}" for x in (by_set[:, 2].sum(), *large[name])),
+                f"{by_set[:, 2].sum():.1f} of {by_set[:, 3].sum():.0f}" if by_set[:, 3].any() else "",
+                *(f"{x:.2f}" for x in (by_set[:, 4].sum(), *large[name])),
             ]
             for name, by_set in figures.items()
         ],
     )
     print_table(
         ["AUC (lines)", *(data.name for data in sets)],
-        [[name, *(f"{auc:.4f} ({lines:.0f})" for auc, lines, _ in by_set)] for name, by_set in figures.items()],
+        [[name, *(f"{auc:.4f} ({lines:.0f})" for auc, lines, *_ in by_set)] for name, by_set in figures.items()],
     )
 
 

@@ -1,4 +1,4 @@
-"""Our estimators and the peers behind one face: `fit` a raw frame, then `risk` and `lines`.
+"""Our estimators and the peers behind one face: `fit` a raw frame, then `risk`, `lines` and `card`.
 
 Each peer is set up as its own documentation advises, and is imported when first made, outside any timing.
 """
@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sense import Scored
 
 
 def _texts(features: pd.DataFrame) -> list[str]:
@@ -32,6 +33,13 @@ class Ours:
     def lines(self) -> int:
         return self.model.n_lines_ if hasattr(self.model, "card_") else self.model.n_rules_
 
+    def card(self, features: pd.DataFrame) -> dict[str, Scored]:
+        if not hasattr(self.model, "card_"):
+            return {}
+        applicants = self.model.card_.locate(features)
+        parts = self.model.card_.characteristics
+        return {part.column: Scored(part.locate(applicants), part.points(applicants)) for part in parts}
+
 
 class _WeightsOfEvidence:
     """A peer that bins each column alone and then regresses on the bins' weights of evidence."""
@@ -46,6 +54,11 @@ class _WeightsOfEvidence:
 
     def risk(self, features: pd.DataFrame) -> np.ndarray:
         return self.regression.predict_proba(self.evidence(features))[:, 1]
+
+    def card(self, features: pd.DataFrame) -> dict[str, Scored]:
+        """The rows of one bin are those that share a weight of evidence."""
+        columns = zip(features, np.asarray(self.evidence(features), float).T, self.regression.coef_[0], strict=True)
+        return {name: Scored(evidence, -weight * evidence) for name, evidence, weight in columns if np.ptp(evidence)}
 
 
 class Optbinning(_WeightsOfEvidence):
@@ -109,3 +122,6 @@ class Cart:
 
     def lines(self) -> int:
         return int(self.tree.get_n_leaves())
+
+    def card(self, features: pd.DataFrame) -> dict[str, Scored]:
+        return {}

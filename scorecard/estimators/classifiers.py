@@ -1,5 +1,6 @@
 """The card and the tree as scikit-learn classifiers. They fit the columns given; screening belongs to a build."""
 
+import dataclasses
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Self
 
@@ -15,6 +16,7 @@ from scorecard.intake.book import Book
 from scorecard.learn.arrays import Floats
 from scorecard.learn.fit import fit_card, fit_tree
 from scorecard.model.card import Card
+from scorecard.model.model import Model
 from scorecard.model.tree import Tree
 from scorecard.monitor.baseline import baseline
 from scorecard.policy.decide import make_model
@@ -46,6 +48,8 @@ _SHARED = """
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):
+    _training: tuple[Book, Settings] | None
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit to raw columns: numbers, text and blanks as they come."""
         frame = self._frame(X, reset=True)
@@ -59,10 +63,26 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         )
         check_bad_is_known(labels, settings)
         self._learn(book := to_book(frame, labels, sample_weight, settings), settings)
-        model = make_model(self._scorer, book, settings, trial=True)
-        self.model_ = replace(model, baseline=baseline(model, book, model, None))
+        columns = [input.name for input in self._scorer.inputs]
+        self._training = dataclasses.replace(book, frame=book.frame[columns].copy(), inputs=tuple(columns)), settings
         self.classes_, self._class_levels = labels.classes, labels.class_levels
         return self
+
+    @property
+    def model_(self) -> Model:
+        """A whole draft model, with cut-offs and reasons. It is made when first asked for, to keep `fit` quick."""
+        check_is_fitted(self)
+        if self._training is not None:
+            book, settings = self._training
+            model = make_model(self._scorer, book, settings, trial=True)
+            self._model, self._training = replace(model, baseline=baseline(model, book, model, None)), None
+        return self._model
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy holds the finished model, and none of the applicants' rows that were kept to make it."""
+        if self.__sklearn_is_fitted__():
+            _ = self.model_
+        return dict(super().__getstate__())
 
     def predict_proba(self, X: Any) -> Floats:
         """The probability of each of `classes_`, from the printed points or the printed rule."""

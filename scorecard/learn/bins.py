@@ -16,6 +16,7 @@ from scorecard.errors import InputError, listed
 from scorecard.learn.arrays import Floats, Ints, add_up
 from scorecard.learn.cuts import candidate_cuts
 from scorecard.learn.inputs import is_judged
+from scorecard.learn.joins import joined
 from scorecard.learn.orderings import DIRECTIONS, ELDERLY, Protection
 from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition, Range
@@ -34,14 +35,16 @@ class Prebins:
     parts: tuple[Condition, ...]  # one for each bin
     ordered: int  # how many of the first bins have an order
     protection: Protection
+    apart: tuple[int, ...] = ()  # loose bins that the modeller has given lines of their own
 
     def __len__(self) -> int:
         return len(self.parts)
 
     @property
     def wanted(self) -> bool:
-        """Whether the modeller has put the column on the card."""
-        return self.controls.use == "always" or bool(self.controls.cuts or self.controls.groups)
+        """Whether the modeller has asked for the column, or for some of its lines."""
+        controls = self.controls
+        return controls.forced or controls.hand_cut or bool(controls.groups or self.apart)
 
     @property
     def burden(self) -> float:
@@ -60,18 +63,29 @@ class Prebins:
         """The bin of each row. While searching, an unknown value goes with the fullest, where it sways the least."""
         grid = Grid(self.input, self.parts)
         located = grid.locate(cells)
-        if self.input.kind == "number":
-            lookup = np.cumsum(grid.known) - 1
-        else:
-            holder = {level: position for position, part in enumerate(self.parts) for level in part.levels}
-            lookup = np.array([*(holder[level] for level in self.input.levels), len(self) - 1, 0])
+        lookup = self._bins_of(grid)
         if (held := add_up(located, loans, len(lookup)))[~grid.known].any():
             lookup[~grid.known] = lookup[(held * grid.known).argmax()]
         return lookup.astype(np.min_scalar_type(len(self)))[located]
 
+    def _bins_of(self, grid: Grid) -> Ints:
+        """The bin of each known cell. Ranges come first among both, in the same order."""
+        holder: dict[object, int] = {}
+        for place, part in enumerate(self.parts):
+            holder |= dict.fromkeys([*part.levels, *part.codes, *[None] * part.blank], place)
+        ranges = np.cumsum(grid.known) - 1
+        return np.array(
+            [
+                at if cell.state == "range" else holder.get(cell.value, 0)
+                for at, cell in zip(ranges, grid.cells, strict=True)
+            ]
+        )
+
 
 def either(parts: list[Condition], input: Input) -> Condition:
     """The values that meet any of the conditions, whose ranges must adjoin."""
+    if len(parts) == 1 and not parts[0].unknown:
+        return parts[0]
     ranges = sorted((part.range for part in parts if part.range), key=lambda range: range.start)
     levels = {level for part in parts for level in part.levels}
     return Condition(
@@ -87,7 +101,7 @@ def bin_column(
     cells: pd.Series, loans: Floats, input: Input, controls: ColumnSettings, protection: Protection, cuts: int
 ) -> Prebins:
     """A number column gets the modeller's cuts, or else about as many as `cuts`."""
-    if controls.cuts and input.kind == "category":
+    if controls.hand_cut and input.kind == "category":
         raise InputError(f"{input.name!r} holds categories, so it takes groups, not cuts.")
     if (controls.groups or controls.order) and input.kind == "number":
         raise InputError(f"{input.name!r} holds numbers, so it takes cuts, not groups or an order.")
@@ -100,7 +114,9 @@ def bin_column(
     else:
         parts, ordered = _groups(pd.Categorical(cells), loans, input, controls)
     parts += [Condition(input.name, blank=True)] * input.blank_seen
-    return Prebins(input, controls, tuple(parts), ordered, protection)
+    sets = joined(parts, input, controls.joins)
+    apart = tuple(place for place, (_, alone) in enumerate(sets) if alone)
+    return Prebins(input, controls, tuple(either(held, input) for held, _ in sets), ordered, protection, apart)
 
 
 def _ranges(
@@ -109,9 +125,9 @@ def _ranges(
     if not input.numbers_seen:
         return []
     low, high = input.valid or (-np.inf, np.inf)
-    cuts = set(map(float, controls.cuts)) or {
-        cut for cut in _cuts(numbers, loans, input, most) if not age or cut < ELDERLY
-    }
+    cuts = set(map(float, controls.cuts))
+    if not controls.hand_cut:
+        cuts = {cut for cut in _cuts(numbers, loans, input, most) if not age or cut < ELDERLY}
     ends = [None, *sorted(cuts | {ELDERLY} if age and low < ELDERLY <= high else cuts), None]
     return [Condition(input.name, Range(*pair)) for pair in pairwise(ends)]
 

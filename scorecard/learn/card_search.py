@@ -13,10 +13,13 @@ import numpy as np
 from scorecard.errors import InputError, listed
 from scorecard.learn.arrays import Flags, Floats, Ints
 from scorecard.learn.bins import Prebins, named
+from scorecard.learn.breaches import Breaches
 from scorecard.learn.exchange import FORBIDDEN, Choice, Steps, choose
+from scorecard.learn.likeness import Likeness
 from scorecard.learn.orderings import DIRECTIONS
 from scorecard.learn.rows import Rows, line_up, tilt
 from scorecard.learn.sample import Sample
+from scorecard.learn.sense import CLEARLY
 from scorecard.learn.teacher import Teacher
 from scorecard.model.condition import Condition
 from scorecard.model.inputs import Input
@@ -25,23 +28,26 @@ from scorecard.settings.settings import Settings
 Layout = dict[Input, list[Condition]]
 """The lines of each characteristic, without points."""
 
-_PLAIN_TURN = 12.0  # chi-square; high, since a turn is looked for at every cut
+_PLAIN_TURN = CLEARLY**2  # chi-square
+_SMALL_RAISE = 0.15  # in log odds; not worth adding a line to those that the modeller has set
 _RIDGE = 1e-3  # keeps steps apart that no row tells apart
 
 
 class CardSearch:
     """The work that all budgets share."""
 
-    def __init__(self, sample: Sample, teacher: Teacher, settings: Settings) -> None:
+    def __init__(self, sample: Sample, teacher: Teacher, alike: list[Likeness], settings: Settings) -> None:
         self.sample, self.settings = sample, settings
-        self.rows = rows = line_up(sample, teacher.fit.effects)
+        self.rows = rows = line_up(sample, teacher.fit.effects, card=True)
         self.effects = _lawful(teacher.fit.effects, sample)
         total, least = sample.loans.sum(), sample.least(settings.min_bin)
         before = sample.codes.totals(sample.loans)[rows.bins].cumsum() - rows.column * total
         smaller = np.minimum(before, total - before)
         kept, self.at_protected, last_resort = _marked(rows, self.effects, smaller)
-        free = kept | ((smaller >= least) & teacher.matters[rows.column])
-        self.places = places = np.flatnonzero(free | last_resort | self.at_protected)
+        printable = np.array([bins.controls.may_enter("card") for bins in sample.columns])
+        by_law = self.at_protected & np.array([bins.controls.hand_cut for bins in sample.columns])[rows.column]
+        free = kept | ((smaller >= least) & teacher.matters[rows.column] & ~by_law)
+        self.places = places = np.flatnonzero((free | last_resort | self.at_protected) & printable[rows.column])
         by_bin = self._by_step(teacher.hessian)
         pull = by_bin @ self.effects
         price = _line_price(sample, float(self.effects @ teacher.hessian @ self.effects) / 2)
@@ -52,10 +58,11 @@ class CardSearch:
             loans=before[places],
             least=least,
             price=np.where(free[places], price, FORBIDDEN),
-            contrary_price=np.where(kept, 0, _contrary_prices(rows, self.effects, price))[places],
+            contrary_price=np.where(kept, 0, _contrary_prices(rows, self.effects))[places],
             column_price=price,
             kept=kept[places],
-            needed=np.array([bins.wanted for bins in sample.columns], bool),
+            needed=np.array([bins.wanted for bins in sample.columns], bool) & printable,
+            breaches=Breaches(rows, places, alike),
         )
 
     def _by_step(self, by_bin: Floats) -> Floats:
@@ -68,7 +75,9 @@ class CardSearch:
         steps = self.steps if gaps is None else self._with_gaps(gaps)
         start = _required(steps)
         if start.lines > self.settings.max_lines:
-            names = listed(bins.input.name for bins in self.sample.columns if bins.wanted)
+            names = listed(
+                bins.input.name for bins in self.sample.columns if bins.wanted and bins.controls.may_enter("card")
+            )
             raise InputError(
                 f"The settings for {names} take {start.lines} lines, and max_lines is {self.settings.max_lines}. "
                 "Raise max_lines, or ask for fewer cuts, groups or columns."
@@ -100,7 +109,10 @@ class CardSearch:
             column = self.steps.column[step]
             merits = np.append(0, choice.heights[columns == column].cumsum() * self.rows.directions[column])
             runs = self.rows.runs(column, self.places[choice.chosen[columns == column]])
-            missing[step] = (self.sample.columns[column].protection.raised(runs, merits) > merits).any()
+            bins = self.sample.columns[column]
+            missing[step] = (
+                bins.protection.raised(runs, merits) > merits + _SMALL_RAISE * bins.controls.hand_cut
+            ).any()
         return missing
 
 
@@ -113,11 +125,11 @@ def _line_price(sample: Sample, all_gain: float) -> float:
     return 0.05 + 0.35 * math.log(max(sample.size / 1000, 1)) + all_gain / 5000
 
 
-def _contrary_prices(rows: Rows, effects: Floats, line_price: float) -> Floats:
+def _contrary_prices(rows: Rows, effects: Floats) -> Floats:
     """For each place, what a step must gain besides to run against its column's direction.
 
     A turn that the printed bad rates will plainly show is cheap. One that appears only once other columns are allowed
-    for would puzzle a reader, and takes overwhelming evidence, unless the whole column works that way.
+    for is forbidden, unless the whole column works that way.
     """
     sample, prices = rows.sample, np.where(rows.turns() > _PLAIN_TURN, 1.0, 3.0)
     for bins, span, direction in zip(sample.columns, sample.codes.spans, rows.directions, strict=True):
@@ -125,7 +137,7 @@ def _contrary_prices(rows: Rows, effects: Floats, line_price: float) -> Floats:
         if bins.controls.risk != "auto":
             prices[span] = FORBIDDEN * (bins.controls.risk in DIRECTIONS)
         elif direction * tilt(weights, weights * effects[rows.bins[span]]) > 0:
-            prices[span] += (prices[span] > 1) * 25 * line_price
+            prices[span] += (prices[span] > 1) * FORBIDDEN
     return prices
 
 
@@ -145,6 +157,8 @@ def _marked(rows: Rows, effects: Floats, smaller: Floats) -> Flags:
         parts = [bins.parts[position] for position in rows.of(column)]
         if bins.wanted:
             hand_set[span] = _hand_set(bins, parts, effects[rows.bins[span]])
+            alone = np.isin(rows.of(column), bins.apart)
+            hand_set[span][:-1] |= alone[:-1] | alone[1:]
             most_even[span.start + smaller[span][:-1].argmax()] = True
         if bins.protection:
             borders = np.flatnonzero(np.diff([bins.protection.covers(part) for part in parts]))

@@ -4,6 +4,8 @@ A step parts the bins of one column in two. A column with k steps prints k + 1 l
 gains once all other steps have been refitted, which on a quadratic has a closed form.
 """
 
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +14,7 @@ import numpy as np
 from scorecard.learn.arrays import Flags, Floats, Ints
 
 FORBIDDEN = 1e8
-_TRIED = 6  # moves worked out in full, best estimate first, before giving up
+_TRIED, _TRIED_IN_A_COLUMN = 10, 2  # moves worked out in full, best estimate first, before giving up
 _EXCURSIONS = (2, 5)  # lines over the budget
 _SLACK = 1e-6
 
@@ -31,6 +33,7 @@ class Steps:
     column_price: float  # paid once for each column in use
     kept: Flags  # steps that must stay
     needed: Flags  # columns that must keep a step
+    breaches: Callable[["Choice"], Floats]  # what each column of a choice pays besides
 
 
 class Choice:
@@ -44,7 +47,18 @@ class Choice:
         self.lines = len(chosen) + int(np.count_nonzero(self.per_column))
         self.paid = steps.price[chosen] + steps.contrary_price[chosen] * (self.heights < 0)
         paid = self.paid.sum() + steps.column_price * np.count_nonzero(self.per_column)
-        self.worth = float(self.heights @ steps.pull[chosen] / 2 - paid)
+        self._at_most = float(self.heights @ steps.pull[chosen] / 2 - paid)
+
+    @cached_property
+    def breaches(self) -> Floats:
+        return self.steps.breaches(self)
+
+    @cached_property
+    def worth(self) -> float:
+        return self._at_most - float(self.breaches.sum())
+
+    def beats(self, other: "Choice") -> bool:
+        return self._at_most > other.worth + _SLACK and self.worth > other.worth + _SLACK
 
     @cached_property
     def _given_chosen(self) -> tuple[Floats, Floats, Floats, Flags]:
@@ -60,6 +74,7 @@ class Choice:
     def _dropping(self) -> tuple[Floats, Flags]:
         """What dropping each chosen step gains, before its column's price, and whether it is its column's last."""
         gains = self.paid - self.heights**2 / self.inverse.diagonal() / 2
+        gains += np.minimum(self.breaches[self.steps.column[self.chosen]], self.paid - gains)  # it may be the cause
         last = self.per_column[self.steps.column[self.chosen]] == 1
         return np.where(self.steps.kept[self.chosen], -np.inf, gains), last
 
@@ -96,25 +111,37 @@ class Choice:
         return Choice(self.steps, np.array(sorted(chosen if add is None else [*chosen, add]), np.intp))
 
 
-def _best(gains: Floats) -> list[int]:
-    """The first few moves that seem to gain. Equal gains go to the earlier column, whatever the rounding errors."""
-    gaining = np.flatnonzero(gains > _SLACK)
-    return gaining[np.argsort(-gains.ravel()[gaining].astype(np.float32), kind="stable")[:_TRIED]].tolist()
+def _best(gains: Floats, columns: Ints) -> Iterator[int]:
+    """The first few moves that seem to gain, of which few concern any one of the `columns` along the last axis.
+
+    Equal gains go to the earlier column, whatever the rounding errors.
+    """
+    gaining, tried = np.flatnonzero(gains > _SLACK), Counter[int]()
+    moves = gaining[np.argsort(-gains.ravel()[gaining].astype(np.float32), kind="stable")]
+    for move, column in zip(moves.tolist(), columns[moves % max(len(columns), 1)].tolist(), strict=True):
+        if tried[column] < _TRIED_IN_A_COLUMN:
+            tried[column] += 1
+            yield move
+            if tried.total() == _TRIED:
+                return
 
 
 def _grown(choice: Choice, budget: int) -> Choice | None:
-    tried = (choice.changed(add=step) for step in _best(choice.adds(budget)))
-    return next((other for other in tried if other.worth > choice.worth + _SLACK), None)
+    tried = (choice.changed(add=step) for step in _best(choice.adds(budget), choice.steps.column))
+    return next((other for other in tried if other.beats(choice)), None)
 
 
 def _trimmed(choice: Choice) -> Choice | None:
-    tried = (choice.changed(drop=place) for place in _best(choice.drops()))
-    return next((other for other in tried if other.worth > choice.worth + _SLACK), None)
+    tried = (choice.changed(drop=place) for place in _best(choice.drops(), choice.chosen))
+    return next((other for other in tried if other.beats(choice)), None)
 
 
 def _swapped(choice: Choice, budget: int) -> Choice | None:
-    tried = (choice.changed(*divmod(move, len(choice.steps.pull))) for move in _best(choice.swaps(budget)))
-    return next((other for other in tried if other.worth > choice.worth + _SLACK), None)
+    tried = (
+        choice.changed(*divmod(move, len(choice.steps.pull)))
+        for move in _best(choice.swaps(budget), choice.steps.column)
+    )
+    return next((other for other in tried if other.beats(choice)), None)
 
 
 def _settled(choice: Choice, budget: int) -> Choice:
@@ -132,6 +159,6 @@ def choose(start: Choice, budget: int) -> Choice:
         wider = best
         while grown := _grown(wider, budget + extra):
             wider = grown
-        if wider is not best and (other := _settled(wider, budget)).worth > best.worth + _SLACK:
+        if wider is not best and (other := _settled(wider, budget)).beats(best):
             best = other
     return best

@@ -1,5 +1,8 @@
 """What a model records about a column: its label, and which values it can judge."""
 
+import re
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
 from msgspec.structs import replace
@@ -10,6 +13,7 @@ from scorecard.intake.person import is_age
 from scorecard.learn.arrays import Flags, Floats, Ints, add_up
 from scorecard.learn.cuts import roundest
 from scorecard.learn.ranges import are_counts, valid_range
+from scorecard.learn.spelled import spelled_order
 from scorecard.learn.weights import is_tally
 from scorecard.model.inputs import Input, Special
 from scorecard.settings.settings import Settings
@@ -17,6 +21,7 @@ from scorecard.values.categories import match
 from scorecard.values.names import has_column
 
 _MOST_AMOUNTS = 20_000  # looked at for a column's range and typical values
+_CAMEL_WORD = re.compile(r"(?<=[a-z])[A-Z][a-z]*|(?<=[A-Z\d])[A-Z][a-z]{2,}")
 
 
 def describe(book: Book, name: str, settings: Settings) -> Input:
@@ -46,6 +51,7 @@ def _with_levels(input: Input, book: Book, settings: Settings) -> Input:
         for texts in (controls.order, [level for group in controls.groups for level in group])
     )
     known = [level for level in held if holders[level] >= settings.audit.smallest_cell or level in grouped]
+    in_order = in_order or list(spelled_order(tuple(known)))
     return replace(input, levels=tuple(dict.fromkeys(in_order + known)), blank_seen=bool(blanks))
 
 
@@ -109,12 +115,20 @@ def is_amount(numbers: Floats, codes: list[float]) -> Flags:
 
 
 def _label(name: str, columns: pd.Index) -> str:
-    """The name with spaces for underscores and a capital first, unless another column would then read the same."""
-    spaced = name.replace("_", " ")
-    rivals = (other for other in columns.tolist() if len(other) == len(name) and other != name)
-    if spaced != spaced.strip() or any(other.replace("_", " ").lower() == spaced.lower() for other in rivals):
+    """The name in words with a capital first, unless another column would then read the same."""
+    spaced = _in_words(name)
+    rivals = (other for other in columns.tolist() if other != name)
+    if spaced != spaced.strip() or any(_in_words(other).lower() == spaced.lower() for other in rivals):
         return name
     return spaced[:1].upper() + spaced[1:]
+
+
+@lru_cache(maxsize=4096)
+def _in_words(name: str) -> str:
+    """Underscores and the capitals of camel case part words. A run of capitals, such as LTV, stays."""
+    if " " not in name:
+        name = _CAMEL_WORD.sub(lambda word: " " + (word[0].lower() if word[0][1:].islower() else word[0]), name)
+    return name.replace("_", " ")
 
 
 def _typical(ranked: Floats) -> tuple[float, ...]:

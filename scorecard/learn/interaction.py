@@ -28,7 +28,9 @@ def _interaction(nodes: Nodes) -> tuple[int, int] | None:
     """The places of the two cuts. Columns whose direction is laid down take no part."""
     rows, root = nodes.rows, nodes[()]
     free = [
-        at for at, bins in enumerate(rows.sample.columns) if not (bins.protection or bins.controls.risk in DIRECTIONS)
+        at
+        for at, bins in enumerate(rows.sample.columns)
+        if bins.controls.may_enter("tree") and not (bins.protection or bins.controls.risk in DIRECTIONS)
     ]
     if len(free) < 2:
         return None

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from scorecard.intake.book import Book
 from scorecard.learn.arrays import Floats, count_levels
 from scorecard.learn.logit import newton_step
-from scorecard.learn.orderings import DIRECTIONS, Protection, as_limits, no_worse, twins
+from scorecard.learn.orderings import DIRECTIONS, Protection, as_limits, controls_of, no_worse, twins
 from scorecard.learn.weights import Weighing, weigh
 from scorecard.model.cells import Applicants
 from scorecard.model.tree import PLACES, Branch, Leaf, Split, Tree
@@ -50,7 +50,7 @@ def _in_order(or_worse: Floats, weights: Floats, tree: Tree, book: Book, setting
     pairs = [
         (twin.number - 1, rule.number - 1)
         for input in tree.inputs
-        if (controls := settings.column(input.name)).risk in DIRECTIONS or Protection.of(book, input.name)
+        if (controls := controls_of(input, settings)).risk in DIRECTIONS or Protection.of(book, input.name)
         for rule, twin, first, second in twins(tree, input.name)
         if no_worse(first, second, controls, Protection.of(book, input.name))
     ]

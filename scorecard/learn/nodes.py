@@ -78,7 +78,7 @@ class Nodes:
             contrary = (
                 np.inf if bins.controls.risk in DIRECTIONS else _CONTRARY_EVIDENCE * (bins.controls.risk == "auto")
             )
-            bars[:, column] = usual + 2 * bins.burden * (not bins.wanted)
+            bars[:, column] = usual + 2 * bins.burden * (not bins.wanted) if bins.controls.may_enter("tree") else np.inf
             bars[int(direction > 0), column] += contrary
             bars[self.rows.protected_side(column), column] += np.inf if bins.protection else 0
         return (bars / sample.credits)[:, self.rows.column]

@@ -7,16 +7,21 @@ situation, such as being a pensioner, fares no worse than any other value. Where
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import permutations
 
 import numpy as np
+from msgspec.structs import replace
 
 from scorecard.intake.book import Book
 from scorecard.learn.arrays import Floats
+from scorecard.learn.spelled import spelled_order
 from scorecard.model.cells import grids
 from scorecard.model.condition import Condition
+from scorecard.model.inputs import Input
 from scorecard.model.tree import Rule, Tree
 from scorecard.settings.columns import ColumnSettings
+from scorecard.settings.settings import Settings
 from scorecard.values.categories import match
 
 ELDERLY = 62.0
@@ -80,8 +85,21 @@ def position(condition: Condition, controls: ColumnSettings) -> float:
     """Where a condition starts along its column; NaN if it holds no ordered value."""
     if condition.range:
         return max(condition.range.start, -np.finfo(float).max / 2)
-    places = match(condition.levels, controls.order).tolist() if controls.order else []
-    return min((place for place in places if place >= 0), default=np.nan)
+    return next(iter(positions(condition.levels, controls.order)), np.nan) if controls.order else np.nan
+
+
+@lru_cache(maxsize=4096)
+def positions(levels: tuple[str, ...], order: tuple[str, ...]) -> tuple[int, ...]:
+    """Where those of the levels that have an order stand in it, rising."""
+    return tuple(sorted(place for place in match(levels, order).tolist() if place >= 0))
+
+
+def controls_of(input: Input, settings: Settings) -> ColumnSettings:
+    """A column's settings. Unless they give an order, categories that spell amounts take that of their amounts."""
+    controls = settings.column(input.name)
+    if controls.order or controls.holds_numbers or not (order := spelled_order(input.levels)):
+        return controls
+    return replace(controls, order=order)
 
 
 def twins(tree: Tree, column: str) -> Iterator[tuple[Rule, Rule, Condition, Condition]]:

@@ -1,5 +1,6 @@
 """New figures for a card or tree whose inputs and conditions stay as they are."""
 
+import dataclasses
 from typing import TypeVar, cast
 
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from scorecard.intake.book import Book
 from scorecard.learn.arrays import count_levels
 from scorecard.learn.learner import Learner
 from scorecard.learn.leaves import fill_leaves, finished
+from scorecard.learn.points import layout_of
 from scorecard.model.card import Card
 from scorecard.model.tree import Tree
 from scorecard.settings.settings import Settings
@@ -18,12 +20,12 @@ Fitted = TypeVar("Fitted", bound=Card | Tree)
 
 @one_thread()
 def reestimate(scorer: Fitted, book: Book, settings: Settings) -> Fitted:
-    """New points or rates, and new counts."""
+    """New points or rates, and new counts. A card keeps its scale, unless `score_range` sets it anew."""
     if isinstance(scorer, Tree):
         return cast(Fitted, finished(scorer, book, settings))
-    layout = {scorer.input(part.column): [line.when for line in part.lines] for part in scorer.characteristics}
-    others = set(book.inputs) - {input.name for input in layout}
-    return cast(Fitted, Learner(book.without(others), settings).pointing.card(layout))
+    names = tuple(input.name for input in scorer.inputs)
+    learner = Learner(dataclasses.replace(book, inputs=names), settings, scorer.inputs)
+    return cast(Fitted, learner.pointing.card(layout_of(scorer), scale=scorer.scale))
 
 
 def recount(scorer: Fitted, book: Book, settings: Settings) -> Fitted:

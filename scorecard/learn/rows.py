@@ -6,6 +6,7 @@ column up to and including that place from those after it.
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,14 +63,18 @@ class Rows:
 
     def runs(self, column: int, places: Ints) -> list[Condition]:
         """The conditions into which steps at these places part a column."""
-        ends = places - self.sample.codes.spans[column].start + 1
-        return [self.sample.columns[column].condition(run) for run in np.split(self.of(column), ends)]
+        ends, row = places - self.sample.codes.spans[column].start + 1, self.of(column).tolist()
+        return [
+            self.sample.columns[column].condition(row[start:stop])
+            for start, stop in pairwise([0, *ends.tolist(), None])
+        ]
 
 
-def line_up(sample: Sample, merits: Floats) -> Rows:
+def line_up(sample: Sample, merits: Floats, *, card: bool = False) -> Rows:
     """Ordered bins come as they are, in the modeller's direction or else the outcomes'. Loose bins go by merit.
 
     Shielded bins stand at the safe end, or beyond the elderly, so that what the law protects is all at one end.
+    On a `card`, bins that are to be lines of their own stand at an end too, where they part no others.
     """
     bins, directions = np.arange(sample.codes.bins), []
     for column, span in zip(sample.columns, sample.codes.spans, strict=True):
@@ -78,7 +83,10 @@ def line_up(sample: Sample, merits: Floats) -> Rows:
         directions.append(DIRECTIONS.get(column.controls.risk, -1 if falling else 1))
         if column.ordered < len(column):
             placed = merits[span] * directions[-1]
-            placed[column.shielded] = np.inf * (1 if column.protection.age else directions[-1])
+            safe_end = 1e9 * (1 if column.protection.age else directions[-1])
+            placed[column.shielded] = safe_end
+            for apart in column.apart if card else ():
+                placed[apart] = 2 * safe_end if apart in column.shielded else -safe_end
             bins[span] = span.start + _by_merit(column, placed, weights)
     return Rows(sample, bins, np.array(directions, np.intp))
 

@@ -5,6 +5,7 @@ always come from every row.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,7 +19,7 @@ from scorecard.learn.borrowers import column_credits
 from scorecard.learn.counts import Codes
 from scorecard.learn.inputs import describe
 from scorecard.learn.logit import Target, make_target
-from scorecard.learn.orderings import Protection
+from scorecard.learn.orderings import Protection, controls_of
 from scorecard.learn.shortlist import shortlist
 from scorecard.learn.weights import Weighing, believed
 from scorecard.model.inputs import Input
@@ -28,6 +29,7 @@ from scorecard.values.names import has_column
 
 MOST_ROWS = 50_000
 _MOST_UNLISTED = 0.1  # the share of rows in categories too rare to name, whose applicants are referred
+_FEW_LOANS = 30
 _ALL_CUTS = 600  # shared among the columns
 
 
@@ -38,6 +40,7 @@ class Sample:
     target: Target
     rows: Ints  # positions in the book
     loans: Floats  # how many of the book's loans each row stands for
+    counts: Floats  # the bad loans in each bin and then all its loans, as the printed lines will count them
     credits: Floats  # for each column, what its evidence is multiplied by; 1 unless borrowers repeat
     complete: bool  # no row that has a weight is left out
     passed_over: int  # columns that missed the shortlist
@@ -57,6 +60,11 @@ class Sample:
         """How many loans' worth of evidence the rows hold."""
         return float(min(self.target.weights.sum(), self.loans.sum()))
 
+    @cached_property
+    def few(self) -> float:
+        """A hand-set range with fewer loans than this cannot speak for itself."""
+        return min(self.least(None), _FEW_LOANS)
+
     def least(self, setting: float | None) -> float:
         """The fewest loans in a line or rule, from a setting that is a count or a share."""
         total = self.loans.sum()
@@ -64,7 +72,8 @@ class Sample:
         return loans - 1e-6  # running totals carry rounding errors
 
 
-def draw(book: Book, weighing: Weighing, settings: Settings) -> Sample:
+def draw(book: Book, weighing: Weighing, settings: Settings, given: Sequence[Input] = ()) -> Sample:
+    """The `given` inputs are read as they are recorded, and the book's others are described afresh."""
     rows, stands_for = _rows(book, settings.seed)
     loans, levels = weighing.loans[rows], book.levels[rows]
     target = make_target(levels, believed(weighing.within[rows] * stands_for, levels, loans), len(book.outcome.names))
@@ -72,21 +81,26 @@ def draw(book: Book, weighing: Weighing, settings: Settings) -> Sample:
     columns, codes = [], []
     for name in (name for name in book.inputs if settings.column(name).use != "never"):
         cells = book.frame[name] if len(rows) == len(book) else book.frame[name].take(rows)
-        input = describe(book, name, settings)
-        bins = bin_column(cells, loans, input, settings.column(name), Protection.of(book, name), cuts)
-        if len(bins) > 1 and (bins.wanted or has_column(settings.allow, name) or _listable(cells, input)):
+        input = next((input for input in given if input.name == name), None) or describe(book, name, settings)
+        bins = bin_column(cells, loans, input, controls_of(input, settings), Protection.of(book, name), cuts)
+        if len(bins) > 1 and (bins.wanted or given or has_column(settings.allow, name) or _listable(cells, input)):
             columns.append(bins)
             codes.append(bins.locate(cells, loans))
     kept = shortlist(columns, codes, target)
     codes, credits = [codes[column] for column in kept], np.ones(len(kept))
     if book.borrowers is not None:
         credits = column_credits(book.borrowers[rows], levels, codes)
+    binned, repeats = (
+        Codes.of(codes, [len(columns[column]) for column in kept], len(rows)),
+        weighing.repeats[rows] * stands_for,
+    )
     return Sample(
         tuple(columns[column] for column in kept),
-        Codes.of(codes, [len(columns[column]) for column in kept], len(rows)),
+        binned,
         target,
         rows,
         loans * stands_for,
+        np.array([binned.totals(repeats * (levels < book.outcome.bad_levels)), binned.totals(repeats)]),
         credits,
         complete=bool(stands_for.max() == 1),
         passed_over=len(columns) - len(kept),

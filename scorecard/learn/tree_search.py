@@ -136,7 +136,11 @@ class TreeSearch:
 
     def _missing(self, sketch: Sketch) -> list[int]:
         """The columns that the modeller always wants and the tree does not ask about."""
-        wanted = [column for column, bins in enumerate(self.nodes.rows.sample.columns) if bins.controls.use == "always"]
+        wanted = [
+            column
+            for column, bins in enumerate(self.nodes.rows.sample.columns)
+            if bins.controls.use in ("always", "tree")
+        ]
         return sorted(set(wanted) - self._columns(sketch)) if wanted else []
 
     def _completed(self, sketch: Sketch, budget: int) -> Sketch:

@@ -52,7 +52,8 @@ class Weighing:
     without that factor, where heavy rows would pass their noise off as evidence, and are then brought to the level.
     """
 
-    loans: Floats  # that each row stands for; a fraction of one where a borrower repeats
+    repeats: Floats  # the loans that each row stands for: 1, unless the weights count repeated rows
+    loans: Floats  # the same, but a fraction of that where a borrower repeats
     within: Floats  # for each row
     between: Floats  # for each outcome level; all 1 for grades, whose boundaries do not move together
 
@@ -62,6 +63,7 @@ class Weighing:
 
 def weigh(book: Book) -> Weighing:
     loans, weights, between = _repeats(book), book.weights, np.ones(len(book.outcome.names))
+    repeats = loans
     if book.borrowers is not None:
         worth = row_worth(book.borrowers, book.levels, weights > 0)
         # Each outcome keeps its share of the weight, since the bad rate to be met is that of loans, not of borrowers.
@@ -70,4 +72,4 @@ def weigh(book: Book) -> Weighing:
     if len(between) == 2 and (counts := add_up(book.levels, loans, 2)).all():
         means = add_up(book.levels, weights) / counts
         between = between if means.min() > means.max() * (1 - 1e-9) else means / means.max()
-    return Weighing(loans, weights / between[book.levels], between)
+    return Weighing(repeats, loans, weights / between[book.levels], between)

@@ -31,6 +31,7 @@ class ColumnSettings(Data, frozen=True, omit_defaults=True):
     special: dict[str, str] = {}  # code -> meaning
     joins: dict[str, str | float] = {}  # "blank" or a special code -> a value whose line it joins, or "alone"
     reason: str | None = None  # the lender's wording when this column counts against an applicant
+    reason_any_amount: str | None = None  # and when any amount does, compared with a special code or a blank
     changeable: bool | None = None
     justification: str | None = None  # printed beside a `review` verdict
 
