@@ -40,7 +40,7 @@ class Sample:
     target: Target
     rows: Ints  # positions in the book
     loans: Floats  # how many of the book's loans each row stands for
-    counts: Floats  # the bad loans in each bin and then all its loans, as the printed lines will count them
+    counts: Floats  # the bad loans in each bin and then all its loans
     credits: Floats  # for each column, what its evidence is multiplied by; 1 unless borrowers repeat
     complete: bool  # no row that has a weight is left out
     passed_over: int  # columns that missed the shortlist
@@ -90,9 +90,9 @@ def draw(book: Book, weighing: Weighing, settings: Settings, given: Sequence[Inp
     codes, credits = [codes[column] for column in kept], np.ones(len(kept))
     if book.borrowers is not None:
         credits = column_credits(book.borrowers[rows], levels, codes)
-    binned, repeats = (
+    binned, held = (
         Codes.of(codes, [len(columns[column]) for column in kept], len(rows)),
-        weighing.repeats[rows] * stands_for,
+        loans * stands_for,
     )
     return Sample(
         tuple(columns[column] for column in kept),
@@ -100,7 +100,7 @@ def draw(book: Book, weighing: Weighing, settings: Settings, given: Sequence[Inp
         target,
         rows,
         loans * stands_for,
-        np.array([binned.totals(repeats * (levels < book.outcome.bad_levels)), binned.totals(repeats)]),
+        np.array([binned.totals(held * (levels < book.outcome.bad_levels)), binned.totals(held)]),
         credits,
         complete=bool(stands_for.max() == 1),
         passed_over=len(columns) - len(kept),

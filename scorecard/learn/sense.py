@@ -68,7 +68,7 @@ def sense_of(
     thin = thin_pairs(lines, rows < few, protection) if controls.cuts else []
     by_rate = [(i, j) for i, j in np.argwhere(_giving_way(maybe, laid_down + thin)).tolist()]
     if protection:  # a line that the law lifts above its bad rate may turn the points
-        rates = bad / np.maximum(rows, 1)
+        rates = np.where(rows < few, 1, bad / np.maximum(rows, 1e-9))
         ordered = [at for at in ordered if not protection.covers(lines[at]) or rates[at] <= rates[ordered].min()]
     if not _is_amount([lines[at] for at in ordered], controls):
         return Sense(laid_down + thin, by_rate, [], [])

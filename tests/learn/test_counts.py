@@ -67,7 +67,8 @@ def random_steps():
     random = np.random.default_rng(3)
     rows, places = random.normal(size=(40, 12)) + random.normal(size=(40, 1)), np.arange(12)
     pull, flags = rows.T @ random.normal(0, 3, 40), np.zeros(12, bool)
-    return Steps(rows.T @ rows, pull, places // 4, places * 1.0, 0.5, flags + 0.3, flags * 0.0, 0.7, flags, flags[:3])
+    prices = flags + 0.3, flags * 0.0, 0.7
+    return Steps(rows.T @ rows, pull, places // 4, places * 1.0, 0.5, *prices, flags, flags[:3], lambda _: np.zeros(3))
 
 
 def test_the_gain_of_each_move_is_what_refitting_gives():
