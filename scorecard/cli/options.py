@@ -54,9 +54,9 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda step: bar.update(task, description=step)
 
 
-def stop_on(found: Iterable[str], fail_on: Collection[str], untested: Iterable[str] = ()) -> None:
+def stop_on(findings: Iterable[str], fail_on: Collection[str], untested: Iterable[str] = ()) -> None:
     """Exit with status 3 if anything that `--fail-on` names was found, or could not be tested."""
-    faults = {"found": found, "this data could not be tested for": untested}
+    faults = {"found": findings, "this data could not be tested for": untested}
     told = [
         f"{fault} {', '.join(named)}" for fault, names in faults.items() if (named := sorted({*names} & {*fail_on}))
     ]

@@ -36,8 +36,8 @@ def to_dates(cells: pd.Series, date_format: str | None = None) -> Days:
     misses = [np.isnat(days) & ~blank for days in readings]
     best = int(np.argmin([missed.sum() for missed in misses]))
 
-    def place(found: NDArray[np.bool_]) -> str:
-        row = int(np.argmax(found[codes]))
+    def place(faulty: NDArray[np.bool_]) -> str:
+        row = int(np.argmax(faulty[codes]))
         return f"Row {row + 1} of {cells.name!r} holds {texts[codes[row]][:60]!r}"
 
     if misses[best].any():

@@ -80,7 +80,7 @@ class Delimited:
             pa.input_stream(self.path, compression=None),
             pyarrow.csv.ReadOptions(skip_rows=self.header_line, column_names=self._schema.names, block_size=_BLOCK),
             pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=self.quoted),
-            pyarrow.csv.ConvertOptions(column_types=self._schema),
+            pyarrow.csv.ConvertOptions(column_types=self._schema, check_utf8=False),
         )
 
 
@@ -94,8 +94,8 @@ def open_delimited(path: Path, name: str, expected: Collection[str], notes: Note
     if above := sum(any(map(str.strip, row)) for row in rows[:at]):
         notes.add(Finding("read.header_line", line=head[at][0], above=above))
     signs = (b'"', f'{separator} "'.encode(), b'="')
-    found = {sign for block in blocks(path) if b'"' in block for sign in signs if sign in block}
-    quoted, spaced_quotes, formulas = (sign in found for sign in signs)
+    present = {sign for block in blocks(path) if b'"' in block for sign in signs if sign in block}
+    quoted, spaced_quotes, formulas = (sign in present for sign in signs)
     return Delimited(path, name, separator, names, at, head[at][0], quoted, spaced_quotes, formulas, notes)
 
 

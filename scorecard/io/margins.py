@@ -19,13 +19,14 @@ from scorecard.io.header import HEAD, has_number
 from scorecard.io.parts import Notes, Parts, head, numbered
 from scorecard.values.names import loose_key
 from scorecard.values.numbers import read_numbers
-from scorecard.values.text import is_typed, spell, to_text
+from scorecard.values.text import as_arrow, is_text, is_typed, other_bytes, spell, to_text
 from scorecard.words.findings import Finding
 
 _LOOK = 100_000  # the rows in which a first subtotal is looked for
 _SUM = r"(?:(?:grand|sub)[ -]?)?totals?|sum|(?:gesamt|zwischen)?summe|(?:ins)?gesamt(?:ergebnis)?"
 _TOTAL = re.compile(rf"(?:{_SUM}|average|mean|mittelwert|durchschnitt)(?: \(.*\))?:?", re.I)
 _SUBTOTAL = rf"(?i)^(?:{_SUM})(?:$|[ :])| (?:total|ergebnis)$"
+_IN_NO_TOTAL = bytes(set(range(256)) - set(b"tTmMbB"))  # each of those words holds one of these letters
 _RULED = re.compile(r"[-=+ ]*(---|===)[-=+ ]*")
 _REMARK = re.compile(r"^(```|# |\* |end of )|: |\d rows\b|(\S+ ){5}", re.I)
 _UNIT = re.compile(
@@ -169,8 +170,8 @@ def _has_subtotals(parts: Parts) -> bool:
         return False
 
     def sums(row: list[str], start: int, stop: int | None) -> bool:
-        found = [_is_sum(_cells(parts, at, start, stop), cell) for at, cell in enumerate(row) if at and cell]
-        return any(found) and sum(found) >= len(found) / 2
+        are_sums = [_is_sum(_cells(parts, at, start, stop), cell) for at, cell in enumerate(row) if at and cell]
+        return any(are_sums) and sum(are_sums) >= len(are_sums) / 2
 
     # Each block ends with its total. A total in the first row is that of all the rows under it.
     blocks: list[tuple[list[str], int, int | None]] = [
@@ -194,7 +195,9 @@ def _cells(parts: Parts, column: int, start: int, stop: int | None) -> Iterator[
 
 
 def _called_totals(frame: pd.DataFrame) -> list[int]:
-    return np.flatnonzero(pc.match_substring_regex(to_text(frame.iloc[:, 0]), _SUBTOTAL)).tolist()
+    if is_text(cells := frame.iloc[:, 0]) and not other_bytes(as_arrow(cells), but=_IN_NO_TOTAL):
+        return []
+    return np.flatnonzero(pc.match_substring_regex(to_text(cells), _SUBTOTAL)).tolist()
 
 
 def _is_total(parts: Parts, row: list[str], position: int) -> bool:

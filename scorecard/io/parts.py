@@ -13,7 +13,7 @@ import pyarrow as pa
 from scorecard.errors import InputError
 from scorecard.words.findings import Finding
 
-PART_BYTES = 4 << 20
+PART_BYTES = 8 << 20
 
 Parts = Callable[[], Iterator[pd.DataFrame]]
 """Each call starts at the top again and gives at least one frame, indexed by its rows' positions in the table."""

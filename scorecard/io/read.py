@@ -82,7 +82,7 @@ def open_table(
     hashed: bool = False,
 ) -> Iterator[OpenTable]:
     """`percents` are columns whose unit is %. Only a build records the data's hash."""
-    percents = [*percents, *(name for name, own in settings.columns.items() if own.unit == "%")]
+    percents = [*percents, *(name for name, column in settings.columns.items() if column.unit == "%")]
     roles = (settings.target, settings.id, settings.date, settings.weight, *settings.protected)
     expected = [*expected, *filter(None, roles), *settings.ignore, *settings.allow, *settings.columns]
     if isinstance(source, pd.DataFrame):
@@ -106,9 +106,9 @@ def open_table(
         elif kind == "workbook":
             from scorecard.io.workbook import read_workbook
 
-            frame, found = read_workbook(path.read_bytes(), name, expected, settings.sheet, percents)
+            frame, sheet_notes = read_workbook(path.read_bytes(), name, expected, settings.sheet, percents)
             yield OpenTable(
-                name, lambda: iter([frame]), settings, sha256, Notes(dict.fromkeys(found)), is_workbook=True
+                name, lambda: iter([frame]), settings, sha256, Notes(dict.fromkeys(sheet_notes)), is_workbook=True
             )
         else:
             frame = read_statistical(path, name, kind, settings.encoding)

@@ -159,13 +159,13 @@ def _beyond_ascii(path: Path) -> bytes:
     def is_plain(text: bytes) -> bool:
         return text.isascii() and b"\0" not in text and b"\x1a" not in text
 
-    found = b""
+    sample = b""
     for block in blocks(path):
         if not is_plain(block):
-            found += b"".join(line for line in BytesIO(block) if not is_plain(line))
-        if len(found) >= _EVIDENCE:
+            sample += b"".join(line for line in BytesIO(block) if not is_plain(line))
+        if len(sample) >= _EVIDENCE:
             break
-    return found
+    return sample
 
 
 def _recoded(path: Path, name: str, encoding: str) -> Iterator[bytes]:

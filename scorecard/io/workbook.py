@@ -106,8 +106,8 @@ def _percents_in_xlsx(content: bytes, archive: ZipFile, title: str) -> list[tupl
     from openpyxl.xml.functions import fromstring
 
     styles = fromstring(archive.read("xl/styles.xml"))
-    own = {int(each.get("numFmtId")): each.get("formatCode") for each in styles.iterfind("{*}numFmts/*")}
-    formats = BUILTIN_FORMATS | own
+    custom = {int(each.get("numFmtId")): each.get("formatCode") for each in styles.iterfind("{*}numFmts/*")}
+    formats = BUILTIN_FORMATS | custom
     if not any(_is_percent(formats.get(int(style.get("numFmtId", 0)))) for style in styles.iterfind("{*}cellXfs/*")):
         return []  # which spares reading every cell again
     with closing(load_workbook(io.BytesIO(content), read_only=True)) as workbook:

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import lru_cache
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
@@ -17,11 +18,12 @@ import pyarrow.compute as pc
 
 from scorecard.errors import InputError
 from scorecard.files import check_own
-from scorecard.values.text import as_arrow
+from scorecard.values.text import as_arrow, is_text, other_bytes
 
 SUFFIXES = (".csv", ".parquet", ".xlsx")
 _FORMULA, _NEGATIVE = r"^(\s*[-=+@]|[\t\r])", r"^-\d+(\.\d+)?$"
 _QUOTED = r'[,;"\t\r\n]'  # some spreadsheets split at a semicolon or tab, which could start a formula in mid-cell
+_HARMLESS = bytes(set(range(256)) - set(b'-=+@,;"\t\r\n'))
 _SHEET, _SHEET_ROWS = "Scored", 1_048_576
 _SCORED = ["probability_bad", "grade", "decision", "reason_1", "reason_2", "reason_3", "reason_4", "flags"]
 
@@ -49,12 +51,15 @@ def csv_parts(parts: Iterable[pd.DataFrame], guard: str = "'") -> Iterator[bytes
 
 def _fields(cells: pd.Series, guard: str) -> pa.Array:
     if cells.dtype == "category":
-        texts = _fields(pd.Series([None, *cells.cat.categories], dtype=object), guard)
-        return texts.take(cells.cat.codes.to_numpy(np.int32) + 1)
+        return _category_fields(tuple(cells.cat.categories.tolist()), guard).take(
+            cells.cat.codes.to_numpy(np.int32) + 1
+        )
     if cells.dtype == object:
         cells = cells.map(str, na_action="ignore").astype("str")
     values = as_arrow(cells).combine_chunks()
     if pa.types.is_integer(values.type):
+        return values.cast(pa.large_string()).fill_null("")
+    if is_text(cells) and not other_bytes(pa.chunked_array([values]), but=_HARMLESS):
         return values.cast(pa.large_string()).fill_null("")
     encoded = values.dictionary_encode()
     text = encoded.dictionary.cast(pa.large_string())
@@ -65,6 +70,11 @@ def _fields(cells: pd.Series, guard: str) -> pa.Array:
     elif values.type == text.type:
         return values.fill_null("")
     return text.take(encoded.indices).fill_null("")
+
+
+@lru_cache(32)
+def _category_fields(categories: tuple[object, ...], guard: str) -> pa.Array:
+    return _fields(pd.Series([None, *categories], dtype=object), guard)
 
 
 def _wrap(text: pa.Array, where: pa.Array, before: str, after: str) -> pa.Array:

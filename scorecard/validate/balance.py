@@ -105,9 +105,9 @@ def _smote(book: Book, settings: Settings) -> Book:
     options: dict[str, Any] = {"sampling_strategy": wanted, "random_state": settings.seed}
     options["k_neighbors"] = min(5, counts[list(wanted)].min() - 1)
     sampler = SMOTENC(is_state[varies].tolist(), **options) if is_state[varies].any() else SMOTE(**options)
-    found, levels = sampler.fit_resample(points[:, varies], book.levels)
+    resampled, levels = sampler.fit_resample(points[:, varies], book.levels)
     made = np.zeros((len(levels) - len(book), points.shape[1]))
-    made[:, varies] = found[len(book) :]
+    made[:, varies] = resampled[len(book) :]
     columns = map(_Parts.join, parts, made.T[~is_state], made.T[is_state].astype(np.intp))
     frames = [book.frame[list(book.inputs)], pd.DataFrame(dict(zip(book.inputs, columns, strict=True)))]
     frame, weights = pd.concat(frames, ignore_index=True), np.append(book.weights, np.ones(len(made)))

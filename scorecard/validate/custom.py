@@ -31,8 +31,8 @@ def custom_estimators(classifiers: Mapping[str, Any]) -> dict[str, BaselineEstim
         if isinstance(classifier, type) or not (hasattr(classifier, "__sklearn_tags__") and is_classifier(classifier)):
             raise InputError(f"{name!r} is not a scikit-learn classifier. Pass one such as GaussianNB().")
     return {
-        name: BaselineEstimator(name, partial(_fit, name, own), most_rows=MOST_ROWS)
-        for name, own in classifiers.items()
+        name: BaselineEstimator(name, partial(_fit, name, estimator), most_rows=MOST_ROWS)
+        for name, estimator in classifiers.items()
     }
 
 

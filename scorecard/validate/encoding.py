@@ -77,11 +77,11 @@ class EncodedColumn:
         cells = np.zeros(len(numbers), np.uint8)
         for cut in self.cuts:
             cells += numbers >= cut
-        found = cells.astype(np.intp)
+        positions = cells.astype(np.intp)
         for cell, code in enumerate(self.specials, self.ranges):
-            found[numbers == code] = cell
-        found[np.isinf(numbers)], found[np.isnan(numbers)] = rest, blank
-        return found, numbers
+            positions[numbers == code] = cell
+        positions[np.isinf(numbers)], positions[np.isnan(numbers)] = rest, blank
+        return positions, numbers
 
     def scale(self, reading: ColumnCells, scaling: str) -> list[NDArray]:
         cells, numbers = reading

@@ -143,7 +143,7 @@ def anchoring(shares: Shares, weights: NDArray, real: NDArray[np.float64]) -> Ca
         if np.allclose(reached, real, rtol=1e-3):
             break
         factors *= real / np.maximum(reached, 1e-12)
-    return lambda found: rescaled(found + soft, factors)
+    return lambda forecast: rescaled(forecast + soft, factors)
 
 
 def evening(book: Book) -> NDArray[np.float64]:

@@ -46,12 +46,12 @@ class FoldPlan:
 
     def blocks(self) -> list[tuple[Rows, int]]:
         """The rows of each search, and how many folds in turn use its settings. Those folds score none of its rows."""
-        found, tests = [], self.tests
+        searches, tests = [], self.tests
         for repeat in np.split(np.arange(len(tests)), self.effort.repeats):
             for block in np.array_split(repeat, min(self.effort.searches, len(repeat))):
                 others = [tests[fold] for fold in repeat if fold not in block]
-                found.append((np.sort(np.concatenate(others)), len(block)))
-        return found
+                searches.append((np.sort(np.concatenate(others)), len(block)))
+        return searches
 
 
 def make_plan(split: Partition, settings: Settings, effort: Effort | None = None) -> FoldPlan:

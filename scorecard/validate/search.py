@@ -47,11 +47,11 @@ def search(
 
 def _coordinate_search(learner: BaselineEstimator, tests: list[tuple[TrainingSet, Book, Coded]], rows: int) -> Tuning:
     def score(choice: Choice) -> float:
-        found = []
+        scores = []
         for training_set, unseen, coded in tests:
             figures = brief(unseen, Forecast.of_shares(learner.learn(training_set, choice).shares(coded)))
-            found.append(figures.macro_f1 if unseen.outcome.graded else figures.auc)
-        return mean(found)
+            scores.append(figures.macro_f1 if unseen.outcome.graded else figures.auc)
+        return mean(scores)
 
     options = dict(learner.options(rows))
     chosen = {setting: values[0] for setting, values in options.items()}
@@ -60,6 +60,6 @@ def _coordinate_search(learner: BaselineEstimator, tests: list[tuple[TrainingSet
     # A change has to win by more than a trifle, and by more on fewer rows, or the search would chase noise.
     margin = MARGIN[tests[0][1].outcome.graded] / np.sqrt(sum(len(unseen) for _, unseen, _ in tests))
     for setting, value in steps:
-        if (found := score(chosen | {setting: value})) > best + margin:
-            chosen, best = chosen | {setting: value}, found
+        if (reached := score(chosen | {setting: value})) > best + margin:
+            chosen, best = chosen | {setting: value}, reached
     return Tuning(chosen, options, len(steps) + 1)

@@ -72,7 +72,7 @@ def by_size(plan: FoldPlan, sizes: Sequence[Sizes], kind: str) -> tuple[Size, ..
     budgets = [list(zip(*budget, strict=True)) for budget in zip(*(fold[kind] for fold in sizes), strict=True)]
     scored = {mean([*map(_size, scorers)]): Scored(plan.book, plan.tests, forecasts) for scorers, forecasts in budgets}
     full = Scored(plan.book, plan.tests, budgets[-1][1])
-    return tuple(Size(size, own.auc, own.lead_over(full)) for size, own in sorted(scored.items()))
+    return tuple(Size(size, tried.auc, tried.lead_over(full)) for size, tried in sorted(scored.items()))
 
 
 def input_recurrence(printed: dict[str, Scorer], sizes: Sequence[Sizes]) -> tuple[InputRecurrence, ...]:
@@ -80,7 +80,7 @@ def input_recurrence(printed: dict[str, Scorer], sizes: Sequence[Sizes]) -> tupl
     refits = {kind: [fold[kind][-1][0] for fold in sizes] for kind in KINDS}
     uses = {kind: Counter(input.name for scorer in refits[kind] for input in scorer.inputs) for kind in KINDS}
     labels = {i.name: i.label for kind in KINDS for scorer in (*refits[kind], printed[kind]) for i in scorer.inputs}
-    found = [
+    recurrences = [
         InputRecurrence(
             label,
             {kind: any(input.name == name for input in printed[kind].inputs) for kind in KINDS},
@@ -88,16 +88,16 @@ def input_recurrence(printed: dict[str, Scorer], sizes: Sequence[Sizes]) -> tupl
         )
         for name, label in labels.items()
     ]
-    shown = [one for one in found if any(one.printed.values()) or max(one.share.values()) >= 0.5]
+    shown = [one for one in recurrences if any(one.printed.values()) or max(one.share.values()) >= 0.5]
     return tuple(sorted(shown, key=lambda one: (-one.share["card"], -one.share["tree"], one.label)))
 
 
 def rule_recurrence(tree: Tree, others: Sequence[Scorer], book: Book) -> tuple[RuleRecurrence, ...]:
     """Rules are matched by the applicants they hold, since a moved threshold or a reordered question is no news."""
-    own, overlaps = tree.results(book.frame) - 1, []
+    numbers, overlaps = tree.results(book.frame) - 1, []
     for other in others:
         both = np.zeros((len(tree.rules), _size(other)))
-        np.add.at(both, (own, other.results(book.frame) - 1), 1)
+        np.add.at(both, (numbers, other.results(book.frame) - 1), 1)
         either = both.sum(axis=0) + both.sum(axis=1, keepdims=True) - both
         overlaps.append((both / np.maximum(either, 1)).max(axis=1))
     return tuple(
@@ -112,10 +112,10 @@ def rule_recurrence(tree: Tree, others: Sequence[Scorer], book: Book) -> tuple[R
 
 
 def _spread(values: Sequence[float]) -> Variation:
-    found = np.array(values)[~np.isnan(values)]
-    if len(found) < 2:
+    present = np.array(values)[~np.isnan(values)]
+    if len(present) < 2:
         return Variation(mean(values), np.nan, np.nan, np.nan)
-    return Variation(float(found.mean()), float(found.std(ddof=1)), float(found.min()), float(found.max()))
+    return Variation(float(present.mean()), float(present.std(ddof=1)), float(present.min()), float(present.max()))
 
 
 def stratification(
@@ -133,6 +133,6 @@ def stratification(
         _spread(
             [float(np.mean(group.isna()[rows] if smallest is None else group[rows] == smallest)) for rows in tests]
         ),
-        {kind: _spread([one.auc for one in found]) for kind, found in briefs.items()},
-        {kind: _spread([one.macro_f1 for one in found]) for kind, found in briefs.items()},
+        {kind: _spread([one.auc for one in by_fold]) for kind, by_fold in briefs.items()},
+        {kind: _spread([one.macro_f1 for one in by_fold]) for kind, by_fold in briefs.items()},
     )

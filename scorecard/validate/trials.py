@@ -76,4 +76,6 @@ def run_trials(
 
 
 def _freed(settings: Settings) -> Settings:
-    return replace(settings, columns={name: replace(own, cuts=(), groups=()) for name, own in settings.columns.items()})
+    return replace(
+        settings, columns={name: replace(column, cuts=(), groups=()) for name, column in settings.columns.items()}
+    )

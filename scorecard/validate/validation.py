@@ -133,7 +133,9 @@ def validate(
         trials.final[kind, False] = Attempt(Forecast.of_scorer(scorer, plan.holdout.frame), len(split.train))
     # Under rebalancing the baselines are reported balanced, while the card and the tree stay as printed.
     ways = dict.fromkeys(KINDS, False) | dict.fromkeys(learners, settings.balance != "none")
-    figures, balance = _compare(plan, trials, ways, LABELS | {name: own.label for name, own in learners.items()})
+    figures, balance = _compare(
+        plan, trials, ways, LABELS | {name: estimator.label for name, estimator in learners.items()}
+    )
     reported = {name: trials.final[name, balanced] for name, balanced in ways.items()}
     lines, rules, rivals = card.card.n_lines, len(tree.rulings), _rivals(figures, balance)
     edited = {kind: figures[kind].holdout for kind in KINDS if models[kind].policy.edits}
@@ -195,7 +197,7 @@ def _compare(
     folded = {key: Scored(plan.book, plan.tests, [fold[key].forecast for fold in trials.folds]) for key in trials.final}
     everyone = [np.arange(len(plan.holdout))]
     held = {key: Scored(plan.holdout, everyone, [final.forecast]) for key, final in trials.final.items()}
-    cv, holdout = ({key: own.figures(all["card", False]) for key, own in all.items()} for all in (folded, held))
+    cv, holdout = ({key: scored.figures(all["card", False]) for key, scored in all.items()} for all in (folded, held))
     models, balance = {}, {}
     for key in ways.items():
         name, final = key[0], trials.final[key]

@@ -43,8 +43,8 @@ def match(texts: Iterable[str], levels: Iterable[str]) -> NDArray[np.intp]:
     for index, level in enumerate(levels):
         exact[key(level)] = index
         near[plain_key(level)] = -1 if plain_key(level) in near else index
-    found = [exact[k] if (k := key(text)) in exact else near.get(plain_key(text), -1) for text in texts]
-    return np.array(found, np.intp)
+    positions = [exact[k] if (k := key(text)) in exact else near.get(plain_key(text), -1) for text in texts]
+    return np.array(positions, np.intp)
 
 
 def plain_key(text: str) -> str:

@@ -20,16 +20,16 @@ def loose_key(text: str) -> str:
 def find_column(columns: Iterable[Hashable], name: str) -> Hashable:
     """The one header that spells `name`."""
     headers, wanted = list(columns), loose_key(name)
-    found = [header for header in headers if loose_key(str(header)) == wanted]
-    if len(found) > 1:
-        found = [header for header in found if str(header) == name] or found
-    if not found:
+    matching = [header for header in headers if loose_key(str(header)) == wanted]
+    if len(matching) > 1:
+        matching = [header for header in matching if str(header) == name] or matching
+    if not matching:
         spelling = {loose_key(str(header)): str(header) for header in headers}
         hint = "".join(f" Did you mean {spelling[near]!r}?" for near in get_close_matches(wanted, spelling, 1, 0.75))
         raise InputError(f"There is no column {name!r}.{hint} The columns are {listed(headers, 40)}.")
-    if len(found) > 1:
-        raise InputError(f"{len(found)} columns are called {name!r}. Rename or remove all but one.")
-    return found[0]
+    if len(matching) > 1:
+        raise InputError(f"{len(matching)} columns are called {name!r}. Rename or remove all but one.")
+    return matching[0]
 
 
 def has_column(columns: Iterable[Hashable], name: str) -> bool:

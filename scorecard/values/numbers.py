@@ -4,7 +4,6 @@ Each cell is read twice, once with a decimal point and once with a decimal comma
 same both ways, and need no context. Those like `1.234` and `1,234` are *doubtful*: the decimal mark settles them.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
@@ -16,7 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from scorecard.errors import InputError
-from scorecard.values.text import as_arrow, distinct, is_text, spell, to_text
+from scorecard.values.text import as_arrow, contents, distinct, is_text, other_bytes, spell, to_text
 
 Mark = Literal[".", ","]
 Numbers = NDArray[np.float64]
@@ -144,28 +143,17 @@ def _read_mixed(values: list[object], counts: NDArray[np.intp]) -> Reading:
     return replace(each, by_point=by_point, by_comma=by_comma)
 
 
-def _contents(text: pa.ChunkedArray) -> Iterator[bytes]:
-    # Chunks may be slices of one buffer. A copy of each holds its own text only.
-    buffers = (pa.concat_arrays([chunk]).buffers()[2] for chunk in text.chunks)
-    return (buffer.to_pybytes() for buffer in buffers if buffer is not None)
-
-
-def _other_bytes(text: pa.ChunkedArray, but: bytes) -> set[int]:
-    rest = b"".join(content.translate(None, but) for content in _contents(text))
-    return {byte for byte in range(256) if byte in rest} if rest else set()
-
-
 def _read_plain(text: pa.ChunkedArray, decimal: Mark | None) -> Reading | None:
     """The quick way, for a column of bare numbers as a program writes them."""
-    if any(_other_bytes(part, but=_BARE + b".eE+") for part in (text[:_LOOK], text)):  # a quick look first
+    if any(other_bytes(part, but=_BARE + b".eE+") for part in (text[:_LOOK], text)):  # a quick look first
         return None
     try:
-        numbers = _cast(text, pc.greater(pc.binary_length(text), 0))
+        numbers = _cast(text, pc.binary_length(text).cast(pa.bool_()))
     except pa.ArrowInvalid:
         return None
     if np.isinf(numbers).any():
         return None
-    if decimal == "." or not any(b"." in content for content in _contents(text)):
+    if decimal == "." or not any(b"." in content for content in contents(text)):
         return Reading(numbers, numbers)
     text = text.fill_null("")
     point = pc.find_substring(text, ".").to_numpy()
@@ -179,7 +167,7 @@ def _read_plain(text: pa.ChunkedArray, decimal: Mark | None) -> Reading | None:
 
 def _read_text(text: pa.ChunkedArray, counts: NDArray[np.intp]) -> Reading:
     """`counts` are the numbers of cells that hold each text."""
-    percents = ord("%") in _other_bytes(text, but=_BARE)
+    percents = ord("%") in other_bytes(text, but=_BARE)
     text = _tidy(text)
     point, comma = _parse(text, ".", ","), _parse(text, ",", ".")
     fits_point, fits_comma = ~np.isnan(point), ~np.isnan(comma)
@@ -194,13 +182,13 @@ def _read_text(text: pa.ChunkedArray, counts: NDArray[np.intp]) -> Reading:
 def _tidy(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """Strip what people write around a number: currency, a percent sign, an accountant's minus."""
     text = text.cast(pa.string()).fill_null("")
-    found = _other_bytes(text, but=b"0123456789.,")
-    if max(found, default=0) > 127:
+    present = other_bytes(text, but=b"0123456789.,")
+    if max(present, default=0) > 127:
         # Normalising would turn the ² of 10² into a digit.
         text = pc.utf8_normalize(pc.replace_substring_regex(text, r"\p{No}", "#"), "NFKC")
     text = pc.utf8_lower(pc.utf8_trim_whitespace(text))
     for sign, pattern, replacement in _REWRITES:
-        if found - set(b"-+ ") or (sign and sign[0] in found):
+        if present - set(b"-+ ") or (sign and sign[0] in present):
             text = pc.replace_substring_regex(text, pattern, replacement)
     return text
 

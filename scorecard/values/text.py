@@ -1,5 +1,7 @@
 """Cells of any type as text, the way a person would type them: the number 12.0 is "12"."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -52,3 +54,17 @@ def as_arrow(cells: pd.Series) -> pa.ChunkedArray:
     else:
         array = pa.array(cells.to_numpy() if isinstance(cells.dtype, pd.SparseDtype) else cells, from_pandas=True)
     return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+
+
+def contents(text: pa.ChunkedArray) -> Iterator[bytes]:
+    """The text of each chunk, end to end, which is far quicker to search than cell by cell."""
+    for chunk in text.chunks:
+        _, offsets, content = chunk.buffers()
+        if content is not None and len(chunk):
+            ends = np.frombuffer(offsets, np.int64 if pa.types.is_large_string(chunk.type) else np.int32)
+            yield content[ends[chunk.offset] : ends[chunk.offset + len(chunk)]].to_pybytes()
+
+
+def other_bytes(text: pa.ChunkedArray, but: bytes) -> set[int]:
+    rest = b"".join(content.translate(None, but) for content in contents(text))
+    return set(np.flatnonzero(np.bincount(np.frombuffer(rest, np.uint8))).tolist())

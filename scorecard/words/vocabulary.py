@@ -78,14 +78,14 @@ class _Index:
         """The terms that reach from the first of these words into the last."""
         letters = "".join(run)
         size = len(letters)
-        found = [*self.whole.get(letters, ())]
+        entries = [*self.whole.get(letters, ())]
         for cut in range(size - len(run[-1]) + 1, size + 1):
-            found += self.starts.get(letters[:cut], ())
+            entries += self.starts.get(letters[:cut], ())
         for cut in range(len(run[0])):
-            found += self.ends.get(letters[cut:], ())
+            entries += self.ends.get(letters[cut:], ())
             for end in range(max(cut + 3, size - len(run[-1]) + 1), size + 1):
-                found += self.within.get(letters[cut:end], ())
-        return (term for term in found if term.splits or len(run) == 1)
+                entries += self.within.get(letters[cut:end], ())
+        return (term for term in entries if term.splits or len(run) == 1)
 
 
 def words(text: str) -> str:
@@ -125,14 +125,14 @@ def is_country_code(label: str) -> bool:
 def matches(text: str, part: Part, beside: frozenset[str] = frozenset()) -> tuple[Match, ...]:
     """Each term in a text. Words of a name that have a topic in `beside` count as filler."""
     pieces = _unglued(_pieces(text)[:_MOST_WORDS])
-    found = list(_look_up(text, pieces, part))
-    fillers = [match for match in found if match.topic == "filler"]
+    matches = list(_look_up(text, pieces, part))
+    fillers = [match for match in matches if match.topic == "filler"]
     fillers += [match for match in _look_up(text, pieces, "names") if match.topic in beside] if beside else []
     idle = {at for match in fillers for at in range(match.start, match.end)}
-    found = [m._replace(alone=idle.issuperset([*range(m.start), *range(m.end, len(pieces))])) for m in found]
-    found = [match for match in found if match.alone or not match.ambiguous]
-    innocent = [match for match in found if match.topic == "innocent"]
-    return tuple(m for m in found if m.topic not in _HELPERS and not any(_hides(each, m) for each in innocent))
+    matches = [m._replace(alone=idle.issuperset([*range(m.start), *range(m.end, len(pieces))])) for m in matches]
+    matches = [match for match in matches if match.alone or not match.ambiguous]
+    innocent = [match for match in matches if match.topic == "innocent"]
+    return tuple(m for m in matches if m.topic not in _HELPERS and not any(_hides(each, m) for each in innocent))
 
 
 def _hides(innocent: Match, match: Match) -> bool:
