@@ -19,9 +19,10 @@ if TYPE_CHECKING:
 @click.argument("model_file", metavar="MODEL", type=FILE)
 @click.argument("data", type=FILE)
 @click.option("--out", type=PATH, metavar="FILE", help="A .csv, .parquet or .xlsx file.  [default: standard output]")
+@click.option("--points", is_flag=True, help="Add each reason's code and each characteristic's points.")
 @click.option("--no-unit-check", is_flag=True, help="Score even if an input seems to have changed unit or gone blank.")
 @reading_options
-def command(model_file: Path, data: Path, out: Path | None, no_unit_check: bool, **reading: Any) -> None:
+def command(model_file: Path, data: Path, out: Path | None, points: bool, no_unit_check: bool, **reading: Any) -> None:
     """Write one scored row for each applicant in DATA, in the same order."""
     # Arrow's own allocator keeps much of what each batch frees. It reads this setting when it is first used.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
@@ -44,7 +45,7 @@ def command(model_file: Path, data: Path, out: Path | None, no_unit_check: bool,
     if model.draft:
         notes.append(f"{draft_note(model)} Do not decide real applications with it.")
     as_csv = out is None or out.suffix.lower() == ".csv"
-    scored = (model.score(batch, categorical=as_csv, check_units=False) for batch in batches)
+    scored = (model.score(batch, points=points, categorical=as_csv, check_units=False) for batch in batches)
     parts = _counting_flags(ahead(scored), notes)
     if out is not None:
         with replacing(out, inputs=(model_file, data)) as scratch:
@@ -60,7 +61,7 @@ def _counting_flags(parts: Iterable["pd.DataFrame"], notes: list[str]) -> Iterat
     flags: Counter[str] = Counter()
     rows = flagged = 0
     for part in parts:
-        for joined, count in part.iloc[:, -1].value_counts().items():
+        for joined, count in part[["flags"]].iloc[:, -1].value_counts().items():
             flags.update(dict.fromkeys(str(joined).split("; "), count))
             flagged += count
         rows += len(part)

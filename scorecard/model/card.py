@@ -73,13 +73,13 @@ class Card(Scorer, frozen=True):
     shifts: tuple[Points, ...] = (0,)
 
     def __post_init__(self) -> None:
-        found = grids(self.inputs, self.conditions())
-        if [part.column for part in self.characteristics] != list(found):
+        by_column = grids(self.inputs, self.conditions())
+        if [part.column for part in self.characteristics] != list(by_column):
             raise InputError("A card needs one characteristic for each input, in the same order.")
         for part in self.characteristics:
             if any(line.when.column != part.column for line in part.lines):
                 raise InputError(f"A line of {part.column!r} tests another column.")
-            found[part.column].owners([line.when for line in part.lines])
+            by_column[part.column].owners([line.when for line in part.lines])
         shifts = list(self.shifts)
         if (
             len(shifts) != len(self.outcome.names) - 1

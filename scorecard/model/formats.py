@@ -13,8 +13,15 @@ import msgspec
 FORMAT = 2
 Plain = dict[str, Any]
 
-# What format 2 added to each input, with the values under which it decides as format 1 did.
+# What format 2 added to each part, with the values under which it decides as format 1 did.
 _NEW_IN_INPUTS = {"valid": None, "is_count": False, "numbers_seen": True, "confirmed": True}
+_NEW_IN_POLICY: Plain = {"terms": (), "reason_codes": {}}
+_NEW_IN_LISTS: dict[str, Plain] = {
+    "inputs": _NEW_IN_INPUTS,
+    "grades": {"bad_rate": None, "share": None, "max_risk": None, "terms": {}},
+    "knock_outs": {"action": "decline", "grades": (), "scores": None, "rules": (), "code": None},
+    "rulings": {"bad_rate": None},
+}
 
 
 def checksum(plain: Plain) -> str:
@@ -39,12 +46,15 @@ def from_format_1(plain: Plain) -> Plain:
 def _as_format_1(plain: Plain) -> Plain:
     """The migration undone. A new key stays only if it has since been given a value that matters."""
 
-    def older(part: Plain) -> Plain:
-        inputs = [{k: v for k, v in own.items() if (k, v) not in _NEW_IN_INPUTS.items()} for own in part["inputs"]]
-        return part | {"inputs": inputs}
+    def without(part: Plain, new: Plain) -> Plain:
+        return {name: value for name, value in part.items() if (name, value) not in new.items()}
 
-    parts = {name: older(plain[name]) for name in (plain["kind"], "policy")}
-    return {name: value for name, value in (plain | parts | {"format": 1}).items() if name != "first_format"}
+    def older(part: Plain) -> Plain:
+        lists = {name: new for name, new in _NEW_IN_LISTS.items() if name in part}
+        return part | {name: [without(item, new) for item in part[name]] for name, new in lists.items()}
+
+    parts = {plain["kind"]: older(plain[plain["kind"]]), "policy": without(older(plain["policy"]), _NEW_IN_POLICY)}
+    return without(older(plain) | parts | {"format": 1}, {"first_format": 1})
 
 
 def _indented(plain: Plain) -> bytes:

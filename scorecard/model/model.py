@@ -1,6 +1,8 @@
 """A whole decision policy, and the evaluator that applies it.
 
-In order: a knock-out declines; an unknown value in any input refers; otherwise the score or rule decides.
+In order: a declining knock-out declines; an unknown value in any input refers; otherwise the score or rule decides,
+and a referring knock-out turns its approval into a referral. An unknown value leaves the score and the grade in doubt,
+so no knock-out reads them then, and no terms are offered.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,9 +26,20 @@ from scorecard.model.condition import Condition
 from scorecard.model.data import Data
 from scorecard.model.formats import FORMAT, file_text, fingerprint
 from scorecard.model.inputs import Input, Outcome, with_ranges
-from scorecard.model.policy import DECISIONS, MOST_REASONS, Cutoffs, Policy, ReasonBaseline, Ruling
-from scorecard.model.reasons import NONE, CardReason, MeritReason, Ranks, first_four
-from scorecard.model.scored import flags, ids, spelt_out, words
+from scorecard.model.knock_outs import meeting, passes, with_unknowns
+from scorecard.model.names import short_code, stems
+from scorecard.model.policy import DECISIONS, MOST_REASONS, Cutoffs, KnockOut, Policy, ReasonBaseline, Ruling
+from scorecard.model.reasons import (
+    NONE,
+    CardReason,
+    CodedReason,
+    MeritReason,
+    Ranks,
+    first_four,
+    knock_out_reasons,
+    reason_code,
+)
+from scorecard.model.scored import flags, ids, offers, spelt_out, words
 from scorecard.model.scorer import Scorer
 from scorecard.model.tree import Tree
 from scorecard.model.units import frame_findings, refuse
@@ -50,7 +63,7 @@ class Decided:
     grades: NDArray[np.intp]  # positions in `policy.grades`
     decisions: NDArray[np.int8]  # positions in DECISIONS
     on_merit: NDArray[np.int8]  # the decision of the score or rule alone
-    knock_outs: tuple[NDArray[np.bool_], ...]
+    knock_outs: tuple[NDArray[np.bool_], ...]  # the rows that meet each
     flagged: NDArray[np.bool_]
 
     @property
@@ -58,8 +71,13 @@ class Decided:
         return self.decisions == APPROVE
 
     @property
+    def offered(self) -> NDArray[np.bool_]:
+        """The rows that are given their grade's terms. For a referral they are the terms if a person approves it."""
+        return (self.decisions != DECLINE) & ~self.flagged
+
+    @property
     def barred(self) -> NDArray[np.bool_]:
-        """The rows that no score or rule can approve."""
+        """The rows that no cut-off can approve."""
         return np.logical_or.reduce([self.flagged, *self.knock_outs])
 
 
@@ -91,6 +109,13 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
         """Each row's first four of them."""
         raise NotImplementedError
 
+    def _points(self, applicants: Applicants) -> dict[str, NDArray[np.int64]]:
+        return {}
+
+    def caught(self, knock_out: KnockOut, results: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """Which scores or rule numbers pass a knock-out's tests on the score and the grade."""
+        return passes(knock_out, self.scorer, results, self.policy.grades, self.judge(results)[1])
+
     @property
     def outcome(self) -> Outcome:
         return self.scorer.outcome
@@ -116,6 +141,11 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
         """A short fingerprint of the model file, printed on its pages."""
         return fingerprint(msgspec.to_builtins(self))
 
+    @property
+    def stems(self) -> dict[str, str]:
+        """For each input, the start of its names in scored columns and exports."""
+        return stems((input.name for input in self.inputs), (term.column for term in self.policy.terms))
+
     def input(self, name: str) -> Input:
         return next(input for input in self.inputs if input.name == name)
 
@@ -139,21 +169,27 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
         applicants = Applicants(frame, self.grids())
         results = self.scorer.evaluate(applicants)
         on_merit, grades = self.judge(results)
-        flagged = np.zeros(len(frame), bool)
-        for name, grid in applicants.grids.items():
-            flagged |= ~grid.known[applicants.cells[name]]
+        flagged = with_unknowns(applicants)
         decisions = np.where(flagged, np.int8(REFER), on_merit)
-        knock_outs = tuple(applicants.meet(knock_out.when, as_given=True) for knock_out in self.policy.knock_outs)
-        for met in knock_outs:
-            decisions[met] = DECLINE
+        knock_outs = tuple(
+            meeting(out, applicants, flagged, passes(out, self.scorer, results, self.policy.grades, grades))
+            for out in self.policy.knock_outs
+        )
+        for out, met in zip(self.policy.knock_outs, knock_outs, strict=True):
+            decisions[met] = np.maximum(decisions[met], DECISIONS.index(out.action))
         return Decided(applicants, results, grades, decisions, on_merit, knock_outs, flagged)
 
-    def score(self, frame: pd.DataFrame, *, categorical: bool = False, check_units: bool = True) -> pd.DataFrame:
+    def offers(self, decided: Decided) -> dict[str, Any]:
+        return offers(self.policy, decided.grades, decided.offered) if self.policy.terms else {}
+
+    def score(
+        self, frame: pd.DataFrame, *, points: bool = False, categorical: bool = False, check_units: bool = True
+    ) -> pd.DataFrame:
         """One scored row for each applicant, under the frame's own index. An absent reason or flag is missing.
 
-        With `categorical` the text columns are pandas categoricals, which is smaller and quicker. The frame is refused
-        if an input has plainly changed its unit or gone blank, unless `check_units` is off. The id column is left out
-        if the frame has none.
+        `points` adds each reason's code and, for a card, each characteristic's points. With `categorical` the text
+        columns are pandas categoricals, which is smaller and quicker. The frame is refused if an input has plainly
+        changed its unit or gone blank, unless `check_units` is off. The id column is left out if the frame has none.
         """
         if not isinstance(frame, pd.DataFrame):
             raise InputError(
@@ -162,7 +198,9 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
         if check_units:
             refuse(frame_findings(frame, self.inputs, self.baseline))
         decided = self.decide(frame)
-        texts, ranks = self._reasons(decided)
+        merits = self.merit_reasons()
+        reasons, ranks = self._listed(merits), self._ranks(merits, decided)
+        codes, texts = [reason.code for reason in reasons], [reason.text for reason in reasons]
         columns = {
             self.result_name: decided.results,
             "probability_bad": self.scorer.probability_bad(decided.results),
@@ -170,28 +208,42 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
             "decision": words(list(DECISIONS), decided.decisions),
             **{f"reason_{place}": words(texts, row) for place, row in enumerate(ranks, 1)},
             "flags": flags(decided.applicants, decided.flagged),
+            **self.offers(decided),
         }
+        if points:
+            columns |= {f"reason_{place}_code": words(codes, row) for place, row in enumerate(ranks, 1)}
+            columns |= self._points(decided.applicants)
         columns = columns if categorical else {name: spelt_out(column) for name, column in columns.items()}
         scored = pd.DataFrame(columns, index=frame.index, copy=False)
-        if self.id_column is not None and (found := ids(frame, self.id_column)) is not None:
-            scored.insert(0, self.id_column, found, allow_duplicates=True)
+        if self.id_column is not None and (given_ids := ids(frame, self.id_column)) is not None:
+            scored.insert(0, self.id_column, given_ids, allow_duplicates=True)
         return scored
 
-    def _reasons(self, decided: Decided) -> tuple[list[str], Ranks]:
-        """Knock-outs come first. Unknown values are reasons only where they caused a referral."""
-        reasons = self.merit_reasons()
-        by_merit = self._merit_ranks(reasons, decided)
-        by_merit = np.where((decided.on_merit == APPROVE) | decided.flagged, NONE, by_merit)
-        rows = np.flatnonzero(decided.barred)
-        leading = [met[rows] for met in decided.knock_outs]
+    def reasons(self) -> list[CodedReason]:
+        """Every reason that the model can give, in rank order: knock-outs, unknown values, then the card's or tree's."""
+        return self._listed(self.merit_reasons())
+
+    def _listed(self, merits: list[MeritReason]) -> list[CodedReason]:
+        unknown = (
+            CodedReason(reason_code(Condition(input.name, unknown=True), self.policy), self.unknown_reason(input))
+            for input in self.inputs
+        )
+        return [*knock_out_reasons(self.policy), *unknown, *(CodedReason(r.code, r.text) for r in merits)]
+
+    def _ranks(self, merits: list[MeritReason], decided: Decided) -> Ranks:
+        """A knock-out or an unknown value is a reason only where the decision is the one that it calls for."""
+        rows, owed, leading = np.flatnonzero(decided.barred), decided.on_merit != APPROVE, []
+        for out, met in zip(self.policy.knock_outs, decided.knock_outs, strict=True):
+            leading.append(met[rows] & (decided.decisions[rows] == DECISIONS.index(out.action)))
+            owed[rows] |= leading[-1] & out.reads_result
+        by_merit = np.where(owed & ~decided.flagged, self._merit_ranks(merits, decided), NONE)
         referred = decided.decisions[rows] == REFER
         for name, grid in decided.applicants.grids.items():
             leading.append(referred & ~grid.known[decided.applicants.cells[name][rows]])
         ranks = np.where(by_merit == NONE, NONE, by_merit + np.uint16(len(leading)))
         candidates = [np.where(met, np.uint16(rank), NONE) for rank, met in enumerate(leading)]
         ranks[:, rows] = first_four([*candidates, *ranks[:, rows]], len(rows))
-        first = [knock_out.reason for knock_out in self.policy.knock_outs] + list(map(self.unknown_reason, self.inputs))
-        return first + [reason.text for reason in reasons], ranks
+        return ranks
 
     def to_json(self) -> bytes:
         return file_text(msgspec.to_builtins(self))
@@ -238,21 +290,27 @@ class CardModel(_Model, frozen=True, kw_only=True, tag="card"):
         """Every line that can be a reason, largest shortfall first, ties in the card's order.
 
         An applicant can be above everyone's mean throughout and still miss a high cut-off. So under that method
-        the shortfalls from the applicants near the cut-off follow as a reserve. A line that a knock-out covers
-        is left out, since it would say the same thing twice.
+        the shortfalls from the applicants near the cut-off follow as a reserve. A knock-out that reads the score can
+        stop an applicant who is above both means, so with one the reserve is the shortfall from the best line.
+        A line that a knock-out always declines is left out, since it would say the same thing twice.
         """
-        found = self.grids()
+        by_column, outs = self.grids(), self.policy.knock_outs
+        outright = [out for out in outs if out.action == "decline" and not out.reads_result]
 
         def knocked_out(line: Condition) -> bool:
-            grid = found[line.column]
-            alone = [out.when[0] for out in self.policy.knock_outs if [c.column for c in out.when] == [line.column]]
+            grid = by_column[line.column]
+            alone = [out.when[0] for out in outright if [c.column for c in out.when] == [line.column]]
             return any(grid.matches(out)[grid.matches(line) & grid.known].all() for out in alone)
 
-        methods = [self.reason_method] + ["near_cutoff"] * (self.reason_method == "everyone")
+        measures = [[getattr(baseline, self.reason_method) for baseline in self.reason_baselines]]
+        if any(out.reads_result for out in outs):
+            measures.append([max(line.points for line in part.lines) for part in self.card.characteristics])
+        elif self.reason_method == "everyone":
+            measures.append([baseline.near_cutoff for baseline in self.reason_baselines])
         reasons = [
-            CardReason(line.when, text, round(getattr(reason_baseline, method) - line.points, 6), bool(position))
-            for position, method in enumerate(methods)
-            for part, reason_baseline in zip(self.card.characteristics, self.reason_baselines, strict=True)
+            CardReason(line.when, text, round(mean - line.points, 6), bool(position))
+            for position, means in enumerate(measures)
+            for part, reason_baseline, mean in zip(self.card.characteristics, self.reason_baselines, means, strict=True)
             for line, text in zip(part.lines, reason_baseline.wording, strict=True)
             if not knocked_out(line.when)
         ]
@@ -260,7 +318,7 @@ class CardModel(_Model, frozen=True, kw_only=True, tag="card"):
 
     def merit_reasons(self) -> list[MeritReason]:
         return [
-            MeritReason(text, when.column, (when,), reason.reserve)
+            MeritReason(text, reason_code(when, self.policy), when.column, (when,), reason.reserve)
             for reason in self.ranked_reasons()
             for when, text in self.policy.worded(reason.when, reason.text)
             if when.names_values
@@ -278,9 +336,13 @@ class CardModel(_Model, frozen=True, kw_only=True, tag="card"):
                 yield by_cell[applicants.cells[name]]
 
         ranks = first_four(candidates(False), applicants.rows)
-        if self.reason_method == "everyone":
+        if any(reason.reserve for reason in reasons):
             ranks = np.where(ranks[0] == NONE, first_four(candidates(True), applicants.rows), ranks)
         return ranks
+
+    def _points(self, applicants: Applicants) -> dict[str, NDArray[np.int64]]:
+        names = self.stems
+        return {f"{names[part.column]}_points": part.points(applicants) for part in self.card.characteristics}
 
 
 class TreeModel(_Model, frozen=True, kw_only=True, tag="tree"):
@@ -308,16 +370,17 @@ class TreeModel(_Model, frozen=True, kw_only=True, tag="tree"):
 
     def merit_reasons(self) -> list[MeritReason]:
         """A reason needs a test beside the rule's number only where stand-ins split it."""
-        found = []
+        reasons = []
         for rule, ruling in zip(self.tree.rules, self.rulings, strict=True):
             conditions: dict[str | None, Condition] = {condition.column: condition for condition in rule.conditions}
-            for place, reason in enumerate(ruling.reasons if ruling.decision != "approve" else ()):
-                own = conditions.get(reason.column)
-                parts = self.policy.worded(own, reason.text) if own else [(Condition(""), reason.text)]
+            for place, reason in enumerate(ruling.reasons):
+                stated = conditions.get(reason.column)
+                parts = self.policy.worded(stated, reason.text) if stated else [(Condition(""), reason.text)]
                 for when, text in parts:
                     test = (when,) if len(parts) > 1 else ()
-                    found.append(MeritReason(text, reason.column, test, rule=rule.number, place=place))
-        return found
+                    code = reason_code(when, self.policy) if stated else short_code("ALL", map(str, conditions))
+                    reasons.append(MeritReason(text, code, reason.column, test, rule=rule.number, place=place))
+        return reasons
 
     def _merit_ranks(self, reasons: list[MeritReason], decided: Decided) -> Ranks:
         """Each rule starts with the first wording of each reason. The others then replace it on their own rows."""

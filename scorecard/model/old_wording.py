@@ -40,7 +40,7 @@ def _lenders_reasons(model: Model) -> set[str]:
     """The lender's own words may quote any figure. The recorded settings are unchecked JSON."""
     columns = model.provenance.settings.get("columns") if model.provenance else None
     sections = columns.values() if isinstance(columns, dict) else ()
-    return {str(own.get("reason")).strip() for own in sections if isinstance(own, dict)}
+    return {str(section.get("reason")).strip() for section in sections if isinstance(section, dict)}
 
 
 def _agrees(text: str, condition: Condition, input: Input, language: str) -> bool:

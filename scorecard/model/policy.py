@@ -5,18 +5,37 @@ from typing import Annotated, Literal
 from msgspec import Meta
 from msgspec.structs import replace
 
+from scorecard.errors import InputError
 from scorecard.model.card import Points
-from scorecard.model.condition import Condition
+from scorecard.model.condition import Condition, Range
 from scorecard.model.data import Data
 from scorecard.model.inputs import Input
+from scorecard.model.names import stem
 
 Decision = Literal["approve", "refer", "decline"]
 DECISIONS: tuple[Decision, ...] = ("approve", "refer", "decline")
+Action = Literal["decline", "refer"]
 MOST_REASONS = 4
 
 
+class Term(Data, frozen=True):
+    """Something that is offered with a loan and depends on the grade, such as a rate or a limit."""
+
+    name: str
+    label: str
+    unit: str = ""
+
+    @property
+    def column(self) -> str:
+        """Its name among the scored columns."""
+        return f"offer_{stem(self.name)}"
+
+
 class Grade(Data, frozen=True):
-    """A risk grade or, for ordered outcomes, a predicted grade. The figures describe training rows."""
+    """A risk grade or, for ordered outcomes, a predicted grade.
+
+    The figures describe the training loans that have an outcome. The two counts are plain, and the rates are weighted.
+    """
 
     name: str
     count: int
@@ -25,17 +44,34 @@ class Grade(Data, frozen=True):
     interval: tuple[float, float]
     from_score: Points | None = None  # cards only; None for the worst grade
     break_even_rate: float | None = None
+    bad_rate: float | None = None  # observed; None if the grade held no loans
+    share: float | None = None  # of all applicants, with or without an outcome
+    max_risk: float | None = None  # trees only: the highest risk of a rule in this grade; None for the worst
+    terms: dict[str, float | str] = {}  # every term of the policy, or none
 
 
 class KnockOut(Data, frozen=True):
-    """Declines whoever meets all its conditions, whatever the score or rule."""
+    """A policy rule: it declines or refers whoever meets all its tests, on columns and on the score or grade."""
 
-    when: Annotated[tuple[Condition, ...], Meta(min_length=1)]
+    when: tuple[Condition, ...]
     reason: str
+    action: Action = "decline"
+    grades: tuple[str, ...] = ()  # empty for any grade
+    scores: Range | None = None
+    rules: tuple[int, ...] = ()  # trees only: the rules whose risk is that of one of `scores`
+    code: str | None = None  # the lender's own code for the reason
+
+    def __post_init__(self) -> None:
+        if not (self.when or self.reads_result):
+            raise InputError("A knock-out needs a condition.")
+
+    @property
+    def reads_result(self) -> bool:
+        return bool(self.grades or self.scores)
 
 
 class StandIn(Data, frozen=True):
-    """What an applicant with a blank or a special code is told, in place of the reason of the line or the rule."""
+    """What an applicant with a blank, a special code or a category is told, in place of the reason of the line or the rule."""
 
     when: Condition
     text: str
@@ -58,6 +94,17 @@ class Policy(Data, frozen=True):
     inputs: tuple[Input, ...] = ()  # columns that only knock-outs read
     edits: tuple[Edit, ...] = ()
     stand_ins: tuple[StandIn, ...] = ()
+    terms: tuple[Term, ...] = ()
+    reason_codes: dict[str, str] = {}  # the lender's own, by column
+
+    def __post_init__(self) -> None:
+        if len({term.column for term in self.terms}) < len(self.terms):
+            raise InputError("Two terms have names that differ only in case or punctuation. Rename one.")
+        priced = [grade for grade in self.grades if grade.terms]
+        if any(set(grade.terms) != {term.name for term in self.terms} for grade in priced) or (
+            self.terms and not priced
+        ):
+            raise InputError("A grade needs all of the policy's terms, or none.")
 
     def worded(self, when: Condition, text: str) -> list[tuple[Condition, str]]:
         """A condition's reason, split by who is told what: its own text first, then each stand-in."""
@@ -66,7 +113,8 @@ class Policy(Data, frozen=True):
         ]
         for part, _ in parts:
             codes = tuple(code for code in when.codes if code not in part.codes)
-            when = replace(when, codes=codes, blank=when.blank and not part.blank)
+            levels = tuple(level for level in when.levels if level not in part.levels)
+            when = replace(when, levels=levels, codes=codes, blank=when.blank and not part.blank)
         return [(when, text)] * (when.names_values or not parts) + parts
 
 
@@ -91,8 +139,12 @@ class Reason(Data, frozen=True):
 
 
 class Ruling(Data, frozen=True):
-    """What one rule of a tree decides. Its reasons come most harmful first."""
+    """What one rule of a tree decides. Its reasons come most harmful first.
+
+    A rule that approves has reasons only if a knock-out that reads the score or grade can stop its applicants.
+    """
 
     decision: Decision
     grade: str
     reasons: Annotated[tuple[Reason, ...], Meta(max_length=MOST_REASONS)] = ()
+    bad_rate: float | None = None  # observed and weighted; None if the rule held no loans

@@ -6,15 +6,22 @@ small integers, and the largest value of their type means "none".
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scorecard.model.condition import Condition
-from scorecard.model.policy import MOST_REASONS
+from scorecard.model.names import column_code, short_code
+from scorecard.model.policy import MOST_REASONS, Policy
 
 Ranks = NDArray[np.uint16]
 NONE = np.uint16(np.iinfo(np.uint16).max)
+
+
+class CodedReason(NamedTuple):
+    code: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -29,14 +36,35 @@ class CardReason:
 
 @dataclass(frozen=True)
 class MeritReason:
-    """A text for an applicant whom the score or rule does not approve, and who meets `when` and is on `rule`."""
+    """A text for an applicant who is owed the reasons of the card or tree, and who meets `when` and is on `rule`."""
 
     text: str
+    code: str
     column: str | None
     when: tuple[Condition, ...]
     reserve: bool = False
     rule: int | None = None
     place: int = 0  # among the rule's reasons
+
+
+def reason_code(when: Condition, policy: Policy) -> str:
+    """The column's code. It ends in -B for a blank, in -S for a special code and in -U for an unknown value."""
+    code = policy.reason_codes.get(when.column) or column_code(when.column)
+    return code + ("" if when.range or when.levels else "-S" if when.codes else "-B" if when.blank else "-U")
+
+
+def knock_out_reasons(policy: Policy) -> list[CodedReason]:
+    """Knock-outs with the same action on the same columns are numbered in their order, from the second."""
+    alike: dict[str, list[str]] = {}
+    reasons = []
+    for out in policy.knock_outs:
+        read = [condition.column for condition in out.when] + [""] * out.reads_result
+        code = out.code or short_code("KO" if out.action == "decline" else "RF", read)
+        texts = alike.setdefault(code, [])
+        texts += [out.reason] * (out.reason not in texts)
+        place = texts.index(out.reason)
+        reasons.append(CodedReason(f"{code}-{place + 1}" if place else code, out.reason))
+    return reasons
 
 
 def first_four(candidates: Iterable[Ranks], rows: int) -> Ranks:

@@ -1,4 +1,4 @@
-"""The id and the text columns of scored rows."""
+"""The id, the terms and the text columns of scored rows."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.model.cells import Applicants
+from scorecard.model.policy import Policy
 from scorecard.values.names import find_column, has_column
 
 
@@ -23,15 +24,31 @@ def spelt_out(column: Any) -> Any:
 def flags(applicants: Applicants, flagged: NDArray[np.bool_]) -> pd.Categorical:
     """For example "income: unreadable; purpose: unseen", in the order of the inputs."""
     rows = np.flatnonzero(flagged)
-    texts, found = [""], np.zeros(len(rows), np.intp)
+    texts, chosen = [""], np.zeros(len(rows), np.intp)
     for name, grid in applicants.grids.items():
         cells = applicants.cells[name][rows]
         parts = ["", *(f"; {name}: {cell.flag}" for cell in grid.cells)]
-        found, pairs = pd.factorize(found * len(parts) + np.where(grid.known[cells], 0, cells + 1))
+        chosen, pairs = pd.factorize(chosen * len(parts) + np.where(grid.known[cells], 0, cells + 1))
         texts = [texts[pair // len(parts)] + parts[pair % len(parts)] for pair in pairs]
     positions = np.full(len(flagged), len(texts))
-    positions[rows] = found
+    positions[rows] = chosen
     return words([text.removeprefix("; ") for text in texts], positions)
+
+
+def offers(policy: Policy, grades: NDArray[np.intp], offered: NDArray[np.bool_]) -> dict[str, Any]:
+    """A column for each term: numbers or categories, missing where nothing is offered."""
+    priced = [position for position, grade in enumerate(policy.grades) if grade.terms]
+    places = np.full(len(policy.grades), len(priced))
+    places[priced] = range(len(priced))
+    positions = np.where(offered, places[grades], len(priced))
+    columns: dict[str, Any] = {}
+    for term in policy.terms:
+        values = [policy.grades[position].terms[term.name] for position in priced]
+        is_text = isinstance(values[0], str)
+        columns[term.column] = (
+            words(list(map(str, values)), positions) if is_text else np.array([*values, np.nan])[positions]
+        )
+    return columns
 
 
 def ids(frame: pd.DataFrame, name: str) -> Any:

@@ -33,14 +33,14 @@ def load(path: PathName) -> Model:
 def from_json(content: bytes, name: str = "The text") -> Model:
     try:
         text = content.decode("utf-8-sig")
-        found = msgspec.json.decode(text, type=_Header).format
-        if 1 <= found <= FORMAT:
+        number = msgspec.json.decode(text, type=_Header).format
+        if 1 <= number <= FORMAT:
             plain = msgspec.json.decode(text, type=Plain)
-            return _open_format_1(plain, name) if found == 1 else _open(plain, name)
+            return _open_format_1(plain, name) if number == 1 else _open(plain, name)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{name} is damaged or is not a model file: {error}") from error
-    advice = "It comes from a newer release: upgrade scorecard" if found > FORMAT else "No release wrote that format"
-    raise InputError(f"{name} has model format {found}, and this release reads formats 1 to {FORMAT}. {advice}.")
+    advice = "It comes from a newer release: upgrade scorecard" if number > FORMAT else "No release wrote that format"
+    raise InputError(f"{name} has model format {number}, and this release reads formats 1 to {FORMAT}. {advice}.")
 
 
 def _open(plain: Plain, name: str) -> Model:

@@ -59,16 +59,16 @@ class Tree(Scorer, frozen=True):
     root: Split | Leaf
 
     def __post_init__(self) -> None:
-        found = grids(self.inputs, self.conditions())
+        by_column = grids(self.inputs, self.conditions())
         for split in self.splits:
             if any(branch.when.column != split.column for branch in split.branches):
                 raise InputError(f"A question on {split.column!r} has a branch that tests another column.")
-            found[split.column].owners([branch.when for branch in split.branches])
+            by_column[split.column].owners([branch.when for branch in split.branches])
         for rule in self.rules:
             if len(rule.leaf.shares) != len(self.outcome.names) or abs(sum(rule.leaf.shares) - 1) > 1e-9:
                 raise InputError(f"Rule {rule.number} needs a probability for each outcome, and they must sum to 1.")
             for condition in rule.conditions:
-                if not found[condition.column].matches(condition).any():
+                if not by_column[condition.column].matches(condition).any():
                     raise InputError(f"No value of {condition.column!r} can reach rule {rule.number}.")
 
     @property

@@ -26,8 +26,8 @@ def changes(old: Model, new: Model) -> tuple[Change, ...]:
     if old.kind == new.kind:
         before, after = before | _printed(old, new), after | _printed(new, old)
     subjects = sorted(before | after, key=lambda subject: subject[0])
-    found = [Change(s[1], before.get(s), after.get(s)) for s in subjects if before.get(s) != after.get(s)]
-    return (*found, *(_reasons(old, new) if old.kind == new.kind else ()))
+    differing = [Change(s[1], before.get(s), after.get(s)) for s in subjects if before.get(s) != after.get(s)]
+    return (*differing, *(_reasons(old, new) if old.kind == new.kind else ()))
 
 
 def _reasons(old: Model, new: Model) -> Iterator[Change]:
@@ -104,13 +104,13 @@ def _card(model: CardModel, other: CardModel) -> Facts:
 
 def _tree(model: TreeModel, other: TreeModel) -> Facts:
     """Rules are matched by number where both trees ask the same questions, and else by their conditions."""
-    own, theirs = ([[c.column for c in rule.conditions] for rule in m.tree.rules] for m in (model, other))
+    asked, theirs = ([[c.column for c in rule.conditions] for rule in m.tree.rules] for m in (model, other))
     facts: Facts = {}
     for rule, ruling in zip(model.tree.rules, model.rulings, strict=True):
         chance = percent(sum(rule.leaf.shares[: model.outcome.bad_levels]), 2, "en")
-        name = Finding("term.rule", number=rule.number) if own == theirs else _words(model, rule.conditions)
+        name = Finding("term.rule", number=rule.number) if asked == theirs else _words(model, rule.conditions)
         facts["3", name] = Finding("change.ruling", decision=ruling.decision, grade=ruling.grade, risk=chance)
-        if own == theirs:
+        if asked == theirs:
             facts |= {
                 ("3", Finding("change.condition", rule=name, name=c.column)): _answer(model, c) for c in rule.conditions
             }

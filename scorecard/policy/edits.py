@@ -26,15 +26,15 @@ def named(what: str) -> Iterator[None]:
 
 def conditions_in(text: str, scorer: Scorer) -> list[Condition]:
     def find(name: str) -> Input:
-        found = [input for input in scorer.inputs if key(input.name) == key(name)]
-        if not found:
+        named_inputs = [input for input in scorer.inputs if key(input.name) == key(name)]
+        if not named_inputs:
             raise InputError(f"The model does not use {name!r}. It uses {listed(i.name for i in scorer.inputs)}.")
-        return found[0]
+        return named_inputs[0]
 
-    found = resolve(text, find).values()
-    if any(len(own) > 1 for own in found):
+    by_column = resolve(text, find).values()
+    if any(len(conditions) > 1 for conditions in by_column):
         raise InputError(f"{text!r} must give one range for each column.")
-    return [own[0] for own in found]
+    return [conditions[0] for conditions in by_column]
 
 
 def condition_in(text: str, scorer: Scorer) -> Condition:

@@ -1,10 +1,13 @@
 """The settings' knock-outs as model data. One that lists several numbers becomes several that cannot overlap."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from itertools import product
 
+import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from scorecard.errors import InputError, listed
 from scorecard.intake.book import Book
@@ -15,50 +18,115 @@ from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input
 from scorecard.model.policy import KnockOut
 from scorecard.model.scorer import Scorer
+from scorecard.model.tree import Tree
 from scorecard.policy.changeable import is_changeable
+from scorecard.policy.cutoffs import scale_of
+from scorecard.policy.edits import named
+from scorecard.policy.grades import NOISE, grade_names
 from scorecard.screen.causes import code_names
+from scorecard.settings.policy import KnockOutSettings
 from scorecard.settings.settings import Settings
-from scorecard.settings.syntax import parse, resolve
-from scorecard.values.names import find_column, key
+from scorecard.settings.syntax import ParsedTest, parse, resolve_tests
+from scorecard.values.names import find_column, has_column, key
 
 MOST_KNOCK_OUTS = 100
 FULL_AGE = 21
 """The highest age of majority in any US state. Only the capacity to contract justifies a minimum age."""
 
 
-def knock_outs(scorer: Scorer, book: Book, settings: Settings) -> tuple[tuple[KnockOut, ...], tuple[Input, ...]]:
-    """The knock-outs, and the columns that they read and the scorer does not."""
+def knock_outs(
+    scorer: Scorer, book: Book, settings: Settings, known: Sequence[Input] = ()
+) -> tuple[tuple[KnockOut, ...], tuple[Input, ...]]:
+    """The knock-outs, and the columns that they read and the scorer does not. One that is `known` is kept as it is."""
     inputs = {input.name: input for input in scorer.inputs}
 
-    def find(spelt: str, named: set[str]) -> Input:
+    def find(spelt: str, values: set[str]) -> Input:
         name = _column(spelt, book, settings)
         if name not in inputs:
-            input = describe(book, name, settings)
+            input = next((i for i in known if i.name == name), None) or describe(book, name, settings)
             inputs[name] = replace(input, changeable=is_changeable(input, settings))
         if inputs[name].kind == "number":
             return inputs[name]
         # A category that the lender names is no misspelling if the file has it, though it be too rare for the model.
-        in_file = [level for level in book.frame[name].cat.categories if key(level) in named]
+        in_file = [level for level in book.frame[name].cat.categories if key(level) in values]
         if all(input.name != name for input in scorer.inputs):
             inputs[name] = _with_levels(inputs[name], [level for level in in_file if (book.frame[name] == level).any()])
         return _with_levels(inputs[name], in_file)
 
-    found: list[KnockOut] = []
+    outs: list[KnockOut] = []
     for number, given in enumerate(settings.knock_outs, 1):
-        try:
-            if given.reason.strip() in {"", *(earlier.reason for earlier in found)}:
+        with named(f"Knock-out {number}, {listed([given.when])}"):
+            if given.reason.strip() in {"", *(earlier.reason for earlier in outs)}:
                 raise InputError("It needs a reason of its own, so that an applicant is told which one applied.")
-            named = {key(value.text) for test in parse(given.when) for value in test.values}
-            tests = resolve(given.when, partial(find, named=named))
+            by_subject: dict[str, list[ParsedTest]] = {"column": [], "score": [], "grade": []}
+            for test in parse(given.when):
+                by_subject[_subject(test, given, book, settings)].append(test)
+            values = {key(value.text) for test in by_subject["column"] for value in test.values}
+            tests = resolve_tests(by_subject["column"], partial(find, values=values))
             for name, conditions in tests.items():
                 _check_age(inputs[name], conditions, book, settings)
                 _check_shielded(name, conditions, book)
-            if len(found) + math.prod(map(len, tests.values())) > MOST_KNOCK_OUTS:
+            grades, ranges = _grades(by_subject["grade"], scorer, settings), _score_ranges(by_subject["score"])
+            if len(outs) + len(ranges) * math.prod(map(len, tests.values())) > MOST_KNOCK_OUTS:
                 raise InputError(f"The limit is {MOST_KNOCK_OUTS} knock-outs, counting each number in a list.")
-        except InputError as error:
-            raise InputError(f"Knock-out {number}, {listed([given.when])}: {error}") from error
-        found += [KnockOut(when, given.reason.strip()) for when in product(*tests.values())]
-    return tuple(found), tuple(inputs.values())[len(scorer.inputs) :]
+        outs += [
+            KnockOut(
+                when, given.reason.strip(), given.action, grades, scores, _rules(scores, scorer, settings), given.code
+            )
+            for scores in ranges
+            for when in product(*tests.values())
+        ]
+    return tuple(outs), tuple(inputs.values())[len(scorer.inputs) :]
+
+
+def _subject(test: ParsedTest, given: KnockOutSettings, book: Book, settings: Settings) -> str:
+    """Whether a test is on the score, the grade or a column. A file may have its own column of either name."""
+    name = key(test.column)
+    if test.quoted or name.removeprefix("model.") not in ("score", "grade"):
+        return "column"
+    if not has_column(book.frame.columns, name):
+        return name.removeprefix("model.")
+    if given.action == "refer" or settings.grades:  # settings of format 1 have neither, and always meant the column
+        raise InputError(
+            f"The data has a column called {name}. Write '{name}' in quotes for it, or model.{name} for the model's."
+        )
+    return "column"
+
+
+def _grades(tests: list[ParsedTest], scorer: Scorer, settings: Settings) -> tuple[str, ...]:
+    names = grade_names(scorer, settings)
+    for test in tests:
+        if test.operator not in ("in", "not in") or any(key(v.text) not in map(key, names) for v in test.values):
+            raise InputError(f"Test the grade with =, != or in (a, b). The grades are {listed(names)}.")
+    by_name = resolve_tests(tests, lambda _: Input("grade", "category", "Grade", levels=names))
+    return tuple(name for name in names if name in by_name["grade"][0].levels) if tests else ()
+
+
+def _score_ranges(tests: list[ParsedTest]) -> list[Range | None]:
+    """With whole ends, as scores are whole."""
+    if not tests:
+        return [None]
+    conditions = resolve_tests(tests, lambda _: Input("score", "number", "Score"))["score"]
+    ends = [
+        [None if end is None else math.ceil(end) for end in (c.range.low, c.range.high)] for c in conditions if c.range
+    ]
+    whole = [(low, high) for low, high in ends if low != high]
+    if not whole or any(abs(end or 0) > 1_000_000 for pair in whole for end in pair):
+        raise InputError("Compare the score with a whole number of points, as in score < 600.")
+    return [Range(*(None if end is None else float(end) for end in pair)) for pair in whole]
+
+
+def _rules(scores: Range | None, scorer: Scorer, settings: Settings) -> tuple[int, ...]:
+    """A tree has no score, so a rule counts as the highest score whose risk on the scale is no lower than its own."""
+    if scores is None or not isinstance(scorer, Tree):
+        return ()
+    numbers = np.arange(1, len(scorer.rules) + 1)
+    risks = scorer.probability_bad(numbers)
+
+    def reach(score: float) -> NDArray[np.bool_]:
+        return risks <= scale_of(settings).probability_bad(np.array([score]))[0] + NOISE
+
+    return tuple(numbers[reach(scores.start) & ~(reach(scores.stop) & (scores.high is not None))].tolist())
 
 
 def _with_levels(input: Input, levels: list[str]) -> Input:
@@ -85,10 +153,10 @@ def _check_age(input: Input, conditions: list[Condition], book: Book, settings: 
         raise InputError(f"{name!r} holds categories, so the rule for ages of 62 and over cannot be checked.")
     limits = [condition for condition in conditions if condition.range not in (None, Range())]
     if any(map(reaches_elderly, limits)):
-        raise InputError(f"It declines some ages of 62 and over, so it may not test {name!r} in this way.")
+        raise InputError(f"It declines or refers some ages of 62 and over, so it may not test {name!r} in this way.")
     if any(condition.range and condition.range.stop > FULL_AGE for condition in limits):
         raise InputError(
-            f"It declines applicants of {FULL_AGE} or over for their age. In the US a minimum age may be at most "
+            f"It declines or refers applicants of {FULL_AGE} or over for their age. In the US a minimum age may be at most "
             f"{FULL_AGE}, as in {name} < {FULL_AGE}."
         )
 

@@ -34,17 +34,17 @@ _USAGE = {
 
 
 def overrule(model: Model, book: Book, settings: Settings) -> Model:
-    own = {number: entry for number, entry in enumerate(settings.overrules, 1) if entry.model == model.kind}
-    if not own:
+    entries = {number: entry for number, entry in enumerate(settings.overrules, 1) if entry.model == model.kind}
+    if not entries:
         return model
-    for number, entry in own.items():
+    for number, entry in entries.items():
         with edits.named(_name({number: entry})):
             _check_form(entry)
     if isinstance(model, CardModel):
-        edited, changes = _card(model.card, own, book, settings)
+        edited, changes = _card(model, entries, book, settings)
     else:
-        edited, changes = _tree(model, own, book, settings)
-    record = tuple(Edit(changes[number], entry.by.strip(), entry.reason.strip()) for number, entry in own.items())
+        edited, changes = _tree(model, entries, book, settings)
+    record = tuple(Edit(changes[number], entry.by.strip(), entry.reason.strip()) for number, entry in entries.items())
     kept = {name: getattr(model, name) for name in ("id_column", "baseline", "provenance")}
     return replace(edited, policy=replace(edited.policy, edits=record), **kept)
 
@@ -65,8 +65,9 @@ def _check_form(entry: Overrule) -> None:
         raise InputError("A rule needs an applicant_reason if it refers or declines, and has none if it approves.")
 
 
-def _card(card: Card, entries: Numbered, book: Book, settings: Settings) -> tuple[Model, dict[int, str]]:
+def _card(model: CardModel, entries: Numbered, book: Book, settings: Settings) -> tuple[Model, dict[int, str]]:
     """Two edits may be sound only together, so gaps and overlaps are looked for after the last."""
+    card = model.card
     lines = [line for part in card.characteristics for line in part.lines]
     changes, columns = {}, {}
     for number, entry in entries.items():
@@ -78,7 +79,7 @@ def _card(card: Card, entries: Numbered, book: Book, settings: Settings) -> tupl
             card = replace(card, characteristics=tuple(new if p.column == column else p for p in card.characteristics))
             for line, other in slighted_lines(card, book):
                 raise InputError(f"{spell(line)!r} holds {_PROTECTED}, and earns less than {spell(other)!r}.")
-    return make_model(recount(card, book, settings), book, settings), changes
+    return make_model(recount(card, book, settings), book, settings, known=model.policy.inputs), changes
 
 
 def _unknown_on_lowest(lines: list[Line]) -> tuple[Line, ...]:
@@ -125,21 +126,21 @@ def _tree(model: TreeModel, entries: Numbered, book: Book, settings: Settings) -
                 ruled[entry.rule] = entry.decision, (entry.applicant_reason or "").strip() or None
     if changes:
         tree = recount(tree, book, settings)
-    unruled = make_model(tree, book, settings)
+    unruled = make_model(tree, book, settings, trial=True, known=model.policy.inputs)
     for number, entry in entries.items():
         if entry.rule is not None and entry.decision is not None:
             old = DECISIONS[unruled.judge(np.array([entry.rule]))[0][0]]
             before, after = (decision_word(decision, settings.language) for decision in (old, entry.decision))
             told = {"rule": entry.rule, "old": before, "new": after}
             changes[number] = _("Rule %(rule)s: decision set to “%(new)s”, where the cut-off gives “%(old)s”") % told
-    edited = make_model(tree, book, settings, ruled=ruled)
+    edited = make_model(tree, book, settings, ruled=ruled, known=model.policy.inputs)
     with edits.named(_name(entries)):
         _check_protected(edited, tree, book)
     return edited, changes
 
 
 def _check_protected(model: Model, tree: Tree, book: Book) -> None:
-    for rule, twin in protected_twins(tree, book):
+    for _, rule, twin in protected_twins(tree, book):
         numbers = np.array([rule.number, twin.number])
         decisions, merits = model.judge(numbers)[0], tree.merit(numbers)
         if decisions[0] > decisions[1] or merits[0] < merits[1] - 1e-9:

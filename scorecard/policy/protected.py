@@ -19,10 +19,10 @@ def slighted_lines(card: Card, book: Book) -> Iterator[tuple[Condition, Conditio
                 yield line.when, other.when
 
 
-def protected_twins(tree: Tree, book: Book) -> Iterator[tuple[Rule, Rule]]:
-    """Each two rules that one applicant can meet: the first with a protected value, the second with another."""
+def protected_twins(tree: Tree, book: Book) -> Iterator[tuple[str, Rule, Rule]]:
+    """Each two rules that one applicant can meet: one with a protected value in a column, one with another."""
     for input in tree.inputs:
         if protection := Protection.of(book, input.name):
-            for rule, twin, own, other in twins(tree, input.name):
-                if protection.favours(own, other):
-                    yield rule, twin
+            for rule, twin, held, other in twins(tree, input.name):
+                if protection.favours(held, other):
+                    yield input.name, rule, twin

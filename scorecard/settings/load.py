@@ -69,8 +69,8 @@ def _read(path: Path) -> dict[str, Any]:
         line = " The line reads " + listed([text.split("\n")[int(at[1]) - 1]]) + "." if at else ""
         raise InputError(f"{path} is not a TOML file: {error}.{line}") from error
     # Format 2 only added keys, so an older file means what it did.
-    if (found := str(written.pop("format", FORMAT))) not in map(str, range(1, FORMAT + 1)):
-        raise InputError(f"{path} has settings format {found}, and this release reads formats 1 to {FORMAT}.")
+    if (number := str(written.pop("format", FORMAT))) not in map(str, range(1, FORMAT + 1)):
+        raise InputError(f"{path} has settings format {number}, and this release reads formats 1 to {FORMAT}.")
     if isinstance(lender := written.get("lender"), dict):
         lender |= {key: path.parent / lender[key] for key in ("logo", "templates") if isinstance(lender.get(key), str)}
     return _underscored(written)

@@ -1,5 +1,6 @@
 """Every choice that a build takes. Each `build` flag is a key here."""
 
+import re
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -9,12 +10,18 @@ from scorecard.model.data import Data
 from scorecard.settings.audit import AuditSettings
 from scorecard.settings.columns import ColumnSettings
 from scorecard.settings.lender import Lender
-from scorecard.settings.policy import KnockOutSettings, Overrule
+from scorecard.settings.policy import (
+    GradeSettings,
+    KnockOutSettings,
+    Overrule,
+    Score,
+    Share,
+    TermSettings,
+    check_grades,
+)
 from scorecard.values.names import loose_key
 
 FORMAT = 2
-Share = Annotated[float, Meta(gt=0, lt=1)]
-Score = Annotated[int, Meta(ge=-100_000, le=100_000)]
 Amount = Annotated[float, Meta(gt=0, le=1e12)]
 BaselineName = Literal["knn", "nn", "cart", "logistic", "boosting", "forest", "deep"]
 Balance = Literal["none", "weights", "under", "over", "smote", "condensed", "both"]
@@ -82,6 +89,9 @@ class Settings(Data, frozen=True):
     refer_from: Score | None = None
     refer_band: Annotated[float, Meta(ge=0, lt=1)] | None = None  # the share of applicants to refer
     reason_method: Literal["near_cutoff", "everyone"] = "near_cutoff"
+    reason_codes: dict[str, str] = {}  # by column
+    grades: tuple[GradeSettings, ...] = ()
+    terms: dict[str, TermSettings] = {}
     knock_outs: tuple[KnockOutSettings, ...] = ()
     overrules: tuple[Overrule, ...] = ()
 
@@ -97,14 +107,22 @@ class Settings(Data, frozen=True):
         rivals = ("approval_rate", "max_bad_rate", "approve_from")
         if len(chosen := [name for name in rivals if getattr(self, name) is not None]) > 1:
             raise InputError(f"Choose one way to set the cut-off, not {' and '.join(chosen)}.")
+        check_grades(self.grades, self.terms)
+        codes = [*self.reason_codes.values(), *(out.code for out in self.knock_outs if out.code is not None)]
+        for code in codes:
+            if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,19}", code) or codes.count(code) > 1:
+                raise InputError(
+                    f"The reason code {code!r} must be used once, and be 1 to 20 letters, digits, _ . or -."
+                )
 
     def column(self, name: str) -> ColumnSettings:
         """The settings for a column, however its name was spelt."""
         return next(
-            (own for given, own in self.columns.items() if loose_key(given) == loose_key(name)), ColumnSettings()
+            (section for given, section in self.columns.items() if loose_key(given) == loose_key(name)),
+            ColumnSettings(),
         )
 
     def specials(self, name: str) -> dict[float, str]:
         """A column's special codes and their meanings, in rising order."""
-        own = {float(code): meaning for code, meaning in self.column(name).special.items()}
-        return dict(sorted((dict.fromkeys(map(float, self.special), "") | own).items()))
+        meanings = {float(code): meaning for code, meaning in self.column(name).special.items()}
+        return dict(sorted((dict.fromkeys(map(float, self.special), "") | meanings).items()))

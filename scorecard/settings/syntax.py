@@ -8,8 +8,8 @@ below and open above, so `> x` starts, and `<= x` stops, at the next float64 aft
 
 import math
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
 from scorecard.errors import InputError, listed
 from scorecard.model.condition import Condition, Range
@@ -36,6 +36,7 @@ class ParsedTest:
     column: str
     operator: str  # <, <=, >, >=, in, not in, is blank or is not blank
     values: tuple[Value, ...] = ()
+    quoted: bool = False  # whether the column's name was
 
 
 class _Reader:
@@ -51,11 +52,11 @@ class _Reader:
         return token
 
     def fault(self, what: str) -> InputError:
-        found = self.tokens[-1] if self.tokens else ""
-        if found in ("'", '"'):
+        token = self.tokens[-1] if self.tokens else ""
+        if token in ("'", '"'):
             return InputError("A quote is opened and never closed.")
-        hint = " Write one knock-out for each alternative, or use `in (a, b)`." * (found.lower() == "or")
-        return InputError(f"Expected {what}, but found {listed([found]) if found else 'the end'}.{hint}")
+        hint = " Write one knock-out for each alternative, or use `in (a, b)`." * (token.lower() == "or")
+        return InputError(f"Expected {what}, but found {listed([token]) if token else 'the end'}.{hint}")
 
     def value(self, what: str) -> Value:
         token = self.tokens[-1] if self.tokens else ""
@@ -66,7 +67,10 @@ class _Reader:
         return Value(self.tokens.pop(), False)
 
     def test(self) -> ParsedTest:
-        column = self.value("a column's name").text
+        name = self.value("a column's name")
+        return replace(self._test_on(name.text), quoted=name.quoted)
+
+    def _test_on(self, column: str) -> ParsedTest:
         if sign := self.take(*_SIGNS):
             return ParsedTest(column, _SIGNS[sign], (self.value(f"a value after {sign}"),))
         word = self.need(
@@ -97,19 +101,23 @@ def parse(text: str) -> list[ParsedTest]:
 
 
 def resolve(text: str, find: Callable[[str], Input]) -> dict[str, list[Condition]]:
+    return resolve_tests(parse(text), find)
+
+
+def resolve_tests(tests: Iterable[ParsedTest], find: Callable[[str], Input]) -> dict[str, list[Condition]]:
     """For each column tested, the disjoint conditions of which a value must meet one. Only numbers have several."""
-    found: dict[str, list[Condition]] = {}
-    for test in parse(text):
+    by_column: dict[str, list[Condition]] = {}
+    for test in tests:
         input = find(test.column)
-        own = _conditions(test, input)
-        if len(own) + len(found.get(input.name, ())) > MOST_NUMBERS:
+        conditions = _conditions(test, input)
+        if len(conditions) + len(by_column.get(input.name, ())) > MOST_NUMBERS:
             raise InputError(f"The limit is {MOST_NUMBERS} single numbers. Use a range.")
-        if input.name in found:
-            own = [earlier & later for earlier in found[input.name] for later in own]
-        found[input.name] = [c for c in own if c.range or c.levels or c.codes or c.blank]
-        if not found[input.name]:
+        if input.name in by_column:
+            conditions = [earlier & later for earlier in by_column[input.name] for later in conditions]
+        by_column[input.name] = [c for c in conditions if c.range or c.levels or c.codes or c.blank]
+        if not by_column[input.name]:
             raise InputError(f"No value of {input.name!r} can meet it.")
-    return found
+    return by_column
 
 
 def _conditions(test: ParsedTest, input: Input) -> list[Condition]:
