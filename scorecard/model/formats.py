@@ -15,7 +15,7 @@ Plain = dict[str, Any]
 
 # What format 2 added to each part, with the values under which it decides as format 1 did.
 _NEW_IN_INPUTS = {"valid": None, "is_count": False, "numbers_seen": True, "confirmed": True}
-_NEW_IN_POLICY: Plain = {"terms": (), "reason_codes": {}}
+_NEW_IN_POLICY: Plain = {"terms": (), "with_rejects": False, "reason_codes": {}}
 _NEW_IN_LISTS: dict[str, Plain] = {
     "inputs": _NEW_IN_INPUTS,
     "grades": {"bad_rate": None, "share": None, "max_risk": None, "terms": {}},

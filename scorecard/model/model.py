@@ -220,7 +220,7 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
         return scored
 
     def reasons(self) -> list[CodedReason]:
-        """Every reason that the model can give, in rank order: knock-outs, unknown values, then the card's or tree's."""
+        """Every reason that the model can give, in rank order: knock-outs, unknown values, then the rest."""
         return self._listed(self.merit_reasons())
 
     def _listed(self, merits: list[MeritReason]) -> list[CodedReason]:

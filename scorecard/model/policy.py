@@ -71,7 +71,7 @@ class KnockOut(Data, frozen=True):
 
 
 class StandIn(Data, frozen=True):
-    """What an applicant with a blank, a special code or a category is told, in place of the reason of the line or the rule."""
+    """What an applicant with a blank, a special code or a category is told, in place of the line's or rule's reason."""
 
     when: Condition
     text: str
@@ -95,6 +95,7 @@ class Policy(Data, frozen=True):
     edits: tuple[Edit, ...] = ()
     stand_ins: tuple[StandIn, ...] = ()
     terms: tuple[Term, ...] = ()
+    with_rejects: bool = False  # whether the approval rate counts rejected applicants too
     reason_codes: dict[str, str] = {}  # the lender's own, by column
 
     def __post_init__(self) -> None:

@@ -72,6 +72,7 @@ def make_model(
             inputs=extra,
             stand_ins=stand_ins(scorer.inputs, settings),
             terms=terms_of(settings, grading.grades),
+            with_rejects=book.rejected is not None,
             reason_codes=_lenders_codes(scorer.inputs + extra, settings),
         )
 

@@ -63,7 +63,7 @@ def terms_of(settings: Settings, grades: tuple[Grade, ...]) -> tuple[Term, ...]:
 
 
 def as_settings(model: Model) -> tuple[GradeSettings, ...]:
-    """A model's grades as a lender would write them, so that a refit can keep boundaries that were first chosen for it."""
+    """A model's grades as a lender would write them, so that a refit keeps their boundaries."""
     bounded = not model.outcome.graded
     return tuple(
         GradeSettings(g.name, g.from_score if bounded else None, g.max_risk, g.terms) for g in model.policy.grades

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from scorecard.errors import InputError, listed
 from scorecard.intake.book import Book
+from scorecard.intake.estimated import estimates, source_columns
 from scorecard.intake.person import is_persons_age
+from scorecard.intake.rejects import rejects_lack
 from scorecard.learn.inputs import describe
 from scorecard.learn.orderings import reaches_elderly
 from scorecard.model.condition import Condition, Range
@@ -135,14 +137,22 @@ def _with_levels(input: Input, levels: list[str]) -> Input:
 
 
 def _column(name: str, book: Book, settings: Settings) -> str:
-    if key(name) in map(key, [*settings.protected, *map(str, book.protected.columns)]):
+    if key(name) in map(
+        key, [*settings.protected, *map(str, book.protected.columns), *source_columns(estimates(settings))]
+    ):
         raise InputError(f"{name!r} is protected, so no decision may rest on it.")
     try:
-        return str(find_column(book.frame.columns, name))
+        column = str(find_column(book.frame.columns, name))
     except InputError as error:
         raise InputError(
             f"A knock-out cannot read the outcome, an id, a date or a prohibited column. {error}"
         ) from error
+    if rejects_lack(book, column) and not has_column(settings.allow, column):
+        raise InputError(
+            f"{column!r} is empty for rejected applicants, so it is not known when an application is decided. "
+            "Take it out of the rule."
+        )
+    return column
 
 
 def _check_age(input: Input, conditions: list[Condition], book: Book, settings: Settings) -> None:
@@ -156,8 +166,8 @@ def _check_age(input: Input, conditions: list[Condition], book: Book, settings: 
         raise InputError(f"It declines or refers some ages of 62 and over, so it may not test {name!r} in this way.")
     if any(condition.range and condition.range.stop > FULL_AGE for condition in limits):
         raise InputError(
-            f"It declines or refers applicants of {FULL_AGE} or over for their age. In the US a minimum age may be at most "
-            f"{FULL_AGE}, as in {name} < {FULL_AGE}."
+            f"It declines or refers applicants of {FULL_AGE} or over for their age. In the US a minimum age may be "
+            f"at most {FULL_AGE}, as in {name} < {FULL_AGE}."
         )
 
 

@@ -13,6 +13,7 @@ from scorecard.model.policy import DECISIONS, Decision, Edit
 from scorecard.model.tree import Tree
 from scorecard.policy import edits
 from scorecard.policy.decide import make_model
+from scorecard.policy.inference import for_all_applicants
 from scorecard.policy.protected import protected_twins, slighted_lines
 from scorecard.settings.policy import Overrule
 from scorecard.settings.settings import Settings
@@ -79,7 +80,7 @@ def _card(model: CardModel, entries: Numbered, book: Book, settings: Settings) -
             card = replace(card, characteristics=tuple(new if p.column == column else p for p in card.characteristics))
             for line, other in slighted_lines(card, book):
                 raise InputError(f"{spell(line)!r} holds {_PROTECTED}, and earns less than {spell(other)!r}.")
-    return make_model(recount(card, book, settings), book, settings, known=model.policy.inputs), changes
+    return make_model(recount(card, book.booked, settings), book, settings, known=model.policy.inputs), changes
 
 
 def _unknown_on_lowest(lines: list[Line]) -> tuple[Line, ...]:
@@ -125,7 +126,7 @@ def _tree(model: TreeModel, entries: Numbered, book: Book, settings: Settings) -
                     raise InputError(f"Rule {entry.rule} is already overruled.")
                 ruled[entry.rule] = entry.decision, (entry.applicant_reason or "").strip() or None
     if changes:
-        tree = recount(tree, book, settings)
+        tree = for_all_applicants(recount(tree, book.booked, settings), book, settings)
     unruled = make_model(tree, book, settings, trial=True, known=model.policy.inputs)
     for number, entry in entries.items():
         if entry.rule is not None and entry.decision is not None:

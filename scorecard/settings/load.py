@@ -38,13 +38,19 @@ _IN_PLAIN_WORDS = {
 }
 
 
-def load_settings(path: PathName | None = None, **given: Any) -> Settings:
-    """A keyword of None counts as not given. Paths in the file are relative to the file."""
+def load_settings(
+    path: PathName | None = None, inherited: Mapping[str, Any] | None = None, /, **given: Any
+) -> Settings:
+    """Keywords win over the file, and the file over what is `inherited` from a saved model.
+
+    A keyword of None counts as not given. Paths in the file are relative to the file.
+    """
     given = {name: value for name, value in given.items() if value is not None}
-    written = _read(Path(path)) if path is not None else {}
-    overridden = {rival for name in given for rival in _RIVALS.get(name, ())}
-    written = {name: value for name, value in written.items() if name not in overridden}
-    settings: Settings = _tidy(_merged(written, given), inspect.type_info(Settings))
+    layered: dict[str, Any] = {}
+    for layer in (inherited or {}, _read(Path(path)) if path is not None else {}, given):
+        overridden = {rival for name in layer for rival in _RIVALS.get(name, ())}
+        layered = _merged({name: value for name, value in layered.items() if name not in overridden}, layer)
+    settings: Settings = _tidy(layered, inspect.type_info(Settings))
     if twice := [name for name, count in Counter(map(loose_key, settings.columns)).items() if count > 1]:
         raise InputError(f"The settings have two sections for the column {listed(twice)}. Make them one.")
     return settings
