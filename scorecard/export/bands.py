@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from scorecard.export.derive import BLANK, UNKNOWN, state_of
 from scorecard.export.steps import Comparison, Row, Test
 from scorecard.model.cells import Cell, Grid
@@ -78,8 +80,9 @@ def _name(cells: list[Cell], grid: Grid, language: str) -> str:
         names = ", ".join(str(each.value) for each in cells)
         return names if len(names) <= LONGEST_NAME else names[: LONGEST_NAME - 1] + "…"
     if isinstance(cell.value, Range):
+        shown = input if cell.state == "range" else replace(input, is_count=False)
         notes = {"fraction": _("%s (not whole)"), "outside": _("%s (out of range)")}
-        return notes.get(cell.state, "%s") % answer(Condition(input.name, cell.value), input, language)
+        return notes.get(cell.state, "%s") % answer(Condition(input.name, cell.value), shown, language)
     if cell.value is not None:
         return answer(Condition(input.name, codes=(cell.value,)), input, language)
     return {"blank": _("blank"), "unreadable": _("not a number"), "unseen": _("an unknown value")}[cell.state]

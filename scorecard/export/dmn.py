@@ -13,14 +13,30 @@ from xml.etree.ElementTree import Element
 from scorecard.export.markup import document, tag
 from scorecard.export.names import free, numeral
 from scorecard.export.program import Program
-from scorecard.export.steps import DecisionTable, Join, Logistic, Picks, Read, Row, Step, Sum, Test, needs
+from scorecard.export.steps import (
+    Calculate,
+    DecisionTable,
+    Join,
+    Logistic,
+    Picks,
+    Read,
+    Round,
+    Row,
+    Step,
+    Sum,
+    Test,
+    needs,
+)
+from scorecard.model.arithmetic import HALF, Operation, Term
+from scorecard.model.derive import asked
 from scorecard.model.model import Model
 from scorecard.release import VERSION
+from scorecard.values.days import ISO_DATE
 
 DmnRule = tuple[Mapping[str, str], str]  # a test for each variable that matters, and the answer
 KEYWORDS = (
     "and|between|date|duration|else|every|external|false|for|function|if|in|instance|not|null|of|or|return|satisfies|"
-    "some|then|time|true|count|exp|floor|lower|case|replace|string|substring"
+    "some|then|time|true|count|exp|floor|lower|case|replace|string|substring|matches|days"
 )
 PLAIN_NAME = re.compile(rf"(?!({KEYWORDS})$)[A-Za-z][A-Za-z0-9_]*")
 EMPTY = '<= ""'  # the test for an empty text, in a form that every engine reads
@@ -126,6 +142,10 @@ def _feel(value: str | float) -> str:
     return f'"{value.translate(ESCAPES)}"' if isinstance(value, str) else f"{Decimal(numeral(value)):f}"
 
 
+def _trimmed(variable: str) -> str:
+    return f'replace(string({variable}), "^[ \\t\\r\\n]+|[ \\t\\r\\n]+$", "")'
+
+
 def _table(
     name: str, type: str, rows: Iterable[DmnRule], hit_policy: str = "FIRST", also: Sequence[str] = ()
 ) -> DmnDecision:
@@ -141,8 +161,8 @@ class DmnPrinter:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.variables = {
-            name: name if PLAIN_NAME.fullmatch(name) else free(f"{stem}_input", program.grids)
-            for name, stem in program.stems.items()
+            name: name if PLAIN_NAME.fullmatch(name) else free(f"{program.stems[name]}_input", program.stems)
+            for name in (input.name for input in asked(program.model.inputs))
         }
 
     def variable(self, name: str) -> str:
@@ -160,6 +180,13 @@ class DmnPrinter:
         match step:
             case Read():
                 yield from self._read(step, name)
+            case Calculate(_, term, when):
+                worked: list[DmnRule] = [(dict([self._entry(when)]), self._arithmetic(term)), ({}, "0")]
+                yield _table(name, "number", worked, also=needed[1:])
+            case Round():
+                exact, scale = needed[0], _feel(step.scale)
+                up, down = (f"floor({_feel(HALF)} {sign} {exact} * {scale}) / {scale}" for sign in "+-")
+                yield _table(name, "number", [({exact: "< 0"}, f"0 - {down}"), ({}, up)])
             case DecisionTable(_, rows, unique):
                 kind = "string" if step.is_text else "number"
                 yield _table(name, kind, map(self._rule, rows), "UNIQUE" if unique else "FIRST")
@@ -184,15 +211,31 @@ class DmnPrinter:
     def _read(self, step: Read, name: str) -> Iterator[DmnDecision]:
         raw = self.variables[step.input.name]
         if step.input.kind == "category":
-            trimmed = f'lower case(replace(string({raw}), "^[ \\t\\r\\n]+|[ \\t\\r\\n]+$", ""))'
+            trimmed = f"lower case({_trimmed(raw)})"
             yield _table(text := self.variable(f"{step.name}_text"), "string", [({raw: "null"}, '""'), ({}, trimmed)])
             yield _table(name, "string", [({text: EMPTY}, "null"), ({}, text)])
+            return
+        if step.input.kind == "date":
+            yield from self._date(step, name, raw)
             return
         # Some engines would go on to compare a text with a number.
         readable, whole = (self.variable(f"{step.name}_{check}") for check in CHECKS.values())
         yield DmnDecision(readable, "boolean", (raw,), formula=f"{raw} instance of number")
         if step.input.is_count:
             yield _table(whole, "boolean", [({readable: "false"}, "false"), ({}, f"floor({raw}) = {raw}")], also=[raw])
+
+    def _date(self, step: Read, name: str, raw: str) -> Iterator[DmnDecision]:
+        text, readable = self.variable(f"{step.name}_text"), self.variable(f"{step.name}_{CHECKS['unreadable']}")
+        yield _table(text, "string", [({raw: "null"}, '""'), ({}, _trimmed(raw))])
+        yield DmnDecision(readable, "boolean", (text,), formula=f"matches({text}, {_feel(ISO_DATE)})")
+        days = f'(date(substring({text}, 1, 10)) - date("1970-01-01")) / duration("P1D")'
+        yield _table(name, "number", [({text: EMPTY}, "null"), ({readable: "false"}, "0"), ({}, days)])
+
+    def _arithmetic(self, term: Term) -> str:
+        if not isinstance(term, Operation):
+            return self.variable(term) if isinstance(term, str) else f"({_feel(term)})" if term < 0 else _feel(term)
+        left, right = self._arithmetic(term.left), self._arithmetic(term.right)
+        return f"({right} - {left})" if term.operator == "days" else f"({left} {term.operator} {right})"
 
     def _rule(self, row: Row) -> DmnRule:
         return dict(map(self._entry, row.tests)), _feel(row.then)

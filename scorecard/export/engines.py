@@ -1,7 +1,8 @@
 """Where SQL engines differ: how a raw column of any type is read, and how texts are joined and split.
 
 As in the evaluator, a number is a float64 with NULL for a blank and infinity for an unreadable value, and a category
-is its trimmed lower-case text with NULL for a blank. Functions that SQLGlot would rewrite are written as they run.
+is its trimmed lower-case text with NULL for a blank. A date is a number: its days since 1970.
+Functions that SQLGlot would rewrite are written as they run.
 """
 
 import re
@@ -13,6 +14,7 @@ from sqlglot.expressions import Expr
 
 from scorecard.errors import InputError, listed
 from scorecard.export.names import numeral
+from scorecard.values.days import FIRST_DAY, ISO_DATE, LAST_DAY
 from scorecard.values.names import key
 
 SPACES = (32, 9, 10, 13, 160)
@@ -72,6 +74,11 @@ class Engine:
         unreadable = case([(self._trimmed(column).neq(""), self.infinity)])
         return self._not_nan(case(narrow, call("COALESCE", self._parsed(column), unreadable)))
 
+    def read_date(self, column: Expr) -> Expr:
+        text = self._trimmed(column)
+        days = cast(self._days(call("SUBSTR", text, 1, 10)), "DOUBLE")
+        return case([(self._is_date(text), days), (text.neq(""), self.infinity)])
+
     def read_category(self, column: Expr, levels: Sequence[str]) -> Expr:
         text = call("NULLIF", self._trimmed(column), "")
         branches = self._stored_as_numbers(column, levels)
@@ -89,6 +96,12 @@ class Engine:
 
     def whole(self, value: Expr) -> Expr:
         return call("FLOOR", value)
+
+    def _is_date(self, text: Expr) -> Expr:
+        return exp.RegexpLike(this=text.copy(), expression=exp.convert(ISO_DATE))
+
+    def _days(self, day: Expr) -> Expr:
+        return exp.Sub(this=cast(day, "DATE"), expression=cast(exp.convert("1970-01-01"), "DATE"))
 
     def _unquoted(self, part: str) -> str:
         return part
@@ -167,6 +180,9 @@ class Spark(Engine):
         """FLOOR gives a 64-bit integer, which not every whole number fits."""
         return call("RINT", value)
 
+    def _days(self, day: Expr) -> Expr:
+        return call("UNIX_DATE", cast(day, "DATE"))
+
     def _parsed(self, column: Expr) -> Expr:
         """Java would read the text '30d' as 30."""
         suffixed = self._type(column).eq("string").and_(call("RLIKE", cast(column, "TEXT"), "[0-9.][dDfF]"))
@@ -225,6 +241,17 @@ class SQLite(Engine):
         """CAST makes 0 of any text. The comparison holds only if the whole text is a number."""
         numeric = exp.Cast(this=column.copy(), to=exp.DataType(this=exp.DataType.Type.USERDEFINED, kind="NUMERIC"))
         return case([(numeric.eq(column), cast(column, "DOUBLE"))])
+
+    def _is_date(self, text: Expr) -> Expr:
+        """There are no regular expressions. A day that the calendar lacks comes back as another."""
+        day = call("SUBSTR", text, 1, 10)
+        real = call("DATE", call("JULIANDAY", day)).eq(day)
+        return exp.and_(
+            real, self._days(day).between(FIRST_DAY, LAST_DAY), call("SUBSTR", text, 11, 1).isin("", " ", "T")
+        )
+
+    def _days(self, day: Expr) -> Expr:
+        return exp.Sub(this=call("JULIANDAY", day), expression=number(2440587.5))
 
     def _not_nan(self, value: Expr) -> Expr:
         return value  # SQLite stores NaN as NULL

@@ -14,20 +14,24 @@ import numpy as np
 from scorecard.export.markup import document, tag
 from scorecard.export.names import free, numeral
 from scorecard.export.program import REASONS, Program
-from scorecard.export.steps import DecisionTable, Join, Logistic, Picks, Read, Row, Step, Sum, Test
+from scorecard.export.steps import Calculate, DecisionTable, Join, Logistic, Picks, Read, Round, Row, Step, Sum, Test
+from scorecard.model import arithmetic
 from scorecard.model.card import Characteristic
 from scorecard.model.condition import Condition
+from scorecard.model.derive import asked
 from scorecard.model.inputs import Input
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.model.policy import ReasonBaseline
 from scorecard.model.tree import Leaf, Split
 from scorecard.release import VERSION
+from scorecard.values.days import ISO_DATE
 
 Term = Element | str | float
 UNREADABLE = sys.float_info.max  # stands in for an invalid number, since not every engine reads infinity
 OPERATORS = {">=": "greaterOrEqual", ">": "greaterThan", "<": "lessThan", "<=": "lessOrEqual"}
 OPERATORS |= {"in": "isIn", "missing": "isMissing"}
 TYPES = {"number": ("double", "continuous"), "category": ("string", "categorical")}
+TYPES["date"] = TYPES["category"]
 # pypmml reads an empty constant as "null", and loses all that comes before one of these characters.
 FRAGILE = re.compile(r"^$|[][&<>\r\n\t\U00010000-\U0010ffff]")
 
@@ -36,7 +40,7 @@ def to_pmml(model: Model) -> str:
     printer = PmmlPrinter(Program(model))
     application = tag("Application", name="scorecard", version=VERSION)
     header = tag("Header", application, description=printer.program.title, modelVersion=model.version)
-    fields = [*map(_data_field, model.inputs), _field("DataField", printer.field_name("prediction"), "number")]
+    fields = [*map(_data_field, printer.asked), _field("DataField", printer.field_name("prediction"), "number")]
     body = printer.scorecard(model) if isinstance(model, CardModel) else printer.tree(model)
     dictionary = tag("DataDictionary", *fields, numberOfFields=len(fields))
     return document(tag("PMML", header, dictionary, body, xmlns="http://www.dmg.org/PMML-4_4", version="4.4"))
@@ -88,6 +92,11 @@ def _unless_empty(text: Element, then: Element) -> Element:
     return _first([(_apply("notEqual", text, ""), then)])
 
 
+def _floor(size: Element) -> Element:
+    """Of a number that is not negative. PMML's own floor gives an integer, which may have only 32 bits."""
+    return _apply("-", size, _apply("modulo", size, 1.0))
+
+
 def _truth(truth: bool) -> Element:
     return tag("Constant", str(truth).lower(), dataType="boolean")
 
@@ -102,10 +111,10 @@ class PmmlPrinter:
     """PMML's own Scorecard or TreeModel gives the result. Earlier steps are derived fields, and later ones outputs."""
 
     def __init__(self, program: Program) -> None:
-        self.program, self.model = program, program.model
+        self.program, self.model, self.asked = program, program.model, asked(program.model.inputs)
 
     def field_name(self, name: str) -> str:
-        return free(name, self.program.grids)
+        return free(name, self.program.stems)
 
     def ref(self, name: str) -> Element:
         return tag("FieldRef", field=self.field_name(name))
@@ -179,7 +188,7 @@ class PmmlPrinter:
         invalid = {"number": {"invalidValueTreatment": "asValue", "invalidValueReplacement": repr(UNREADABLE)}}
         inputs = [
             tag("MiningField", name=input.name, **invalid.get(input.kind, {"invalidValueTreatment": "asIs"}))
-            for input in self.model.inputs
+            for input in self.asked
         ]
         yield tag("MiningSchema", *inputs, tag("MiningField", name=self.field_name("prediction"), usageType="target"))
         program, steps = self.program, list(self.program.steps.values())
@@ -203,6 +212,14 @@ class PmmlPrinter:
     def _fields(self, step: Step) -> Iterator[tuple[str, str, Element]]:
         """The name, the kind and the expression of each field that a step takes."""
         match step:
+            case Read(name, input) if input.kind == "date":
+                yield from self._date(name, tag("FieldRef", field=input.name))
+            case Calculate(name, term, when):
+                yield name, "number", _first([(self._test(when), self._arithmetic(term))], 0.0)
+            case Round(name, value):
+                scaled = _apply("+", _apply("*", _apply("abs", self.ref(value)), step.scale), arithmetic.HALF)
+                size = _apply("/", _floor(scaled), step.scale)
+                yield name, "number", _first([(_apply("lessThan", self.ref(value), 0.0), _apply("-", 0.0, size))], size)
             case Read(name, input):
                 raw = tag("FieldRef", field=input.name)
                 text = _apply("lowercase", _apply("trimBlanks", raw))
@@ -228,6 +245,30 @@ class PmmlPrinter:
                     pattern = f"(?s)^(.*?{re.escape(mark)}){{{place}}}(.*?){re.escape(mark)}.*$"
                     text = _apply("replace", self.ref(name), pattern, "$2")
                     yield pick, "category", _unless_empty(text, text)
+
+    def _arithmetic(self, term: arithmetic.Term) -> Term:
+        if not isinstance(term, arithmetic.Operation):
+            return self.ref(term) if isinstance(term, str) else float(term)
+        left, right = self._arithmetic(term.left), self._arithmetic(term.right)
+        return _apply("-", right, left) if term.operator == "days" else _apply(term.operator, left, right)
+
+    def _date(self, name: str, raw: Element) -> Iterator[tuple[str, str, Element]]:
+        """Engines differ over date types, so the days are counted from the text. Every fourth year is a leap year."""
+        yield f"{name}_text", "category", _first([(_apply("isNotMissing", raw), _apply("trimBlanks", raw))], "")
+        text = self.ref(f"{name}_text")
+        readable = _apply("matches", text, ISO_DATE)
+        for piece, start, length in (("year", 1, 4), ("month", 6, 2), ("day", 9, 2)):
+            yield (
+                f"{name}_{piece}",
+                "number",
+                _apply("substring", _first([(readable, text)], "1970-01-01"), start, length),
+            )
+        year, month, day = (self.ref(f"{name}_{piece}") for piece in ("year", "month", "day"))
+        early = _first([(_apply("lessThan", month, 3.0), 1.0)], 0.0)  # counted from March, a leap day ends its year
+        years = _floor(_apply("*", _apply("-", year, early), 365.25))
+        months = _floor(_apply("*", _apply("sum", month, 1.0, _apply("*", early, 12.0)), 30.6001))
+        days = _apply("sum", years, months, day, -719606.0)
+        yield name, "number", _first([(readable, days), (_apply("notEqual", text, ""), UNREADABLE)])
 
     def _holds(self, row: Row) -> Element:
         return _over("and", list(map(self._test, row.tests)), _truth(True))

@@ -28,6 +28,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "percent": {"num_format": "0.00%"},
     "answer": {"locked": False, "bg_color": "#FFF9E5", "border": 1, "border_color": FAINT, "align": "left"},
     "text": {"num_format": "@"},
+    "date": {"num_format": "yyyy-mm-dd"},
     "per_cent": {"num_format": 'General"%"'},  # so that 30% typed as 0.3 shows as what it is
 }
 

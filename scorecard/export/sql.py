@@ -14,7 +14,21 @@ from sqlglot.expressions import Expr
 from scorecard.export.engines import Engine, call, case, cast, engine, number
 from scorecard.export.names import free
 from scorecard.export.program import Program
-from scorecard.export.steps import DecisionTable, Join, Logistic, Picks, Read, Row, Step, Sum, Test, needs
+from scorecard.export.steps import (
+    Calculate,
+    DecisionTable,
+    Join,
+    Logistic,
+    Picks,
+    Read,
+    Round,
+    Row,
+    Step,
+    Sum,
+    Test,
+    needs,
+)
+from scorecard.model.arithmetic import HALF, Operation, Term
 from scorecard.model.condition import Condition
 from scorecard.model.model import Model
 
@@ -22,11 +36,13 @@ Columns = dict[str, Expr]
 SOURCE = "applicant"
 GUIDE = """\
    read     each input: NULL is a blank, and infinity is a number that could not be read
+   derive   each formula, if there are any: whether its parts and divisors are usable, and then its rounded value
    band     the band that each value falls in, and a flag if the model does not know it
    score    the points of each band and their sum, or the rule; then the risk and the grade
    decide   a knock-out declines, then a flag refers, then the score or rule decides
    explain  every reason that applies, in order; the first four are returned"""
 COMPARISONS = {">=": exp.GTE, ">": exp.GT, "<": exp.LT, "<=": exp.LTE}
+OPERATORS = {"+": exp.Add, "-": exp.Sub, "*": exp.Mul}
 
 
 def to_sql(model: Model, dialect: str = "duckdb", table: str = "applicants") -> str:
@@ -72,16 +88,28 @@ def raw(name: str) -> Expr:
 def bin_of(bins: Sequence[Condition], program: Program, dialect: str) -> Expr:
     """The position of the one condition that a raw column meets, to go in `keep`."""
     printer, column = SqlPrinter(program, engine(dialect)), bins[0].column
-    value, owners = program.steps[program.name(column, "value")], program.grids[column].owners(bins)
+    owners = program.grids[column].owners(bins)
     rows = (Row(band.row.tests, int(owners[band.position])) for band in program.bands[column])
-    position = printer.value(DecisionTable("bin", tuple(rows)))
-    for reference in list(position.find_all(exp.Column)):
-        reference.replace(printer.value(value))
-    return position
+    return printer.written_out(DecisionTable("bin", tuple(rows)))
 
 
 def _aliased(columns: Columns) -> list[Expr]:
     return [value if value == exp.column(name) else value.as_(name) for name, value in columns.items()]
+
+
+def _arithmetic(term: Term) -> Expr:
+    """Every number is a float64, so that no engine divides as whole numbers or decimals do."""
+    if not isinstance(term, Operation):
+        return exp.column(term) if isinstance(term, str) else cast(number(term), "DOUBLE")
+    left, right = (
+        exp.paren(_arithmetic(side)) if isinstance(side, Operation) else _arithmetic(side)
+        for side in (term.left, term.right)
+    )
+    if term.operator == "/":
+        return exp.Div(this=left, expression=right, typed=True)
+    if term.operator == "days":
+        return exp.Sub(this=right, expression=left)
+    return OPERATORS[term.operator](this=left, expression=right)
 
 
 class SqlPrinter:
@@ -106,12 +134,29 @@ class SqlPrinter:
         }
         return {name: picked.get(name, exp.column(name)) for name in self.program.outputs}
 
+    def written_out(self, step: Step) -> Expr:
+        """A step's value in terms of the table's own columns."""
+        value = self.value(step)
+        earlier = {name: exp.paren(self.written_out(self.program.steps[name]), copy=False) for name in needs(step)}
+        for reference in list(value.find_all(exp.Column)) if earlier else ():
+            reference.replace(earlier[reference.name].copy())
+        return value
+
     def value(self, step: Step) -> Expr:
         engine = self.engine
         match step:
             case Read(_, input, levels):
                 column = raw(input.name)
+                if input.kind == "date":
+                    return engine.read_date(column)
                 return engine.read_number(column) if input.kind == "number" else engine.read_category(column, levels)
+            case Calculate(_, term, when):
+                return case([(self._test(when), _arithmetic(term))], 0)
+            case Round(_, value):
+                units = cast(
+                    call("FLOOR", call("ABS", exp.column(value)) * number(step.scale) + number(HALF)), "DOUBLE"
+                )
+                return exp.Div(this=call("SIGN", exp.column(value)) * units, expression=number(step.scale), typed=True)
             case DecisionTable(_, rows):
                 branches = [(self._holds(row), self._constant(row.then)) for row in rows if row.tests]
                 chosen = case(branches, next((self._constant(row.then) for row in rows if not row.tests), None))

@@ -7,14 +7,31 @@ value is a sum of its rows, and no formula holds users' text.
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
+from scorecard.export.derive import NUMBER, state_of
 from scorecard.export.names import numeral
 from scorecard.export.program import Program
 from scorecard.export.sheets import Formula, Worksheet
-from scorecard.export.steps import DecisionTable, Join, Logistic, Picks, Read, Row, Step, Sum, Test, Value
+from scorecard.export.steps import (
+    Calculate,
+    DecisionTable,
+    Join,
+    Logistic,
+    Picks,
+    Read,
+    Round,
+    Row,
+    Step,
+    Sum,
+    Test,
+    Value,
+)
+from scorecard.model.arithmetic import HALF, written
+from scorecard.values.days import FIRST_DAY, LAST_DAY
 from scorecard.values.names import key
 from scorecard.words.language import translations
 
 WORDS, COMPARED, GIVES, HOLDS, COUNT = range(5)
+DAY_ZERO = 25569  # 1970-01-01, as a spreadsheet counts days
 MOST_TERMS = 40  # a longer sum is added up over several rows, to keep within Excel's limits
 
 Links = Mapping[tuple[str, int, int], str]
@@ -23,6 +40,16 @@ Links = Mapping[tuple[str, int, int], str]
 
 def _is_blank(text: str) -> str:
     return f'LEN(TRIM(CLEAN(SUBSTITUTE({text},"\N{NO-BREAK SPACE}"," "))))=0'
+
+
+def _days(answer: str) -> str:
+    """A date cell, or text such as 2024-01-31, as days since 1970. Anything else stays text."""
+    text = f"TRIM({answer})"
+    day = f"DATE(VALUE(MID({text},1,4)),VALUE(MID({text},6,2)),VALUE(MID({text},9,2)))"
+    back = f'YEAR({day})&"-"&RIGHT("0"&MONTH({day}),2)&"-"&RIGHT("0"&DAY({day}),2)'  # TEXT's codes vary by language
+    same = f'LEFT(SUBSTITUTE({text},"T"," ")&" ",11)={back}&" "'
+    days = f"(IF(ISNUMBER({answer}),INT({answer}),IFERROR(IF({same},{day},-1),-1))-{DAY_ZERO})"
+    return f'IF({_is_blank(answer)},"",IF(AND({days}>={FIRST_DAY},{days}<={LAST_DAY}),{days},"?"))'
 
 
 class Working:
@@ -45,6 +72,11 @@ class Working:
         """That column of the row that holds."""
         return f"INDEX({self.sheet.span(part, self.rows[step])},MATCH(1,{step}_holds,0))"
 
+    def worked_out(self, column: str) -> Formula:
+        """A formula input's value, or nothing if it has none."""
+        value = self.program.name(column, "value")
+        return Formula(f'IF({state_of(value)}="{NUMBER}",{value},"")')
+
     def choices(self, column: str) -> str:
         """The cells that list the known categories."""
         rows = list(self.rows[self.program.name(column, "value")])
@@ -61,6 +93,13 @@ class Working:
                 self.rows[name] = {self.sheet.row + at: key(level) for at, level in enumerate(levels)}
                 for level, test in zip(levels, tests, strict=True):
                     self.sheet.add(level, None, None, Formula(f"IF({test},1,0)"), style="row")
+            case Read(name, input) if input.kind == "date":
+                self._value(name, _days(self.answer(input.name)))
+            case Calculate(name, term, when):
+                worked = written(term, self._cell, numeral, days="({1}-{0})")
+                self._value(name, f"IF({self._term(when)},{worked},0)")
+            case Round(name, value):
+                self._value(name, f"SIGN({value})*INT(ABS({value})*{step.scale:.0f}+{HALF})/{step.scale:.0f}")
             case DecisionTable(name):
                 self._rows(step)
                 self._value(name, self.hit(name, GIVES))
@@ -104,10 +143,13 @@ class Working:
         if step.rows:
             sheet.book.define_name(f"{step.name}_holds", f"={sheet.span(HOLDS, self.rows[step.name])}")
 
+    def _cell(self, name: str) -> str:
+        step = self.program.steps[name]
+        return self.answer(step.input.name) if isinstance(step, Read) and step.input.kind != "date" else name
+
     def _term(self, test: Test) -> str:
         """A formula that is true or 1 if the test is. `{}` stands for the figure that it compares with."""
-        step = self.program.steps[test.step]
-        value = self.answer(step.input.name) if isinstance(step, Read) else step.name
+        step, value = self.program.steps[test.step], self._cell(test.step)
         if test.operator == "in" and step.name in self.rows:
             runs = groupby(self.rows[step.name].items(), key=lambda row: row[1] in test.values)
             spans = [[row + 1 for row, _ in run] for holds, run in runs if holds]

@@ -40,6 +40,8 @@ class Columns:
 def type_column(sheet: Sheet, name: str, given: ColumnSettings) -> tuple[Kind, Typed]:
     """The column's kind and values. Dates come as categories: they are only ever compared for equality."""
     cells = sheet.frame[name]
+    if given.formula is not None:
+        return "number", np.full(len(cells), np.nan)  # until `read_formulas` fills it
     asked = "number" if given.holds_numbers else "category" if given.kind or given.groups or given.order else None
     if cells.dtype.kind == "M" and asked != "category":
         return "date", as_categories(cells)

@@ -11,17 +11,21 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from scorecard.errors import InputError, listed
 from scorecard.files import PathName
+from scorecard.io.dates_as_given import read_days
 from scorecard.io.margins import blank_rows
 from scorecard.io.parts import Spool, ahead, head, in_batches, joined, numbered
 from scorecard.io.read import OpenTable, open_table
 from scorecard.io.sheet import LOOK
+from scorecard.model.derive import asked
 from scorecard.model.model import Model
 from scorecard.model.units import Tally, UnitFinding, refuse, unit_finding
 from scorecard.settings.settings import Settings
+from scorecard.values.days import iso_date
 from scorecard.values.names import find_column, has_column, loose_key
 from scorecard.values.numbers import Clues, Mark, read_numbers
 from scorecard.values.percents import Scales, percent_signs
@@ -66,8 +70,8 @@ def applicant_batches(
     extra: Iterable[str] = (),
     optional: Iterable[str] = (),
 ) -> ApplicantBatches:
-    """The models' inputs and the `extra` columns, with the ids and `optional` columns that are there."""
-    inputs = [input for model in models for input in model.inputs]
+    """What the models ask for and the `extra` columns, with the ids and `optional` columns that are there."""
+    inputs = [input for model in models for input in asked(model.inputs)]
     ids = [model.id_column for model in models if model.id_column]
     required, wanted = [*(input.name for input in inputs), *extra], [*ids, *optional]
     kinds = defaultdict(set)
@@ -85,7 +89,14 @@ def applicant_batches(
     rows = spool.rows - blanks.padding_at_end(spool.rows)
     notes = (*table.notices, *table.notes, *blanks.notes(spool.rows))
     findings = _findings(_settled(spool, marks, rows), rows, models, clues)
-    return ApplicantBatches(partial(_columns, spool, marks, rows, list(headers)), rows, tuple(headers), notes, findings)
+    dates = {
+        input.name: _dates(input.name, _settled(spool, marks, rows), settings.date_format or _date_format(model))
+        for model in models
+        for input in asked(model.inputs)
+        if input.kind == "date"
+    }
+    parts = partial(_columns, spool, marks, rows, list(headers), dates)
+    return ApplicantBatches(parts, rows, tuple(headers), notes, findings)
 
 
 def read_applicants(
@@ -147,14 +158,36 @@ def _settled(spool: Spool, marks: dict[str, Mark], rows: int) -> Iterator[pd.Dat
         rows -= len(part)
 
 
-def _columns(spool: Spool, marks: dict[str, Mark], rows: int, names: list[str]) -> Iterator[pd.DataFrame]:
-    return (part[names] if part.shape[1] > len(names) else part for part in _settled(spool, marks, rows))
+def _columns(
+    spool: Spool, marks: dict[str, Mark], rows: int, names: list[str], dates: dict[str, pd.Series]
+) -> Iterator[pd.DataFrame]:
+    for part in _settled(spool, marks, rows):
+        part = part[names] if part.shape[1] > len(names) else part
+        yield part.assign(**{name: cells[part.index].astype("str") for name, cells in dates.items()}) if dates else part
+
+
+def _dates(name: str, parts: Iterable[pd.DataFrame], date_format: str | None) -> pd.Series:
+    """A formula's dates spelt as 2024-01-31. Any row of the file may show whether the day or the month comes first."""
+    texts = pa.chunked_array([chunk for part in parts for chunk in to_text(part[name]).chunks], pa.large_string())
+    cells = texts.dictionary_encode().to_pandas().rename(name)
+    days = read_days(cells, date_format)
+    spelling = pd.Series(days).groupby(cells.cat.codes).first()
+    written = [
+        iso_date(day) if np.isfinite(day) else cells.cat.categories[code] or None for code, day in spelling.items()
+    ]
+    spelt = pd.Categorical(pd.array(written, dtype="str"))
+    return pd.Series(spelt.take(cells.cat.codes.to_numpy()))
+
+
+def _date_format(model: Model) -> str | None:
+    return model.provenance.settings.get("date_format") if model.provenance else None
 
 
 def _findings(
     parts: Iterable[pd.DataFrame], rows: int, models: Sequence[Model], clues: dict[str, Clues]
 ) -> tuple[UnitFinding, ...]:
-    tallies = {input.name: Tally(rows) for model in models for input in model.inputs}
+    inputs = [(input, model.baseline) for model in models for input in asked(model.inputs)]
+    tallies = {input.name: Tally(rows) for input, _ in inputs}
     scales = {name: Scales(name) for name in clues if clues[name].percents}
     for part in parts:
         for name, tally in tallies.items():
@@ -168,7 +201,7 @@ def _findings(
                 tally.add_cells(part[name])
     for each in scales.values():
         each.check()
-    findings = (unit_finding(input, model.baseline, tallies[input.name]) for model in models for input in model.inputs)
+    findings = (unit_finding(input, baseline, tallies[input.name]) for input, baseline in inputs)
     return tuple({finding.column: finding for finding in findings if finding}.values())
 
 

@@ -32,15 +32,20 @@ BASES = (
 
 @dataclass(frozen=True)
 class Cause:
-    kind: Literal["name", "values", "category", "age_not_in_years", "flag_set", "states"]
+    kind: Literal["name", "values", "category", "age_not_in_years", "flag_set", "states", "reads", "reads_age"]
     basis: str | None = None  # one of BASES, or None where a protected column is stated
     levels: tuple[str, ...] = ()  # the categories that show it, of those that are common enough to print
-    column: str = ""  # the other column: one of the same set, or the one that is stated
+    column: str = ""  # the other column: one of the same set, the one that is stated, or a formula's part
     share: float = 0.0  # of applicants, who have a value that states it
     purity: float = 0.0  # the share of one group, from which a value states it
+    of_part: "Cause | None" = None  # why the guard keeps that part out
 
     @property
     def finding(self) -> Finding:
+        if self.of_part:
+            return Finding("formula.reads", part=self.column, why=self.of_part.finding)
+        if self.kind == "reads_age":
+            return Finding("formula.age", part=self.column)
         basis = Finding(f"basis.{self.basis}") if self.basis else None
         shown = Finding("guard.with_levels", basis=basis, levels=self.levels[:4]) if self.levels else basis
         kind: str = self.kind

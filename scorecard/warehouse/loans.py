@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from scorecard.intake.formulas import with_formula_columns
 from scorecard.io.read import open_table, read
 from scorecard.io.sheet import Sheet
 from scorecard.settings.settings import Settings
@@ -14,7 +15,12 @@ from scorecard.words.findings import Finding
 
 
 def read_loans(data: Any, settings: Settings) -> tuple[Sheet, Settings]:
-    """The settings that come back name the sample's weights."""
+    """The sheet has a column for each formula. The settings that come back name the sample's weights."""
+    sheet, settings = _read(data, settings)
+    return with_formula_columns(sheet, settings), settings
+
+
+def _read(data: Any, settings: Settings) -> tuple[Sheet, Settings]:
     if lies_elsewhere(data):
         from scorecard.warehouse.sample import draw_sample
         from scorecard.warehouse.sources import opened

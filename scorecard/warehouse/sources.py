@@ -11,6 +11,7 @@ from sqlglot.expressions import Expr
 
 from scorecard.errors import InputError
 from scorecard.export.engines import engine
+from scorecard.model.derive import asked
 from scorecard.model.model import Model
 from scorecard.values.names import find_column, has_column
 
@@ -45,7 +46,7 @@ class Source:
 
     def applicants(self, model: Model, extra: Iterable[str] = ()) -> exp.Subquery:
         """The columns that a model reads, under its own spelling of their names."""
-        columns = {name: self.column(name) for name in (*extra, *(input.name for input in model.inputs))}
+        columns = {name: self.column(name) for name in (*extra, *(input.name for input in asked(model.inputs)))}
         if (name := model.id_column) is not None and self.has(name):
             columns[name] = self.column(name)
         chosen = [column.as_(name, quoted=True) for name, column in columns.items()]
