@@ -52,12 +52,12 @@ def assess(
     """Given the `labels` of the columns that were on offer, the groups are profiled on them."""
     settings, history = auditor.settings, history or History()
     audit = {
-        protected: {name: tested.audits[protected] for name, tested in models.items()} for protected in book.groups
+        protected: {name: tested.audits[protected] for name, tested in models.items()} for protected in book.audited
     }
     examinations = [each.examination for by_model in audit.values() for each in by_model.values()]
     proxies = [*(proxy.column for proxy in history.evidence), *(name for each in examinations for name in each.proxies)]
     sampled_from = len(auditor.whole) if len(auditor.book) < len(auditor.whole) else None
-    outcome, profiled = book.outcome, book.groups if labels is not None else ()
+    outcome, profiled = book.outcome, book.audited if labels is not None else ()
     used = {name: label for tested in models.values() for name, label in tested.reading.labels.items()}
     labels = {**(labels or {}), **used}
     return Review(
@@ -85,7 +85,7 @@ def assess(
 def model_audits(
     book: Book, reading: Predictions, examinations: Mapping[str, Examination], settings: Settings
 ) -> dict[str, ModelAudit]:
-    return {name: _model_audit(disparity(book, reading, name, settings), examinations[name]) for name in book.groups}
+    return {name: _model_audit(disparity(book, reading, name, settings), examinations[name]) for name in book.audited}
 
 
 def _model_audit(treated: Disparity, examination: Examination) -> ModelAudit:
@@ -146,7 +146,7 @@ def _intersections(book: Book, models: Mapping[str, Tested], settings: Settings)
 
 def _by_age(book: Book, models: Mapping[str, Tested], settings: Settings) -> dict[str, dict[str, Disparity]]:
     """An input that tells age gets no verdict against its own bands, for which it would be the perfect proxy."""
-    used = {name for tested in models.values() for name in tested.reading.labels} - set(book.groups)
+    used = {name for tested in models.values() for name in tested.reading.labels} - set(book.audited)
     banded = {}
     for name in (name for name in book.frame if name in used and is_persons_age(book.frame[name], settings)):
         cells = book.frame[name].mask(book.frame[name].isin(book.specials.get(name, ())))

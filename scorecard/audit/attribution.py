@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import comb
 
 from scorecard.model.card import Card
 from scorecard.model.cells import Applicants
@@ -31,8 +32,8 @@ def shap_values(scorer: Card | Tree, applicants: Applicants, background: Applica
         for position, part in enumerate(scorer.characteristics):
             values[:, position] = part.points(applicants) - part.points(background).mean()
         return values
-    # A tree is the sum of its rules, and a rule has one condition a column. Giving shap each rule on the codes 0
-    # (not met) and 1 (met) keeps every column one player, whatever its categories, blanks and special codes.
+    # A tree is the sum of its rules, and a rule has one condition a column. So every column is one player,
+    # whatever its categories, blanks and special codes.
     names = [input.name for input in scorer.inputs]
     for rule in scorer.rules:
         if rule.conditions:
@@ -50,28 +51,19 @@ def _patterns(rule: Rule, applicants: Applicants) -> NDArray[np.intp]:
 
 @lru_cache(512)
 def _rule_values(counts: tuple[int, ...]) -> Floats:
-    """The values, for each pattern, of a rule worth 1, given how often the background holds each pattern."""
+    """The exact values, for each pattern, of a rule worth 1, given how often the background holds each pattern.
+
+    Against one background row, a mix of the two meets the rule once it has all the conditions that only the applicant
+    meets, and until it gets any that only the background row meets. Shapley's value is the chance of tipping that.
+    """
     depth = len(counts).bit_length() - 1
-    patterns = (np.arange(len(counts))[:, None] >> np.arange(depth) & 1).astype(float)
-    background = np.repeat(patterns, counts, axis=0)
-    nodes = np.arange(2 * depth + 1)  # even nodes ask, odd ones fail, and the last is the rule
-    asks = (nodes % 2 == 0) & (nodes < 2 * depth)
-    chain = {
-        "children_left": np.where(asks, nodes + 1, -1),
-        "children_right": np.where(asks, nodes + 2, -1),
-        "children_default": np.where(asks, nodes + 1, -1),
-        "features": np.where(asks, nodes // 2, -1),
-        "thresholds": np.full(len(nodes), 0.5),
-        "values": (nodes == 2 * depth).astype(float)[:, None],
-        "node_sample_weight": np.ones(len(nodes)),
-    }
-    with _shap(0) as shap:
-        masker = shap.maskers.Independent(background, max_samples=len(background))
-        explainer = shap.TreeExplainer({"trees": [chain]}, masker, feature_perturbation="interventional")
-        values = explainer.shap_values(patterns)
-    # shap works in float32 here. Sharing out its rounding error makes the values add up in float64.
-    error = patterns.all(axis=1) - counts[-1] / sum(counts) - values.sum(axis=1)
-    return values + error[:, None] / depth
+    met = (np.arange(len(counts))[:, None] >> np.arange(depth) & 1).astype(bool)
+    applicant, background = met[:, None], met[None]
+    gained, lost = applicant & ~background, ~applicant & background
+    gains, losses = gained.sum(axis=2, keepdims=True), lost.sum(axis=2, keepdims=True)
+    chance = (applicant | background).all(axis=2, keepdims=True) / comb(gains + losses, gains)
+    values = chance * (gained / np.maximum(gains, 1) - lost / np.maximum(losses, 1))
+    return np.average(values, axis=1, weights=counts)
 
 
 def coalitions(players: int) -> int:

@@ -32,7 +32,7 @@ class Auditor:
     def examine(self, model: Model) -> dict[str, Examination]:
         """The findings for each protected column."""
         same = model.scorer, model.policy.knock_outs
-        if self.book.groups and same not in self._examined:
+        if self.book.audited and same not in self._examined:
             reading = self.read(model, self.book.frame)
             self._examined[same] = self.examiner.examine(reading if self.fitted else replace(reading, cuts={}))
         return self._examined.get(same, {})
@@ -43,5 +43,5 @@ class Auditor:
     def reveals(self, column: str) -> bool:
         """Whether a column reveals any group of any protected column."""
         return any(
-            (self.examiner.reveals(column, name) or 0) >= self.settings.audit.reveals_auc for name in self.book.groups
+            (self.examiner.reveals(column, name) or 0) >= self.settings.audit.reveals_auc for name in self.book.audited
         )

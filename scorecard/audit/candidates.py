@@ -7,6 +7,7 @@ same approval rate. Their ratio is that of the least to the most approved group,
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -15,7 +16,8 @@ from numpy.typing import NDArray
 
 from scorecard.intake.book import Book
 from scorecard.intake.split import folds
-from scorecard.learn.fit import fit_both, fit_fairer
+from scorecard.learn.fairer import fairer_cards, fairer_trees
+from scorecard.learn.learner import Learner
 from scorecard.model.card import Card
 from scorecard.model.model import Model
 from scorecard.model.tree import Tree
@@ -26,6 +28,7 @@ from scorecard.stats.approvals import Queue, approvals
 from scorecard.stats.auc import concordance, influence
 from scorecard.stats.estimates import Floats
 from scorecard.stats.membership import Groups, likeliest, only
+from scorecard.threads import in_parallel
 from scorecard.words.findings import Finding
 
 Kind = Literal["card", "tree"]
@@ -59,7 +62,7 @@ class SearchPlan:
     settings: Settings
 
     def groups(self, book: Book) -> Groups:
-        return only(book.groups[self.protected], self.names)
+        return only(book.audited[self.protected], self.names)
 
     def codes(self, booked: Book) -> NDArray[np.intp]:
         """Blurred groups scale every model's gap alike, and the penalty asks only for a share of the plain gap."""
@@ -69,18 +72,18 @@ class SearchPlan:
         """For each kind, the first candidate is the main model's method."""
         book = book.take(np.flatnonzero(book.weights))
         compared = self.groups(book)
+        parts = list(folds(book, replace(self.settings, folds=count)))
+        jobs = [partial(self._merits, book, *part) for part in parts]
         aucs: dict[Recipe, list[float]] = defaultdict(list)
         approved: dict[Recipe, Floats] = defaultdict(lambda: np.zeros(len(book)))
         pulls: dict[Recipe, Floats] = defaultdict(lambda: np.zeros(len(book)))
-        for fitting, testing in folds(book, replace(self.settings, folds=count)):
-            test = book.take(testing)
-            known = test.known
-            for recipe, scorer in self._fits(book.take(fitting).booked):
-                merit = scorer.merit(scorer.results(test.frame))
-                ranked = test.levels[known], merit[known], test.weights[known]
+        for (_, testing), merits in zip(parts, in_parallel(jobs), strict=True):
+            known = book.known[testing]
+            for recipe, merit in merits.items():
+                ranked = book.levels[testing[known]], merit[known], book.weights[testing[known]]
                 aucs[recipe].append(concordance(*ranked))
                 pulls[recipe][testing[known]] = np.nan_to_num(influence(*ranked)) / count
-                approved[recipe][testing] = Queue(merit, test.weights).approved(rates[recipe[0]])
+                approved[recipe][testing] = Queue(merit, book.weights[testing]).approved(rates[recipe[0]])
         return [
             Candidate(
                 *recipe,
@@ -91,24 +94,28 @@ class SearchPlan:
             for recipe, by_fold in aucs.items()
         ]
 
-    def _fits(self, book: Book) -> Iterator[tuple[Recipe, Card | Tree]]:
-        def plain(dropped: tuple[str, ...]) -> Iterator[tuple[Recipe, Card | Tree]]:
-            scorers: Sequence[Card | Tree] = fit_both(book.without(dropped), self.settings)
-            return (((kind, 0.0, dropped), scorer) for kind, scorer in zip(KINDS, scorers, strict=True))
+    def _merits(self, book: Book, fitting: NDArray[np.intp], testing: NDArray[np.intp]) -> dict[Recipe, Floats]:
+        frame = book.frame.take(testing)
+        return {recipe: scorer.merit(scorer.results(frame)) for recipe, scorer in self._fits(book.take(fitting).booked)}
 
-        if self.barred:
-            yield from plain(())
-        for kind in KINDS:
-            scorers = fit_fairer(book.without(self.barred), self.settings, self.codes(book), STRENGTHS, kind)
-            yield from zip(((kind, strength, self.barred) for strength in STRENGTHS), scorers, strict=True)
-        for drop in self.drops:
-            yield from plain(self.barred + drop)
+    def _fits(self, booked: Book) -> Iterator[tuple[Recipe, Card | Tree]]:
+        """Fits on the same columns share one learner, whose bins and first fit are most of the work."""
+        for dropped in dict.fromkeys([(), self.barred, *(self.barred + drop for drop in self.drops)]):
+            learner = Learner(booked.without(dropped), self.settings)
+            strengths = STRENGTHS if dropped == self.barred else (0.0,)
+            for kind in KINDS:
+                scorers = self._penalised(learner, kind, strengths)
+                yield from zip(((kind, strength, dropped) for strength in strengths), scorers, strict=True)
 
-    def model(self, candidate: Candidate, train: Book, main: Model) -> Model:
-        """Fitted on all training rows, and cut off to approve as many as the main model."""
+    def _penalised(self, learner: Learner, kind: Kind, strengths: Sequence[float]) -> Sequence[Card | Tree]:
+        if not any(strengths):
+            return [learner.card(self.settings.max_lines) if kind == "card" else learner.tree(self.settings.max_rules)]
+        return (fairer_cards if kind == "card" else fairer_trees)(learner, self.codes(learner.book), strengths)
+
+    def model(self, candidate: Candidate, learner: Learner, train: Book, main: Model) -> Model:
+        """Fitted on all training rows by their `learner`, and cut off to approve as many as the main model."""
         book = train.without(candidate.dropped)
-        booked = book.booked
-        (scorer,) = fit_fairer(booked, self.settings, self.codes(booked), [candidate.strength], candidate.kind)
+        (scorer,) = self._penalised(learner, candidate.kind, [candidate.strength])
         rivals = dict.fromkeys(("max_bad_rate", "approve_from", "refer_from"))
         alike = replace(self.settings, approval_rate=main.policy.approval_rate, **rivals)
         model = make_model(for_all_applicants(scorer, book, self.settings), book, alike, trial=True)

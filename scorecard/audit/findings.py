@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import ndtr
-from scipy.stats import false_discovery_control
 
 from scorecard.audit.questions import Effect
 from scorecard.settings.audit import AuditSettings
 from scorecard.settings.settings import Verdict
-from scorecard.stats.estimates import Estimate, Z
+from scorecard.stats.estimates import Estimate, Mask, Z
 from scorecard.words.findings import Finding
 
 Kind = Literal["input", "blank", "pair", "rule", "knock-out"]
@@ -109,8 +109,15 @@ def judge(family: Sequence[Answers], limits: AuditSettings) -> list[ProxyFinding
     moving = [2 * ndtr(-abs(a.gap) / max(a.gap_error, 1e-12)) for a in family]
     borrowing = [a.effect.p_value(honest) if a.effect else 1.0 for a in family]
     all_three = np.max([[a.reveals_p for a in family], moving, borrowing], axis=0)
-    moves, proven = (false_discovery_control(p) <= limits.false_discovery_rate for p in (moving, all_three))
+    moves, proven = (discoveries(p, limits.false_discovery_rate) for p in (moving, all_three))
     return [_finding(*row, limits) for row in zip(family, moves, proven, strict=True)]
+
+
+def discoveries(p_values: ArrayLike, false_discovery_rate: float) -> Mask:
+    """Benjamini and Hochberg's rule. scipy.stats has it too, but takes half a second to import."""
+    rising = np.sort(p_values)
+    passing = rising[rising <= false_discovery_rate * np.arange(1, len(rising) + 1) / len(rising)]
+    return np.asarray(p_values) <= passing.max(initial=-1)
 
 
 def _finding(answers: Answers, moves: bool, proven: bool, limits: AuditSettings) -> ProxyFinding:

@@ -4,12 +4,11 @@ Each group is tested against the set reference, or else against the largest grou
 does not depend on the model. Whichever way a gap runs, it counts.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 
 from scorecard.audit.findings import FEWEST_TO_CLEAR, Answers, ProxyFinding, Sides, Term, by_gravity, judge, verdicts
 from scorecard.audit.questions import Effect, Predicting, Revealing
@@ -19,7 +18,8 @@ from scorecard.intake.book import Book
 from scorecard.settings.audit import AuditSettings
 from scorecard.settings.settings import Settings, Verdict
 from scorecard.stats.approvals import SIZEABLE, named_reference
-from scorecard.stats.estimates import Estimate, Floats, Mask, Z, deviation, effective_rows, mean_gaps
+from scorecard.stats.estimates import Estimate, Floats, Members, Z, deviation, effective_rows, mean_gaps
+from scorecard.stats.membership import MOST_GROUPS, present, size, worth
 from scorecard.values.names import key
 from scorecard.words.findings import Finding
 
@@ -61,7 +61,7 @@ class Examiner:
     def __init__(self, book: Book, settings: Settings) -> None:
         check_references(book, settings)
         self.book, self.limits = book, settings.audit
-        self.contrasts = {protected: list(_contrasts(book, protected, settings)) for protected in book.groups}
+        self.contrasts = {protected: list(_contrasts(book, protected, settings)) for protected in book.audited}
 
     def examine(self, reading: Predictions) -> dict[str, Examination]:
         return {protected: self._examine(reading, protected) for protected in self.contrasts}
@@ -78,15 +78,17 @@ class Examiner:
         judged.sort(key=by_gravity)
         findings = tuple({finding.term: finding for finding in reversed(judged)}.values())
         together = [t.revealing.estimate(t.revealing.together(list(reading.labels))) for t in trials if reading.labels]
-        sizes = {name: int(rows.sum()) for name, rows in self.book.members(protected).items()}
+        sizes = {name: worth(rows) for name, rows in self.book.members(protected).items()}
         tested = {name for trial in trials for name in (trial.sides.group, trial.sides.against)}
-        others = (str(Finding("groups.others")),) * (pd.Series(self.book.groups[protected]).nunique() > len(sizes))
-        second = [*sizes.values(), 0, 0][1]
+        held = present(self.book.audited[protected])
+        named = [*sizes, *(name for name in held if name not in sizes and len(held) <= MOST_GROUPS)]
+        others = (str(Finding("groups.others")),) * (len(held) > len(named))
+        second = sorted([*sizes.values(), 0, 0])[-2]
         return Examination(
             tuple(sorted(findings, key=by_gravity)),
             verdicts(reading.labels, findings),
             max(together, key=lambda auc: auc.value, default=None),
-            tuple(name for name in sizes if name not in tested) + others,
+            tuple(name for name in named if name not in tested) + others,
             -(-SIZEABLE * len(self.book) // second) if second and not trials else None,
             has_groups=bool(trials),
             has_outcomes=any(trial.predicting for trial in trials),
@@ -96,8 +98,8 @@ class Examiner:
 @dataclass(frozen=True)
 class Contrast:
     sides: Sides
-    group: Mask
-    other: Mask
+    group: Members
+    other: Members
     revealing: Revealing
 
 
@@ -109,8 +111,8 @@ def _contrasts(book: Book, protected: str, settings: Settings) -> Iterator[Contr
     for name, group in members.items():
         if name != against:
             other = members[against]
-            smaller = min(round(effective_rows(book.weights[rows])) for rows in (group, other))
-            sides = Sides(protected, name, against, int(group.sum() + other.sum()), smaller)
+            smaller = min(round(effective_rows(book.weights * rows)) for rows in (group, other))
+            sides = Sides(protected, name, against, size(group) + size(other), smaller)
             yield Contrast(sides, group, other, Revealing(book, group, other, settings.seed))
 
 
@@ -126,7 +128,7 @@ class _Trial:
         self.sides, self.revealing = contrast.sides, contrast.revealing
         self.unit = deviation(reading.merit, book.weights)
         self.shap = reading.shap / self.unit
-        levels = np.bincount(book.levels[(contrast.group | contrast.other) & book.known], minlength=1)
+        levels = np.bincount(book.levels[book.known], (contrast.group + contrast.other)[book.known], minlength=1)
         answerable = levels.sum() - levels.max() >= FEWEST_OUTCOMES
         self.predicting = Predicting(book, reading.merit, contrast.group, contrast.other) if answerable else None
         self.cuts = [reading.cuts.get(name, 0) for name in reading.scored]
@@ -237,7 +239,7 @@ class _Trial:
         return Answers(term, self.sides, *reveals, float(gap), float(error), effect, blamed)
 
 
-def _set_reference(protected: str, names: Mapping[str, object], settings: Settings) -> str | None:
+def _set_reference(protected: str, names: Iterable[str], settings: Settings) -> str | None:
     """The reference group that the settings name for a column, if it is among `names`."""
     given = key(named_reference(settings.audit.reference, protected) or "")
     return next((name for name in names if key(name) == given), None)
@@ -245,10 +247,10 @@ def _set_reference(protected: str, names: Mapping[str, object], settings: Settin
 
 def check_references(book: Book, settings: Settings) -> None:
     """Refuse a reference group that the data does not hold, before any work is done."""
-    columns = {key(protected): protected for protected in book.groups}
+    columns = {key(protected): protected for protected in book.audited}
     for column, group in settings.audit.reference.items():
         if key(column) not in columns:
             raise InputError(f"A reference group is set for {column!r}, which is not a protected column.")
-        names = book.members(columns[key(column)])
+        names = present(book.audited[columns[key(column)]])
         if _set_reference(column, names, settings) is None:
             raise InputError(f"{column!r} has no group {group!r} to be the reference. Its groups are {listed(names)}.")

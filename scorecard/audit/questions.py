@@ -13,23 +13,45 @@ from scipy.special import expit, ndtr
 
 from scorecard.intake.book import Book
 from scorecard.stats.auc import concordance
-from scorecard.stats.estimates import Estimate, Floats, Mask, Z, deviation, effective_rows
+from scorecard.stats.estimates import Estimate, Floats, Mask, Members, Z, correlation, deviation, effective_rows
 
 FOLDS = 5
 PRIOR_ROWS = 10
 """A bin's mix of groups is shrunk by this many rows of the overall mix."""
 
 
+@dataclass(frozen=True)
+class Entries:
+    """The rows of two groups, in order. A row of known group comes once, and any other once for each side."""
+
+    rows: NDArray[np.intp]
+    inside: Mask  # whether the entry counts towards the first group
+    weights: Floats  # an estimated group's may be negative
+    starts: NDArray[np.intp]  # the first entry of each row
+
+    @classmethod
+    def of(cls, book: Book, group: Members, other: Members) -> "Entries":
+        both = np.column_stack([other, group])
+        rows, sides = np.nonzero(both)
+        weights = book.weights[rows] * both[rows, sides]
+        return cls(rows, sides == 1, weights / np.abs(weights).mean(), np.flatnonzero(np.diff(rows, prepend=-1)))
+
+    def by_row(self, pulls: Floats) -> Floats:
+        """A row's entries are one observation."""
+        return pulls if len(self.starts) == len(self.rows) else np.add.reduceat(pulls, self.starts, axis=-1)
+
+
 class Revealing:
     """Does it reveal the group? The cross-validated AUC of guessing the group from the bin that a row is in."""
 
-    def __init__(self, book: Book, group: Mask, other: Mask, seed: int) -> None:
-        self.book, self.rows = book, np.flatnonzero(group | other)
-        self.inside = group[self.rows]
-        self.weights = book.weights[self.rows] / book.weights[self.rows].mean()
-        self.folds = np.random.default_rng(seed).permutation(len(self.rows)) % FOLDS
-        sizes = effective_rows(book.weights[group]), effective_rows(book.weights[other])
-        self.error = math.sqrt((sum(sizes) + 1) / (12 * sizes[0] * sizes[1]))  # Mann and Whitney's, under chance
+    def __init__(self, book: Book, group: Members, other: Members, seed: int) -> None:
+        entries = Entries.of(book, group, other)
+        self.book, self.rows, self.inside, self.weights = book, entries.rows, entries.inside, entries.weights
+        by_row = np.random.default_rng(seed).permutation(len(entries.starts)) % FOLDS
+        self.folds = by_row.repeat(np.diff(entries.starts, append=len(self.rows)))
+        first, second = (effective_rows(book.weights * members) for members in (group, other))
+        shared = -2 * correlation(group, other, book.weights) * math.sqrt(first * second)
+        self.error = math.sqrt((first + second + shared + 1) / (12 * first * second))  # Mann and Whitney's, by chance
         self._aucs: dict[tuple[str, ...], float] = {}
 
     def columns(self, *names: str) -> float:
@@ -51,7 +73,7 @@ class Revealing:
 
     def together(self, names: Sequence[str]) -> float:
         """For many columns: their guesses, weighed by least squares on the other folds."""
-        design = np.column_stack([np.ones(len(self.rows)), *map(self.leaning, names)])
+        design = np.column_stack([np.ones(len(self.rows)), *(self.leaning(name)[self.rows] for name in names)])
         target = self.inside - np.average(self.inside, weights=self.weights)
         combined = np.empty(len(self.rows))
         for half in (self.folds % 2 == 0, self.folds % 2 == 1):
@@ -61,9 +83,11 @@ class Revealing:
         return self._auc(self.inside, combined, self.weights)
 
     def leaning(self, name: str) -> Floats:
-        """For each row of the two groups, how far its value in a column points to the first."""
+        """For each row, how far its value in a column points to the first of the two groups. 0 for a row in neither."""
         _, guesses, cells = self._guesses(self.book.bins(name).codes)
-        return guesses.ravel()[cells]
+        leanings = np.zeros(len(self.book))
+        leanings[self.rows] = guesses.ravel()[cells]
+        return leanings
 
     def estimate(self, auc: float) -> Estimate:
         return Estimate.around(auc, self.error, 0, 1)
@@ -86,7 +110,7 @@ class Revealing:
     @staticmethod
     def _auc(sides: NDArray, guesses: Floats, weights: Floats) -> float:
         auc = concordance(sides, guesses, weights)
-        return 0.5 if math.isnan(auc) else auc
+        return 0.5 if math.isnan(auc) else min(max(auc, 0.0), 1.0)
 
 
 @dataclass(frozen=True)
@@ -151,19 +175,18 @@ class Predicting:
     and a slope changes on adding the group only if the term is tied to the group. A grade counts as its rank, 0 to 1.
     """
 
-    def __init__(self, book: Book, merit: Floats, group: Mask, other: Mask) -> None:
-        self.rows = np.flatnonzero((group | other) & book.known)
-        self.inside = group[self.rows]
-        good = book.levels[self.rows] / (len(book.outcome.names) - 1)
-        weights = book.weights[self.rows] / book.weights[self.rows].mean()
-        merit = merit[self.rows]
+    def __init__(self, book: Book, merit: Floats, group: Members, other: Members) -> None:
+        self.entries = Entries.of(book, group * book.known, other * book.known)
+        self.rows, self.inside, weights = self.entries.rows, self.entries.inside, np.abs(self.entries.weights)
+        good, merit = book.levels[self.rows] / (len(book.outcome.names) - 1), merit[self.rows]
         design = np.column_stack([np.ones(len(good)), (merit - merit.mean()) / deviation(merit, weights)])
         slopes = np.zeros(2)
         for _ in range(6):
             odds = np.clip(design @ slopes, -4.5, 4.5)
             spread = expit(odds) * expit(-odds)
-            self.weights, self.response = weights * spread, odds + (good - expit(odds)) / spread
-            slopes = np.linalg.lstsq(design.T * self.weights @ design, design.T * self.weights @ self.response)[0]
+            self.weights, self.response = self.entries.weights * spread, odds + (good - expit(odds)) / spread
+            weighted = design.T * (weights * spread)
+            slopes = np.linalg.lstsq(weighted @ design, weighted @ self.response)[0]
 
     def allow_for(self, idle: Sequence[Floats], terms: Floats) -> None:
         """Take out of the outcome what these unused columns predict within each group.
@@ -171,21 +194,21 @@ class Predicting:
         The group would otherwise stand in for them, and make the model's honest inputs look borrowed. As mere terms of
         both regressions they would do harm instead: an unused proxy would hide a used one.
         """
-        design = self._centred(*idle, terms[self.rows])
+        design = self._centred(*idle, terms)
         slopes, pulls = (fitted[: len(idle)] for fitted in self._regress(design))
         believed = np.maximum(1 - (pulls**2).sum(axis=1) / (slopes**2 + 1e-24), 0)  # the share that is not noise
         self.response = self.response - design[:, : len(idle)] @ (slopes * believed)
 
     def effects(self, terms: Floats, cuts: Sequence[int]) -> list[Effect]:
         """For as many of the first columns of `terms` as there are `cuts`, each given all the others."""
-        design = self._centred(terms[self.rows])
+        design = self._centred(terms)
         (plain, plain_pull), (held, held_pull) = self._regress(design[:, :-1]), self._regress(design)
         pulls = (np.array([plain_pull[at], held_pull[at]]) for at in range(len(cuts)))
         return [Effect(float(plain[at]), float(held[at]), pull @ pull.T, cuts[at]) for at, pull in enumerate(pulls)]
 
     def _centred(self, *terms: Floats) -> Floats:
         """The terms, and last the group."""
-        design = np.column_stack([*terms, self.inside])
+        design = np.column_stack([*(term[self.rows] for term in terms), self.inside])
         return design - self.weights @ design / self.weights.sum()
 
     def _regress(self, design: Floats) -> tuple[Floats, Floats]:
@@ -197,8 +220,8 @@ class Predicting:
         response = self.response - np.average(self.response, weights=self.weights)
         weighted = design.T * self.weights
         gram = weighted @ design
-        ridge = np.diag(gram) * 1e-6 + 1e-12
+        ridge = np.abs(np.diag(gram)) * 1e-6 + 1e-12
         ridge[-1] = ridge[-1] * 1e-4 + 1e-12
         levers = np.linalg.inv(gram + np.diag(ridge)) @ weighted
         slopes = levers @ response
-        return slopes, levers * (response - design @ slopes)
+        return slopes, self.entries.by_row(levers * (response - design @ slopes))

@@ -17,8 +17,8 @@ from scorecard.learn.inputs import describe
 from scorecard.model.model import Model
 from scorecard.screen.guard import guard
 from scorecard.screen.screen import Screening
-from scorecard.stats.approvals import Queue, approvals, ratio_gain
-from scorecard.stats.membership import only
+from scorecard.stats.approvals import SIZEABLE, Queue, approvals, ratio_gain
+from scorecard.stats.membership import near_certain, only
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def find_alternatives(
 ) -> tuple[Search | None, dict[str, Model]]:
     """The search's log, and the models that it kept under their file names."""
     train, auditor = removal.book, removal.auditor
-    if not train.groups:
+    if not train.audited:
         return None, {}
     allowed = train.without(set(train.inputs) - set(screening.allowed))
     proxies = [*(proxy.column for proxy in removal.proxies), *(n for m in models.values() for n in auditor.proxies(m))]
@@ -99,8 +99,10 @@ def _black_boxes(
 ) -> dict[str, BlackBox]:
     if not (columns and card.disparity.worst and card.disparity.reference):
         return {}
-    members = holdout.members(protected)
-    sides = {name: members[name] for name in (card.disparity.worst.group, card.disparity.reference)}
+    certain = near_certain(holdout.audited[protected])
+    sides = {name: np.asarray(certain == name) for name in (card.disparity.worst.group, card.disparity.reference)}
+    if protected in holdout.estimated and min(rows.sum() for rows in sides.values()) < SIZEABLE:
+        return {}
     return {
         name: black_box(predict, holdout, sides, columns, auditor.settings.seed) for name, predict in predictors.items()
     }
@@ -109,7 +111,7 @@ def _black_boxes(
 def _confirm(file: str, model: Model, main: Model, log: Search, holdout: Book, auditor: Auditor) -> Alternative:
     """The one look that the holdout gets. It labels an alternative, and neither chooses nor drops it."""
     assessed = assess({model.kind: Tested.of(model, holdout, auditor)}, holdout, auditor)
-    compared = only(holdout.groups[log.protected], log.groups)
+    compared = only(holdout.audited[log.protected], log.groups)
     queues = (Queue(m.scorer.merit(m.scorer.results(holdout.frame)), holdout.weights) for m in (main, model))
     matched = [queue.approved(main.policy.approval_rate) for queue in queues]
     before, after, printed, offered = (

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from scorecard.intake.book import Book
 from scorecard.stats.estimates import Mask
+from scorecard.stats.membership import likeliest, worth
 
 
 def sampled(book: Book, group_rows: int, seed: int) -> Book:
@@ -14,9 +15,10 @@ def sampled(book: Book, group_rows: int, seed: int) -> Book:
     if len(book) <= group_rows:
         return book
     chance = np.full(len(book), group_rows / len(book))
-    for protected in book.groups:
-        for rows in book.members(protected).values():
-            chance[rows] = np.maximum(chance[rows], min(1, group_rows / rows.sum()))
+    for protected, groups in book.audited.items():
+        members = book.members(protected)
+        needed = np.array([*(min(1, group_rows / worth(rows)) for rows in members.values()), 0])
+        chance = np.maximum(chance, needed[likeliest(groups, list(members))])
     kept = np.flatnonzero(np.random.default_rng(seed).random(len(book)) < chance)
     return replace(book, weights=book.weights / chance).take(kept)
 

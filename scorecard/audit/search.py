@@ -1,7 +1,8 @@
 """The search for less discriminatory cards and trees. It sees training rows only."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -11,17 +12,19 @@ from scorecard.audit.findings import FEWEST_TO_CLEAR
 from scorecard.audit.reading import Predictions
 from scorecard.intake.book import Book
 from scorecard.intake.split import sample
+from scorecard.learn.learner import Learner
 from scorecard.model.model import Model
 from scorecard.settings.settings import Settings
 from scorecard.stats.approvals import approvals
 from scorecard.stats.estimates import deviation, mean_gaps
+from scorecard.threads import one_thread
 from scorecard.words.findings import Finding
 
 DROPS = (1, 3)
 ROWS = 24_000
 TWO_FOLDS_FROM = 5_000
 MOST_INPUTS = 40
-"""In a wider folded, the search keeps to the inputs of the main models."""
+"""In a wider book, the search keeps to the inputs of the main models."""
 
 PARITY = 0.99
 """At this ratio there is no gap to close."""
@@ -47,19 +50,20 @@ class Search:
     candidates: tuple[Candidate, ...] = ()  # for each kind, the main model's method first
 
 
+@one_thread()
 def search(
     train: Book, models: Mapping[str, Model], auditor: Auditor, barred: Collection[str], settings: Settings
 ) -> tuple[Search, dict[str, Model]]:
     """The log, and the models kept under their file names."""
     book = auditor.book
-    sizeable = {name: tuple(each) for name in book.groups if len(each := book.members(name, FEWEST_TO_CLEAR)) > 1}
+    sizeable = {name: tuple(each) for name in book.audited if len(each := book.members(name, FEWEST_TO_CLEAR)) > 1}
     if not settings.audit.alternatives:
         return Search(Finding("search.off")), {}
     if not sizeable:
         return Search(Finding("search.small_groups", rows=FEWEST_TO_CLEAR)), {}
     readings = [auditor.read(models[kind], book.frame) for kind in KINDS]
     ratios = [
-        (approvals(book.groups[name], reading.approved, book.weights, FEWEST_TO_CLEAR).ratio or 0.0, name)
+        (approvals(book.audited[name], reading.approved, book.weights, FEWEST_TO_CLEAR).ratio or 0.0, name)
         for name in sizeable
         for reading in readings
         if reading.approved.any()
@@ -84,8 +88,13 @@ def search(
     candidates = plan.cross_validate(folded, count, {kind: models[kind].policy.approval_rate for kind in KINDS})
     log: list[Candidate] = []
     kept: dict[str, Model] = {}
+    learner = cache(lambda dropped: Learner(train.without(dropped).booked, settings))
+
+    def fit(candidate: Candidate) -> Model:
+        return plan.model(candidate, learner(candidate.dropped), train, models[candidate.kind])
+
     for kind in KINDS:
-        judged, chosen = _choose([c for c in candidates if c.kind == kind], plan, train, models[kind], auditor)
+        judged, chosen = _choose([c for c in candidates if c.kind == kind], plan, fit, models[kind], auditor)
         log += judged
         kept |= chosen
     return Search(None, protected, plan.names, len(folded), count, barred, tuple(log)), kept
@@ -96,7 +105,7 @@ def blamed_inputs(book: Book, readings: list[Predictions], protected: str) -> li
     blame: dict[str, float] = {}
     for reading in readings:
         members = book.members(protected, FEWEST_TO_CLEAR).values()
-        ranked = sorted(members, key=lambda rows: np.average(reading.merit[rows], weights=book.weights[rows]))
+        ranked = sorted(members, key=lambda rows: np.average(reading.merit, weights=book.weights * rows))
         gaps, _ = mean_gaps(reading.shap, book.weights, ranked[-1], ranked[0])
         for name, gap in zip(reading.scored, gaps / deviation(reading.merit, book.weights), strict=True):
             blame[name] = blame.get(name, 0) + gap
@@ -118,7 +127,7 @@ def expected_losses(candidates: list[Candidate], barred: tuple[str, ...]) -> dic
 
 
 def _choose(
-    candidates: list[Candidate], plan: SearchPlan, train: Book, main: Model, auditor: Auditor
+    candidates: list[Candidate], plan: SearchPlan, fit: Callable[[Candidate], Model], main: Model, auditor: Auditor
 ) -> tuple[list[Candidate], dict[str, Model]]:
     """For each loss of AUC, keep the candidate with the best ratio that passes its own audit.
 
@@ -135,7 +144,7 @@ def _choose(
         affordable = [c for c in others if losses[c] + min(ASSURANCE * c.loss_error, loss / 2) <= loss]
         eligible = [c for c in affordable if c not in judged and c.approval_ratio >= wanted]
         for candidate in sorted(eligible, key=lambda c: -c.approval_ratio):
-            model = plan.model(candidate, train, main)
+            model = fit(candidate)
             if fault := _fault(model, main, auditor):
                 judged[candidate] = replace(candidate, fate=fault)
                 continue

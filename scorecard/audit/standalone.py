@@ -15,8 +15,9 @@ from scorecard.audit.record import Review
 from scorecard.errors import InputError
 from scorecard.files import PathName
 from scorecard.intake.book import Book
-from scorecard.intake.groups import groups
-from scorecard.intake.outcome import to_levels
+from scorecard.intake.estimated import estimated_groups, estimates, source_columns
+from scorecard.intake.groups import protected_groups
+from scorecard.intake.roles import levels_beside_rejects
 from scorecard.io.applicants import applicant_batches
 from scorecard.model.inputs import Outcome
 from scorecard.model.model import Model
@@ -27,7 +28,8 @@ from scorecard.values.names import find_column, key
 from scorecard.values.numbers import to_numbers
 from scorecard.words.findings import Finding
 
-INHERITED = ("protected", "audit", "columns", "jurisdiction", "lender", "seed")
+GROUPS = ("protected", "estimated_groups", "sex_from_name")
+INHERITED = (*GROUPS, "rejected", "audit", "columns", "jurisdiction", "lender", "seed")
 """The settings of a model's build that its audit takes over, unless a settings file is given."""
 
 
@@ -51,9 +53,11 @@ def audit(model: Any, data: Any, *, config: PathName | None = None, **options: A
     model = load(model) if isinstance(model, str | PathLike) else model
     options = {name: value for name, value in options.items() if value is not None}
     built = model.provenance.settings if isinstance(model, Model) and model.provenance and config is None else {}
-    settings = load_settings(config, **{name: built[name] for name in INHERITED if name in built} | options)
-    if not settings.protected:
-        raise InputError("Name a column to audit against, such as sex, with --protected.")
+    replaced = GROUPS if options.keys() & set(GROUPS) else ()
+    inherited = {name: built[name] for name in INHERITED if name in built and name not in replaced}
+    settings = load_settings(config, **inherited | options)
+    if not (grouping := [*settings.protected, *source_columns(estimates(settings))]):
+        raise InputError("Name a column to audit against, such as sex, with --protected, or use --sex-from-name.")
     if "audit" not in options:
         settings = _own_references(settings)
     if not isinstance(model, Model):
@@ -61,7 +65,7 @@ def audit(model: Any, data: Any, *, config: PathName | None = None, **options: A
     # A settings file describes the build's data. New data need not have its outcome or weights.
     named = {"target": settings.target or model.outcome.column, "weight": settings.weight or built.get("weight")}
     required = [str(column) for role, column in named.items() if role in options]
-    batches = applicant_batches(data, [model], settings, [*settings.protected, *required], filter(None, named.values()))
+    batches = applicant_batches(data, [model], settings, [*grouping, *required], filter(None, named.values()))
     frame = batches.checked().whole()
     numbers = {i.name: tuple(special.code for special in i.specials) for i in model.inputs if i.kind == "number"}
     target, weight = (frame.get(name) for name in named.values())
@@ -73,7 +77,7 @@ def audit(model: Any, data: Any, *, config: PathName | None = None, **options: A
 
 def _own_references(settings: Settings) -> Settings:
     """Without the reference groups of columns that the build audited and this audit does not."""
-    audited = set(map(key, settings.protected))
+    audited = set(map(key, [*settings.protected, *estimates(settings)]))
     reference = {column: group for column, group in settings.audit.reference.items() if key(column) in audited}
     return structs.replace(settings, audit=structs.replace(settings.audit, reference=reference))
 
@@ -108,9 +112,10 @@ def _book(
         raise InputError("Every weight must be a number, 0 or more.")
     if not weights.any():
         raise InputError("The data has no applicant to audit.")
-    levels = np.full(len(frame), -1) if target is None else to_levels(target, outcome)
+    levels = np.full(len(frame), -1) if target is None else levels_beside_rejects(target, outcome, settings.rejected)
     headers = dict.fromkeys(find_column(frame.columns, name) for name in settings.protected)
     codes = np.full(len(frame), -1) if ids is None else pd.factorize(ids)[0]
     borrowers = np.where(codes < 0, -1 - np.arange(len(frame)), codes)
-    whole = Book(frame, (), outcome, levels, weights, groups(frame[list(headers)]), borrowers, specials=numbers)
+    protected, estimated = protected_groups(frame[list(headers)]), estimated_groups(frame, settings)
+    whole = Book(frame, (), outcome, levels, weights, protected, borrowers, specials=numbers, estimated=estimated)
     return whole.take(np.flatnonzero(weights))

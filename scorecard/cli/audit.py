@@ -13,6 +13,7 @@ from scorecard.cli.output import show
 @click.argument("model", type=FILE)
 @click.argument("data", type=FILE)
 @click.option("--protected", metavar="COL", multiple=True, help="A column to audit against.  [default: the model's]")
+@click.option("--sex-from-name", metavar="COL", help="Audit against sex as estimated from these first names.")
 @click.option("--target", metavar="COL", help="The outcome.  [default: the model's, if DATA has it]")
 @click.option("--weight", metavar="COL", help="Sample weights.  [default: the model's, if DATA has them]")
 @click.option("--jurisdiction", metavar="us|eu", help="Whose rules the page maps to.  [default: the model's]")

@@ -3,9 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
 from scorecard.errors import InputError, listed
 from scorecard.intake.estimated import estimates, source_columns
+from scorecard.intake.outcome import label_counts, rejected_labels, to_levels
 from scorecard.intake.record import Role
+from scorecard.model.inputs import Outcome
 from scorecard.settings.settings import Settings
 from scorecard.values.names import find_column, loose_key
 from scorecard.words.findings import Finding
@@ -68,6 +74,12 @@ def _unlisted(headers: Sequence[str], roles: dict[str, Role], wanted: list[str],
             "Add it with --input, or to `inputs` in the settings."
         )
     return {header: "ignored" for header in headers if header not in roles and header not in inputs}
+
+
+def levels_beside_rejects(labels: pd.Series, outcome: Outcome, rejected: tuple[str, ...]) -> NDArray[np.intp]:
+    """The outcome levels of new data, in which some labels may mean that the applicant was turned down."""
+    given = Settings(bad=outcome.bad, good=outcome.good, rejected=rejected)
+    return to_levels(labels, outcome, rejected_labels(list(label_counts(labels)), given))
 
 
 def check_headers(headers: Sequence[str]) -> None:

@@ -1,11 +1,11 @@
 """The counts that monitoring works from, taken by the evaluator in memory or by the model's SQL in a warehouse.
 
-Both ways give tables of a few keys, with the `rows`, their `weight` and its sum of `squares`. `label` and `group` hold
-raw values, which are few once they have been counted, and are read afterwards by the same code.
+Both ways give tables of a few keys, with the `rows`, their `weight` and its sum of `squares`. Labels and groups are
+counted by their raw values, which are then few, and are read afterwards by the same code.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import reduce
 from typing import Any
@@ -24,6 +24,7 @@ from scorecard.model.baseline import Baseline
 from scorecard.model.model import Model
 from scorecard.monitor.bins import bin_of
 from scorecard.monitor.roles import HEAVIEST, Roles
+from scorecard.stats.membership import PLACES
 from scorecard.stats.tally import merged, tally
 from scorecard.values.categories import to_categories
 from scorecard.warehouse.sources import Source
@@ -57,7 +58,7 @@ def count_batches(
         days = to_dates(pd.concat([frame[roles.date], *spread]), date_format)[: len(frame)] if roles.date else None
         return _count_frame(model, baseline, frame, roles, None if days is None else days.astype("datetime64[M]"))
 
-    return reduce(Counts.plus, map(count, batches))
+    return _with_groups(reduce(Counts.plus, map(count, batches)), roles)
 
 
 def _count_frame(model: Model, baseline: Baseline, frame: pd.DataFrame, roles: Roles, months: Days | None) -> Counts:
@@ -69,7 +70,8 @@ def _count_frame(model: Model, baseline: Baseline, frame: pd.DataFrame, roles: R
         "flagged": decided.flagged,
         "label": to_categories(frame[roles.target]) if roles.target else None,
     }
-    keys |= {f"group_{place}": to_categories(frame[name]) for place, name in enumerate(roles.protected)}
+    for place, values in enumerate(roles.group_keys(frame).values()):
+        keys |= {f"{key}_{place}": cells for key, cells in values.items()}
     for place, spread in enumerate(baseline.spreads):
         keys[f"bin_{place}"] = bins = bin_of(decided.applicants, spread.bins)
         if model.input(spread.column).kind == "category":
@@ -106,7 +108,11 @@ def count_source(model: Model, baseline: Baseline, source: Source, roles: Roles,
         kinds = {"approved": bool, "flagged": bool, "weight": float, "squares": float}
         return counted.rename(columns={"n": "rows"}).astype({name: kinds[name] for name in counted if name in kinds})
 
-    return _gather(in_sql, model, baseline, roles)
+    return _with_groups(_gather(in_sql, model, baseline, roles), roles)
+
+
+def _with_groups(counts: Counts, roles: Roles) -> Counts:
+    return replace(counts, groups={name: roles.read_groups(name, table) for name, table in counts.groups.items()})
 
 
 def _keys(model: Model, baseline: Baseline, source: Source, roles: Roles) -> dict[str, Expr]:
@@ -117,7 +123,9 @@ def _keys(model: Model, baseline: Baseline, source: Source, roles: Roles) -> dic
         "label": raw(roles.target) if roles.target else nothing,
         "w": engine(source.dialect).read_number(raw(roles.weight)) if roles.weight else number(1),
     }
-    keys |= {f"group_{place}": raw(name) for place, name in enumerate(roles.protected)}
+    for place, (name, columns) in enumerate(roles.group_columns.items()):
+        for key, column in columns.items():
+            keys[f"{key}_{place}"] = _rounded(column, source) if roles.holds_probabilities(name) else raw(column)
     program = Program(model)
     for place, spread in enumerate(baseline.spreads):
         keys[f"bin_{place}"] = position = bin_in_sql(spread.bins, program, source.dialect)
@@ -125,18 +133,25 @@ def _keys(model: Model, baseline: Baseline, source: Source, roles: Roles) -> dic
     return keys
 
 
+def _rounded(column: str, source: Source) -> Expr:
+    sql = engine(source.dialect)
+    return sql.whole(exp.paren(sql.read_number(raw(column))) * 10**PLACES + 0.5) / number(10**PLACES)
+
+
 def _gather(count: Tally, model: Model, baseline: Baseline, roles: Roles) -> Counts:
-    def by(place: int, key: str, *others: str, fewest: int = 1) -> pd.DataFrame:
-        return count([*others, f"{key}_{place}"], fewest).rename(columns={f"{key}_{place}": key})
+    def by(place: int, keys: Iterable[str], *others: str, fewest: int = 1) -> pd.DataFrame:
+        numbered = {f"{key}_{place}": key for key in keys}
+        return count([*others, *numbered], fewest).rename(columns=numbered)
 
     spreads = dict(enumerate(baseline.spreads))
-    bins = {spread.column: by(place, "bin", "month") for place, spread in spreads.items()}
+    bins = {spread.column: by(place, ["bin"], "month") for place, spread in spreads.items()}
     unseen = {
-        spread.column: by(place, "value", fewest=roles.audit.smallest_cell)
+        spread.column: by(place, ["value"], fewest=roles.audit.smallest_cell)
         for place, spread in spreads.items()
         if model.input(spread.column).kind == "category" and (bins[spread.column]["bin"] == len(spread.bins) - 1).any()
     }
-    groups = {name: by(place, "group", "month", "approved") for place, name in enumerate(roles.protected)}
+    grouping = enumerate(roles.group_columns.items())
+    groups = {name: by(place, keys, "month", "approved") for place, (name, keys) in grouping}
     return Counts(count(["month", "result", "approved", "flagged", "label"], 1), groups, bins, unseen)
 
 

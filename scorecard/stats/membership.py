@@ -8,6 +8,7 @@ spread wider as the probabilities blur. Probabilities of 0 and 1 unmix to themse
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,9 @@ MOST_GROUPS = 12
 """Only this many groups of a column are compared, the largest."""
 FEWEST_AMONG_MANY = 10
 CERTAIN = 0.99
+PLACES = 3
+
+_PROBABILITY = "probability of "
 
 
 def members(
@@ -80,6 +84,20 @@ def near_certain(groups: Groups) -> pd.Categorical:
     probabilities = groups.to_numpy()
     codes = np.where(probabilities.max(axis=1) >= CERTAIN, probabilities.argmax(axis=1), -1)
     return pd.Categorical.from_codes(codes, groups.columns)
+
+
+def group_keys(groups: Groups) -> dict[str, Any]:
+    """The keys of a tally by group. Probabilities are rounded, so that like rows can be counted together."""
+    if isinstance(groups, pd.DataFrame):
+        return {f"{_PROBABILITY}{name}": cells.to_numpy().round(PLACES) for name, cells in groups.items()}
+    return {"group": groups}
+
+
+def tallied_groups(tally: pd.DataFrame) -> Groups:
+    """The groups of the entries of a tally by `group_keys`."""
+    if "group" in tally:
+        return pd.Categorical(tally["group"])
+    return tally.filter(like=_PROBABILITY).rename(columns=lambda key: key.removeprefix(_PROBABILITY))
 
 
 def _unmixed(probabilities: Floats, weights: Floats) -> Floats:
