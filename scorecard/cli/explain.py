@@ -75,8 +75,8 @@ def _position(frame: "pd.DataFrame", model: "Model", row: int | None, id_value: 
     ids = to_categories(frame[find_column(frame.columns, model.id_column)])
     rows = ids.isin([id for id in ids.categories.tolist() if key(id) == key(id_value or "")]).nonzero()[0]
     if len(rows) != 1:
-        found = ", ".join(str(row + 1) for row in rows[:10]) + " and more" * (len(rows) > 10)
-        problem = f"Rows {found} have" if len(rows) else "No row has"
+        numbers = ", ".join(str(row + 1) for row in rows[:10]) + " and more" * (len(rows) > 10)
+        problem = f"Rows {numbers} have" if len(rows) else "No row has"
         raise InputError(f"{problem} {model.id_column} {id_value!r}. Pick one with --row.")
     return int(rows[0])
 
@@ -94,10 +94,10 @@ def _write_letters(path: Path, model: "Model", chosen: "pd.DataFrame", config: P
     if not len(chosen) and not model.draft:
         click.echo(f"No applicant is declined, so {path} was not written.", err=True)
         return
-    own = sender(model, config)
-    check_target(path, [*inputs, *filter(None, [config, own.lender.logo])])
+    signer = sender(model, config)
+    check_target(path, [*inputs, *filter(None, [config, signer.lender.logo])])
     check_own(path, is_letter, "explain --letter")
     write_file(path, marked_letter(letter(model, chosen, config=config)))
     click.echo(f"Wrote {counted(len(chosen), 'letter')} to {path}.", err=True)
-    if own.missing:
-        click.echo(f"Fill in the marked gaps, or set {', '.join(own.missing)} under [lender] in --config.", err=True)
+    if signer.missing:
+        click.echo(f"Fill in the marked gaps, or set {', '.join(signer.missing)} under [lender] in --config.", err=True)

@@ -84,7 +84,9 @@ def _applicants(model: Model, frame: pd.DataFrame) -> Iterator[_Applicant]:
         else:
             values[input.name] = [level if isinstance(level, str) else None for level in to_categories(raw)]
     for row in range(len(frame)):
-        yield _Applicant({name: own[row] for name, own in values.items()}, {n: int(c[row]) for n, c in cells.items()})
+        yield _Applicant(
+            {name: cells_of[row] for name, cells_of in values.items()}, {n: int(c[row]) for n, c in cells.items()}
+        )
 
 
 def _reason_columns(model: Model) -> dict[str, str | None]:

@@ -23,13 +23,13 @@ def reason_baselines(
     card: Card, applicants: Applicants, ladder: Ladder, approve_from: int, book: Book, settings: Settings
 ) -> tuple[ReasonBaseline, ...]:
     near = _near_cutoff(ladder, approve_from)
-    found = []
+    baselines = []
     for part in card.characteristics:
         lines, points = part.locate(applicants), np.array([line.points for line in part.lines])
         # With nobody at or above the cut-off, the best line stands in for the group.
         near_mean = _mean(points, lines[near], book.weights[near]) if len(near) else float(points.max())
-        found.append(ReasonBaseline(near_mean, _mean(points, lines, book.weights), _wording(card, part, settings)))
-    return tuple(found)
+        baselines.append(ReasonBaseline(near_mean, _mean(points, lines, book.weights), _wording(card, part, settings)))
+    return tuple(baselines)
 
 
 def _near_cutoff(ladder: Ladder, approve_from: int) -> NDArray[np.intp]:

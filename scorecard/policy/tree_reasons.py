@@ -44,8 +44,10 @@ def tree_reasons(
         return condition.column in ages and side == "high"
 
     def worded(condition: Condition, side: Side) -> Reason:
-        own = [side for column, side in sides if column == condition.column]
-        return Reason(reason_text(condition, tree.input(condition.column), side, own, settings), condition.column)
+        column_sides = [side for column, side in sides if column == condition.column]
+        return Reason(
+            reason_text(condition, tree.input(condition.column), side, column_sides, settings), condition.column
+        )
 
     def reasons(position: int) -> tuple[Reason, ...]:
         path = [
@@ -66,14 +68,14 @@ def _paths(
     if isinstance(node, Leaf):
         return {next(positions): []}
     below = [_paths(branch.then, positions, merits, weights) for branch in node.branches]
-    asked = [rule for own in below for rule in own]
-    before, *means = (np.average(merits[list(own)], weights=weights[list(own)]) for own in (asked, *below))
+    asked = [rule for behind in below for rule in behind]
+    before, *means = (np.average(merits[list(behind)], weights=weights[list(behind)]) for behind in (asked, *below))
     paths: dict[int, list[_Answer]] = {}
-    for branch, own, mean in zip(node.branches, below, means, strict=True):
+    for branch, behind, mean in zip(node.branches, below, means, strict=True):
         better = [other.when for other, theirs in zip(node.branches, means, strict=True) if theirs > mean + NOISE]
-        elsewhere = max(merits[rule] for rule in asked if rule not in own)
+        elsewhere = max(merits[rule] for rule in asked if rule not in behind)
         answer = _Answer(branch.when, float(before - mean), bool(better), side_of(branch.when, better), elsewhere)
-        paths |= {rule: [answer, *rest] for rule, rest in own.items()}
+        paths |= {rule: [answer, *rest] for rule, rest in behind.items()}
     return paths
 
 

@@ -41,7 +41,7 @@ def diagram(model: TreeModel, format: Format, alone: bool = True) -> bytes:
         return source.encode()
     drawn = draw(source, format, f"-Gdpi={PNG_DPI}" * (format == "png"))
     if format == "pdf":  # Spaces in place of the date keep the file's byte offsets true.
-        return re.sub(rb"/CreationDate \([^)]*\)", lambda found: b" " * len(found[0]), drawn)
+        return re.sub(rb"/CreationDate \([^)]*\)", lambda date: b" " * len(date[0]), drawn)
     return drawn
 
 

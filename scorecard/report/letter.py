@@ -41,13 +41,13 @@ class Sender(msgspec.Struct, frozen=True):
 def sender(model: Model, config: PathName | None = None) -> Sender:
     """What a settings file says of the lender wins over what the model recorded."""
     try:
-        found = msgspec.convert(model.provenance.settings if model.provenance else {}, Sender)
+        recorded = msgspec.convert(model.provenance.settings if model.provenance else {}, Sender)
     except msgspec.ValidationError as error:
         raise InputError(f"The settings recorded in the model are damaged: {error}") from error
-    if found.jurisdiction not in _NEEDED:
-        raise InputError(f"There is no letter for the jurisdiction {found.jurisdiction!r}.")
+    if recorded.jurisdiction not in _NEEDED:
+        raise InputError(f"There is no letter for the jurisdiction {recorded.jurisdiction!r}.")
     given = {name: value for name, value in asdict(load_settings(config).lender).items() if value}
-    return replace(found, lender=replace(replace(found.lender, logo=None, templates=None), **given))
+    return replace(recorded, lender=replace(replace(recorded.lender, logo=None, templates=None), **given))
 
 
 def letter(
@@ -62,7 +62,7 @@ def letter(
         raise InputError(f"One file holds 1 to {MOST_LETTERS:,} letters, not {len(frame):,}. Split the applicants.")
     if model.decide(frame).approved.any():
         raise InputError("An approved applicant gets no letter: only a decline or a referral has reasons.")
-    own = sender(model, config)
-    notices = explain_all(model, frame, advise=own.jurisdiction == "eu")
-    template = f"letters/{own.jurisdiction}.html"
-    return render(template, Site(own.lender), model.language, notices=notices, version=model.version)
+    signer = sender(model, config)
+    notices = explain_all(model, frame, advise=signer.jurisdiction == "eu")
+    template = f"letters/{signer.jurisdiction}.html"
+    return render(template, Site(signer.lender), model.language, notices=notices, version=model.version)

@@ -31,11 +31,11 @@ class Example:
     reasons: tuple[str, ...]
 
 
-def officer_page(site: Site, model: Model) -> str:
-    """scorecard.html for a card, rulebook.html for a tree."""
+def officer_page(site: Site, model: Model, *, alternative: bool = False) -> str:
+    """scorecard.html for a card, rulebook.html for a tree. An `alternative` says that it is not the model in use."""
     choices = {name: [c.value for c in grid.cells if c.state == "level"] for name, grid in model.grids().items()}
     context = _printed(model) | {"example": _example(model), "data": calculator_data(model), "choices": choices}
-    context |= {"stand_ins": paper.stand_ins(model), "weighted": paper.is_weighted(model)}
+    context |= {"stand_ins": paper.stand_ins(model), "weighted": paper.is_weighted(model), "alternative": alternative}
     if isinstance(model, CardModel):
         return render("scorecard.html", site, model.language, **context)
     return render("rulebook.html", site, model.language, diagram=_inline_diagram(model), **context)

@@ -37,6 +37,7 @@ class PrintedRule:
     number: int
     clauses: tuple[Clause, ...]
     ruling: Ruling
+    reasons: tuple[str, ...]
     count: int
     bad_rate: float | None
     probability: float
@@ -63,7 +64,7 @@ def knock_outs(model: Model) -> list[tuple[list[Clause], str]]:
     """Each knock-out's clauses and reason. They are tested before anything is set aside as unknown."""
 
     def clause(when: Condition) -> Clause:
-        input = model.input(when.column)
+        input = replace(model.input(when.column), is_count=False)  # a fraction can meet a knock-out
         return Clause(input.label, in_full(when, input, model.language, unknown=True))
 
     return [(list(map(clause, knock_out.when)), knock_out.reason) for knock_out in model.policy.knock_outs]
@@ -83,20 +84,32 @@ def card_reasons(model: CardModel) -> tuple[list[str], dict[Condition, str]]:
     numbers: dict[Condition, str] = {}
     for reason in model.ranked_reasons():
         if reason.when not in numbers:  # whoever is on a line with a reason of its own never needs the reserve
-            texts.append(reason.text)
+            texts.append(_printed_reason(model, reason.when, reason.text))
             numbers[reason.when] = f"(R{len(texts)})" if reason.reserve else f"R{len(texts)}"
     return texts, numbers
+
+
+def _printed_reason(model: Model, when: Condition | None, text: str) -> str:
+    """An applicant is told of their own category alone, so several that share a reason print as a gap."""
+    _ = translations(model.language).gettext
+    told = {words for part, words in model.policy.worded(when, text) if part.levels} if when else set()
+    if when is None or len(told) < 2:
+        return told.pop() if told else text
+    return _("%(label)s is %(answer)s") % {
+        "label": model.input(when.column).label,
+        "answer": _("[the applicant’s category]"),
+    }
 
 
 def stand_ins(model: Model) -> list[tuple[str, str]]:
     """Each blank or code that can be a reason, and its reason with "…" for the label."""
     given = {reason.text for reason in model.merit_reasons()}
-    found = []
+    printed = []
     for stand_in in model.policy.stand_ins:
-        if stand_in.text in given:
+        if stand_in.text in given and not stand_in.when.levels:
             input = model.input(stand_in.when.column)
-            found.append((answer(stand_in.when, input, model.language), stand_in.text.replace(input.label, "…", 1)))
-    return list(dict.fromkeys(found))
+            printed.append((answer(stand_in.when, input, model.language), stand_in.text.replace(input.label, "…", 1)))
+    return list(dict.fromkeys(printed))
 
 
 def card_lines(model: CardModel) -> list[list[PrintedLine]]:
@@ -122,7 +135,10 @@ def rules(model: TreeModel) -> list[PrintedRule]:
         count, bads = sum(rule.leaf.counts), sum(rule.leaf.counts[: model.outcome.bad_levels])
         probability = float(model.tree.probability_bad(np.array([rule.number]))[0])
         clauses = tuple(map(clause, rule.conditions))
-        printed.append(PrintedRule(rule.number, clauses, ruling, count, bads / count if count else None, probability))
+        by_column: dict[str | None, Condition] = {condition.column: condition for condition in rule.conditions}
+        reasons = tuple(_printed_reason(model, by_column.get(r.column), r.text) for r in ruling.reasons)
+        bad_rate = bads / count if count else None
+        printed.append(PrintedRule(rule.number, clauses, ruling, reasons, count, bad_rate, probability))
     return printed
 
 

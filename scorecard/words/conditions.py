@@ -1,8 +1,11 @@
 """Conditions in plain words.
 
 Every printed number is the one compared, so a range reads "2 to under 5" and never "2 to 4", which is silent on 4.5.
+Only a count, whose fractions are unknown values, reads "none", "1" or "2 to 4".
 The route for unknown values is stated apart, by whoever prints the model.
 """
+
+import math
 
 from scorecard.model.condition import Condition, Range, just_over
 from scorecard.model.inputs import Input
@@ -16,7 +19,7 @@ def answer(condition: Condition, input: Input, language: str = "en", *, literal:
     """The values that meet a condition, such as "20,000 to under 35,000, or blank".
 
     `literal` is for a reader who applies the words to any value: a range then names the special codes that fall
-    between its ends and yet are not in it, and a range of one whole number reads "1 (to under 2)".
+    between its ends and yet are not in it.
     """
     return _or(_parts(condition, input, language, literal, shorten=True), language)
 
@@ -96,8 +99,10 @@ def _parts(condition: Condition, input: Input, language: str, literal: bool, sho
     _ = translations(language).gettext
     parts = []
     if range := condition.range:
-        words = _range(range, input, language, bracketed=literal)
-        barred = [s for s in input.specials if range.start <= s.code < range.stop and s.code not in condition.codes]
+        counts = _counts(range, input)
+        words = _counted(*counts, input, language) if counts else _range(range, input, language)
+        inside = [s for s in input.specials if range.start <= s.code < range.stop and s.code not in condition.codes]
+        barred = [s for s in inside if not counts or counts[0] <= s.code <= counts[1]]
         if literal and barred:
             words = _but_codes(words, [special.code for special in barred], language)
         elif range == Range() and (seen := tuple(special.code for special in barred if special.seen)):
@@ -108,7 +113,28 @@ def _parts(condition: Condition, input: Input, language: str, literal: bool, sho
     return parts + _codes(condition.codes, input, language) + [_("blank")] * condition.blank
 
 
-def _range(range: Range, input: Input, language: str, bracketed: bool) -> str:
+def _counts(range: Range, input: Input) -> tuple[float, float] | None:
+    """The first and last count in a range. An open end is infinite, unless it adds at most one valid count."""
+    if not input.is_count or range.high is None:
+        return None
+    first, last = -math.inf if range.low is None else math.ceil(range.low), math.ceil(range.high) - 1
+    if input.valid and first < input.valid[0] <= last < input.valid[0] + 2:
+        first = math.ceil(input.valid[0])
+    return (first, last) if first <= last else None
+
+
+def _counted(first: float, last: float, input: Input, language: str) -> str:
+    _ = translations(language).gettext
+    things = bool(input.valid and input.valid[0] >= 0)  # on a scale with negative steps, 0 is not "none"
+    if first == last:
+        return _("none") if things and last == 0 else amount(last, input, language)
+    if first == -math.inf:
+        return (_("%s or fewer") if things else _("%s or less")) % amount(last, input, language)
+    ends = _ends(first, last, input, language)
+    return either(list(ends.values()), language) if last - first == 1 else _("%(low)s to %(high)s") % ends
+
+
+def _range(range: Range, input: Input, language: str) -> str:
     _ = translations(language).gettext
     low, high = range.low, range.high
     if low is None:
@@ -119,10 +145,7 @@ def _range(range: Range, input: Input, language: str, bracketed: bool) -> str:
     if low == just_over(high):
         return amount(low, input, language)
     if just_over(low) is not None or just_over(high) is not None:
-        return _("%(low)s but %(high)s") % {"low": start, "high": _range(Range(None, high), input, language, False)}
-    if bracketed and input.whole and high - low == 1:
-        ends = {"low": amount(low, input, language), "high": digits(high, input, language)}
-        return _("%(low)s (to under %(high)s)") % ends
+        return _("%(low)s but %(high)s") % {"low": start, "high": _range(Range(None, high), input, language)}
     return _("%(low)s to under %(high)s") % _ends(low, high, input, language)
 
 

@@ -5,6 +5,7 @@ from decimal import Decimal, localcontext
 from functools import cache
 from io import BytesIO
 
+from babel.lists import format_list
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from babel.numbers import format_decimal, format_percent
@@ -45,9 +46,17 @@ def percent(share: float, places: int, language: str) -> str:
 
 def either(choices: Sequence[str], language: str) -> str:
     """Choices as "car, repairs or travel"."""
-    _ = translations(language).gettext
-    *first, last = choices
-    return _("%(first)s or %(last)s") % {"first": ", ".join(first), "last": last} if first else last
+    return format_list(choices, "or", _locale(language))
+
+
+def all_of(parts: Sequence[str], language: str) -> str:
+    """Parts as "1, 2 and 3"."""
+    return format_list(parts, "standard", _locale(language))
+
+
+def _locale(language: str) -> str:
+    """British lists have no comma before the last part, which leaves ", or" free to part whole lists."""
+    return "en_GB" if language == "en" else language
 
 
 def joined(names: Iterable[str], word: str = "and", most: int = 4) -> str:
@@ -55,7 +64,7 @@ def joined(names: Iterable[str], word: str = "and", most: int = 4) -> str:
     parts = list(names)
     if len(parts) > most:
         parts[most - 1 :] = [f"{len(parts) - most + 1} more"]
-    return f" {word} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return (either if word == "or" else all_of)(parts, "en")
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,10 +1,11 @@
 """A reason in an applicant's words.
 
-A condition's reason speaks of its range or categories. A blank or a special code that shares the condition has a
-stand-in, so that nobody is told of a value that they did not give.
+A condition's reason speaks of its range. Each category, blank or special code has a stand-in, so that nobody is told
+of a value that they did not give.
 """
 
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Iterator
 from typing import Literal
 
 from msgspec.structs import replace
@@ -16,10 +17,18 @@ from scorecard.model.policy import Decision, StandIn
 from scorecard.settings.settings import Settings
 from scorecard.words.conditions import answer
 from scorecard.words.language import either, translations
-from scorecard.words.values import value
+from scorecard.words.values import meaning
 
 Side = Literal["low", "high", "present"] | None
 """What a range is worse than: higher values ("low"), lower ones ("high"), or only having no value ("present")."""
+
+_TIME_UNIT = re.compile(r"(year|month|week|day)s?|jahre?|monate?|wochen?|tage?")
+_DURATION = re.compile(
+    r"^(time|years|months|days|term of|term in)\b|\bterm( months)?$|\b(duration|tenure|length|seniority)\b"
+    r"|laufzeit|dauer\b"
+)
+_TALLY = re.compile(r"\b(number|num|no|count|anzahl|zahl)\b")
+_AGE = re.compile(r"\b(age|alter|lebensalter)\b")
 
 
 def only(sides: set[Side]) -> Side:
@@ -28,64 +37,84 @@ def only(sides: set[Side]) -> Side:
 
 def side_of(condition: Condition, better: Collection[Condition]) -> Side:
     """`better` holds the other lines or answers of the column that are rated above this one."""
-    if (own := condition.range) is None or not better:
+    if (span := condition.range) is None or not better:
         return None
-    return only({"low" if c.range.start > own.start else "high" for c in better if c.range} or {"present"})
+    return only({"low" if c.range.start > span.start else "high" for c in better if c.range} or {"present"})
 
 
 def reason_text(condition: Condition, input: Input, side: Side, sides: Collection[Side], settings: Settings) -> str:
     """`sides` holds every side from which the model counts this column against anyone."""
     language = settings.language
     _ = translations(language).gettext
-    if own := _lenders_wording(condition, side, sides, settings):
-        return own
+    if wording := _lenders_wording(condition, side, sides, settings):
+        return wording
     if not condition.names_values:
         return unknown_reason(language).format(label=input.label)
-    words = {"label": input.label, "answer": answer(replace(condition, codes=(), blank=False), input, language)}
-    words["other"] = _left_out(condition, input, language)
-    if condition.range == Range():
-        return _("%(label)s has a value, which is rated below %(other)s") % words
-    if side == "present":
-        return _("%(label)s is %(answer)s, which is rated below %(other)s") % words
-    if condition.range and side:
-        return (_("%(label)s too low: %(answer)s") if side == "low" else _("%(label)s too high: %(answer)s")) % words
     if not (condition.range or condition.levels):
-        situations = [_("not provided")] * condition.blank + _situations(condition.codes, input, language)
-        words["answer"] = _(", or ").join(situations)
-    return _("%(label)s is %(answer)s") % words
+        return _situation_reason(condition, input, language)
+    if _is_any_amount(condition, side):
+        return any_amount_reason(input, language)
+    words = {"label": input.label, "answer": answer(replace(condition, codes=(), blank=False), input, language)}
+    return (_("%(label)s is %(answer)s") if condition.levels else _range_pattern(input, side, language)) % words
+
+
+def _range_pattern(input: Input, side: Side, language: str) -> str:
+    """Nobody is told that they are too young or too old, and a length of time is short or long."""
+    _, label = translations(language).gettext, input.label.lower()
+    if side is None or _AGE.search(label):
+        return _("%(label)s is %(answer)s, which we rate as a higher risk")
+    if (_TIME_UNIT.fullmatch(input.unit.lower()) or _DURATION.search(label)) and not _TALLY.search(label):
+        return _("%(label)s too short: %(answer)s") if side == "low" else _("%(label)s too long: %(answer)s")
+    return _("%(label)s too low: %(answer)s") if side == "low" else _("%(label)s too high: %(answer)s")
+
+
+def _situation_reason(condition: Condition, input: Input, language: str) -> str:
+    """An applicant knows what a special code means, not its number."""
+    _ = translations(language).gettext
+    meanings = [meaning(special, language) for special in input.specials if special.code in condition.codes]
+    words = {"label": input.label, "answer": _(", or ").join([_("not provided")] * condition.blank + meanings)}
+    return (_("%(label)s: %(answer)s") if meanings else _("%(label)s is %(answer)s")) % words
+
+
+def _is_any_amount(condition: Condition, side: Side) -> bool:
+    return condition.range == Range() or side == "present"
+
+
+def any_amount_reason(input: Input, language: str) -> str:
+    """For an amount that is rated below only a special code or a blank. The lender can always say this better."""
+    _ = translations(language).gettext
+    meanings = [_("“%s”") % meaning(special, language) for special in input.specials if special.seen]
+    if not meanings:
+        return _("%s is on record, which we rate as a higher risk than having no entry") % input.label
+    words = {"label": input.label, "other": either(meanings, language)}
+    return _("%(label)s is on record, so %(other)s does not apply to you") % words
 
 
 def stand_ins(inputs: Iterable[Input], settings: Settings) -> tuple[StandIn, ...]:
-    """One for each blank and each special code that training saw."""
+    """One for each category, blank and special code that training saw."""
     return tuple(
         StandIn(when, reason_text(when, input, None, (), settings))
         for input in inputs
-        for when in (
-            *[Condition(input.name, blank=True)] * input.blank_seen,
-            *(Condition(input.name, codes=(special.code,)) for special in input.specials if special.seen),
-        )
+        for when in _single_values(input, settings)
     )
 
 
-def _situations(codes: Collection[float], input: Input, language: str) -> list[str]:
-    """An applicant knows what a special code means, not its number."""
-    _ = translations(language).gettext
-    named = (special for special in input.specials if special.code in codes)
-    return [_("“%s”") % s.meaning if s.meaning else value(s.code, input, language) for s in named]
+def _single_values(input: Input, settings: Settings) -> Iterator[Condition]:
+    if not (settings.column(input.name).reason or "").strip():
+        yield from (Condition(input.name, levels=(level,)) for level in input.levels)
+    if input.blank_seen:
+        yield Condition(input.name, blank=True)
+    yield from (Condition(input.name, codes=(special.code,)) for special in input.specials if special.seen)
 
 
-def _left_out(condition: Condition, input: Input, language: str) -> str:
-    """The blank and the special codes that training saw and this condition leaves out."""
-    _ = translations(language).gettext
-    codes = [special.code for special in input.specials if special.seen and special.code not in condition.codes]
-    parts = _situations(codes, input, language) + [_("a blank")] * (input.blank_seen and not condition.blank)
-    return either(parts or [_("a blank")], language)
-
-
-def _lenders_wording(condition: Condition, side: Side, sides: Collection[Side], settings: Settings) -> str | None:
+def _lenders_wording(condition: Condition, side: Side, sides: Collection[Side], settings: Settings) -> str:
     """One sentence cannot be true at both ends of a column, nor of a blank or a special code."""
-    one_ended = side in ("low", "high") and not ("low" in sides and "high" in sides)
-    return (settings.column(condition.column).reason or "").strip() if condition.levels or one_ended else None
+    column, ends = settings.column(condition.column), {"low", "high"} & set(sides)
+    if _is_any_amount(condition, side):
+        wording = column.reason_any_amount or (None if ends else column.reason)
+    else:
+        wording = column.reason if condition.levels or (side is not None and len(ends) < 2) else None
+    return (wording or "").strip()
 
 
 def unknown_reason(language: str) -> str:

@@ -2,11 +2,13 @@
 
 import math
 import re
+from collections.abc import Sequence
 
-from scorecard.model.inputs import Input
+from scorecard.model.inputs import Input, Special
 from scorecard.words.language import exact, translations
 
 YEARS = (1800, 2200)
+SIGNIFICANT = 4  # digits shown of a number that has more than two decimals
 LEADING_SIGNS = ("$", "£", "€", "¥")  # English writes these before the number
 SINGULAR = {
     **{unit + "s": unit for unit in ("year", "month", "week", "day", "hour")},
@@ -45,12 +47,21 @@ def category(level: str, language: str = "en") -> str:
 
 def code(number: float, input: Input, language: str = "en") -> str:
     """A special code with its meaning, such as "-7 (no record)"."""
-    meaning = next(special.meaning for special in input.specials if special.code == number)
-    return exact(number, language, grouped=False) + (f" ({meaning})" if meaning else "")
+    words = next(special.meaning for special in input.specials if special.code == number)
+    return exact(number, language, grouped=False) + (f" ({words})" if words else "")
 
 
-def value(cell: float | str | None, input: Input, language: str = "en") -> str:
-    """What an applicant gave. None and NaN are blank, and infinity could not be read."""
+def meaning(special: Special, language: str = "en") -> str:
+    """What a special code stands for or, if the lender has not said, a gap to fill in."""
+    _ = translations(language).gettext
+    return special.meaning or _("[meaning of code %s]") % exact(special.code, language, grouped=False)
+
+
+def value(cell: float | str | None, input: Input, language: str = "en", cuts: Sequence[float] = ()) -> str:
+    """What an applicant gave. None and NaN are blank, and infinity could not be read.
+
+    A long fraction is rounded, but never onto or across one of the `cuts`.
+    """
     _ = translations(language).gettext
     if isinstance(cell, str):
         return cell
@@ -60,4 +71,15 @@ def value(cell: float | str | None, input: Input, language: str = "en") -> str:
         return _("not a number")
     if any(special.code == cell for special in input.specials):
         return _("code %s") % code(cell, input, language)
-    return amount(cell, input, language)
+    return amount(_shortened(cell, input, cuts), input, language)
+
+
+def _shortened(number: float, input: Input, cuts: Sequence[float]) -> float:
+    if round(number, 2) == number:
+        return number
+    marks = [*cuts, *(special.code for special in input.specials), *[round(number)] * input.is_count]
+    fewest = max(SIGNIFICANT - 1 - math.floor(math.log10(abs(number))), 0)
+    shorter = (round(number, places) for places in range(fewest, fewest + 12))
+    return next(
+        (short for short in shorter if all((short - m) * (number - m) > 0 or short == number for m in marks)), number
+    )

@@ -3,7 +3,7 @@ import pytest
 from scorecard.errors import InputError
 from scorecard.explanation.explain import explain
 from scorecard.model.inputs import Input
-from scorecard.policy.changeable import is_changeable, is_means
+from scorecard.policy.changeable import is_changeable, is_sensible
 from scorecard.settings.load import load_settings
 from tests.policy.cases import AGE, CARD, INCOME, TREE, between, card_of, knock_out, small_book, small_model
 
@@ -13,7 +13,7 @@ def advice(model, **applicant):
 
 
 def test_the_text_shows_the_points_the_reasons_and_the_changes():
-    model = small_model(CARD, approve_from=555, refer_from=520)
+    model = small_model(CARD, approve_from=555, refer_from=520, columns={"home": {"changeable": True}})
     assert str(explain(model, {"income": 12_000, "home": "rent"})).splitlines() == [
         "Decision: decline",
         "Score 490 (approve from 555, refer from 520), grade E, chance of a bad outcome 47.51%",
@@ -39,7 +39,8 @@ def test_the_text_shows_the_points_the_reasons_and_the_changes():
 def test_the_nearer_of_two_single_changes_is_chosen(scorer):
     model = small_model(scorer, approval_rate=0.6)
     assert advice(model, income=39_000, home="rent") == [("approve", {"income": 40_000})]
-    fixed = small_model(scorer, approval_rate=0.6, columns={"income": {"changeable": False}})
+    columns = {"income": {"changeable": False}, "home": {"changeable": True}}
+    fixed = small_model(scorer, approval_rate=0.6, columns=columns)
     assert advice(fixed, income=39_000, home="rent") == [("approve", {"home": "own"})]
     assert "Nothing that the applicant can change" in str(explain(fixed, {"income": 100, "home": "rent"}))
 
@@ -63,7 +64,22 @@ def test_nobody_is_advised_to_earn_less():
     ]
     model = small_model(card_of(500, (INCOME, lines)), approve_from=520)
     assert advice(model, income=20_000) == []
-    assert not is_means(Input("debt_to_income", "number", "Debt to income"))
+
+
+@pytest.mark.parametrize(
+    ("name", "better", "worse"),
+    [
+        ("debt_to_income", 10.0, 30.0),
+        ("loan_percent_income", 10.0, 30.0),
+        ("income_to_debt", 30.0, 10.0),
+        ("savings_balance", 30.0, 10.0),
+        ("checking_status", "200 or more", "no checking account"),
+        ("job", "employed", "Unemployed"),
+    ],
+)
+def test_advice_points_only_the_way_that_an_adviser_would(name, better, worse):
+    input = Input(name, "number" if isinstance(better, float) else "category", name)
+    assert is_sensible(input, worse, better) and not is_sensible(input, better, worse)
 
 
 def test_an_unknown_value_is_to_be_checked_and_gets_no_advice():
@@ -75,12 +91,12 @@ def test_an_unknown_value_is_to_be_checked_and_gets_no_advice():
 FIXED = "DEROG DELINQ NumberOfDependents NumberOfTimes90DaysLate MSinceOldestTradeOpen PAY_0 addr_state pub_rec"
 FIXED += " years_employed months_since_arrears credit_history EDUCATION AnzahlKinder missed_payments emp_length"
 FIXED += " ExternalRiskEstimate int_rate sub_grade"
-FREE = "annual_income loan_amount term_months DEBTINC PAY_AMT1 LIMIT_BAL housing purpose real_estate yearly_income"
-FREE += " repayment_capacity statement_balance"
+FIXED += " PAY_AMT1 LIMIT_BAL housing purpose x17"  # which way is better is in doubt
+FREE = "annual_income loan_amount term_months DEBTINC LOAN yearly_income card_utilisation Kreditbetrag"
 
 
 @pytest.mark.parametrize("name", FIXED.split() + FREE.split())
-def test_who_someone_is_and_what_has_happened_cannot_be_changed(name):
+def test_advice_leaves_alone_who_someone_is_what_has_happened_and_what_is_in_doubt(name):
     assert is_changeable(Input(name, "number", name), load_settings()) == (name in FREE.split())
 
 

@@ -11,7 +11,7 @@ WORDS = {
         **{"any": "any number", "under": "under #", "from": "# or more", "to": "to", "up to": "# or less"},
         **{"over": "over #", "but": " but ", "text": "text in place of a number", "except": "any category but "},
         **{"outside": "outside # to #", "whole": "whole numbers from ", "not whole": "not a whole number"},
-        "marks": ",.",
+        **{"marks": ",.", "none": "none", "fewer": "# or fewer", "category": "[the applicant’s category]"},
         **{"known": "any known category", "known but": " but ", "unknown": "an unknown value"},
         "blank accepted": " (a blank is accepted)",
         "decisions": {"Approve": "approve", "Refer": "refer", "Decline": "decline"},
@@ -21,7 +21,7 @@ WORDS = {
         **{"any": "jede Zahl", "under": "unter #", "from": "mindestens #", "to": "bis", "up to": "höchstens #"},
         **{"over": "über #", "but": ", aber ", "text": "Text statt einer Zahl", "except": "jede Kategorie außer "},
         **{"outside": "außerhalb von # bis #", "whole": "ganze Zahlen von ", "not whole": "keine ganze Zahl"},
-        "marks": ".,",
+        **{"marks": ".,", "none": "keine", "fewer": "höchstens #", "category": "[Kategorie laut Antrag]"},
         **{"known": "jede bekannte Kategorie", "known but": " außer ", "unknown": "ein unbekannter Wert"},
         "blank accepted": " (leer ist zulässig)",
         "decisions": {"Genehmigen": "approve", "Vorlegen": "refer", "Ablehnen": "decline"},
@@ -74,6 +74,7 @@ class Paper:
 
     def told(self, reason, label, applicant):
         """The printed reason, unless the value behind it has one of its own."""
+        reason = reason.replace(self.words["category"], str(applicant[label]))
         return next((why.replace("…", label) for test, why in self.stand_ins if test(applicant[label])), reason)
 
     def read_rules(self):
@@ -167,8 +168,6 @@ class Paper:
         return found and [self.number(end) for end in found.groups()]
 
     def band(self, words):
-        if both := self.ends(words, f"# {self.words['to']} #"):
-            return lambda score: both[0] <= score <= both[1]
         return self.range(words) or (lambda score: True)
 
     def range(self, words):
@@ -179,7 +178,9 @@ class Paper:
             w["over"]: lambda x, a: x > a,
             w["up to"]: lambda x, a: x <= a,
             f"# {w['to']} {w['under']}": lambda x, a, b: a <= x < b,
-            f"# ({w['to']} {w['under']})": lambda x, a, b: a <= x < b,
+            f"# {w['to']} #": lambda x, a, b: a <= x <= b,
+            f"# {w['or']} #": lambda x, a, b: x in (a, b),
+            w["fewer"]: lambda x, a: x <= a,
             w["outside"]: lambda x, a, b: x < a or x > b,
             "#": lambda x, a: x == a,
         }
@@ -188,7 +189,7 @@ class Paper:
                 return lambda x: holds(x, *ends)
         if w["but"] in words and all(halves := [self.range(half) for half in words.split(w["but"])]):
             return lambda x: all(half(x) for half in halves)
-        return {w["any"]: lambda x: True, w["not whole"]: lambda x: x % 1 != 0}.get(words)
+        return {w["any"]: lambda x: True, w["none"]: lambda x: x == 0, w["not whole"]: lambda x: x % 1 != 0}.get(words)
 
     def test(self, answer):
         """Whether a value meets an answer. None is blank, and infinity is text in place of a number."""

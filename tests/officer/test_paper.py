@@ -15,6 +15,11 @@ from tests.support.random_models import random_applicants
 both_kinds = pytest.mark.parametrize("kind", FILES)
 
 
+def spelt_freely(reason):
+    """An officer copies a category from the form, in whatever case and without quotation marks."""
+    return " ".join(re.sub("[“”„]", "", reason).lower().split())
+
+
 def disagreements(page, model, applicants):
     paper, scored = Paper(page), model.score(applicants)
     columns = {i.label: [None if pd.isna(cell) else cell for cell in applicants[i.name].tolist()] for i in model.inputs}
@@ -23,7 +28,8 @@ def disagreements(page, model, applicants):
         applicant = {label: cells[position] for label, cells in columns.items()}
         reasons = [" ".join(words.split()) for name, words in row.items() if "reason" in name and pd.notna(words)]
         expected = row[model.result_name], row["grade"], row["decision"], reasons
-        if (by_hand := paper.decide(applicant)) != expected:
+        by_hand = paper.decide(applicant)
+        if (*by_hand[:3], list(map(spelt_freely, by_hand[3]))) != (*expected[:3], list(map(spelt_freely, reasons))):
             found.append((applicant, by_hand, expected))
     return found[:3]
 
@@ -83,6 +89,6 @@ def test_the_worked_example_follows_from_the_paper(kind, seed):
     number, tag, printed_grade = example.xpath("./p")[-1]
     assert (re.findall(r"\d+", text(number)), text(printed_grade)) == ([f"{result:.0f}"], grade)
     assert paper.words["decisions"][text(tag)] == decision
-    assert list(map(text, example.xpath("./ol/li"))) == reasons
+    assert [spelt_freely(text(item)) for item in example.xpath("./ol/li")] == list(map(spelt_freely, reasons))
     if kind == "card":
         assert sum(paper.number(text(b).lstrip("+")) for b in example.xpath("./ul/li/b")) == result

@@ -84,9 +84,43 @@ def test_a_literal_range_names_the_codes_that_it_does_not_hold():
     assert answer(span(5, None, codes=(98,)), CODED, literal=True) == "5 or more, or code 98"
 
 
-def test_one_whole_number_leaves_no_doubt_about_a_fraction():
-    assert answer(span(1, 2), COUNT, literal=True) == "1 (to under 2)"
-    assert answer(span(1, 2), INCOME, literal=True) == "1 to under 2"
+TALLY = replace(COUNT, is_count=True, valid=(0, 50), specials=(Special(-1), Special(3)))
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "english", "german"),
+    [
+        (None, 1, "none", "keine"),
+        (None, 2, "0 or 1", "0 oder 1"),
+        (None, 3, "2 or fewer (not code -1)", "höchstens 2 (nicht Code -1)"),
+        (1, 2, "1", "1"),
+        (2, 6, "2 to 5 (not code 3)", "2 bis 5 (nicht Code 3)"),
+        (4, None, "4 or more", "mindestens 4"),
+    ],
+)
+def test_a_count_reads_as_a_person_would_say_it(low, high, english, german):
+    assert [answer(span(low, high), TALLY, code, literal=True) for code in ("en", "de")] == [english, german]
+
+
+def test_only_a_count_may_be_silent_on_fractions_and_only_things_are_none():
+    assert answer(span(1, 2), COUNT, literal=True) == "1 to under 2"
+    steps = replace(TALLY, valid=(-5, 10))
+    assert [answer(span(*ends), steps) for ends in [(-1, 0), (0, 1), (None, 0)]] == ["-1", "0", "-1 or less"]
+
+
+@pytest.mark.parametrize(
+    ("number", "cuts", "shown"),
+    [
+        (131.86666667, (), "131.9"),
+        (0.954321, (), "0.9543"),
+        (123456.789, (), "123,457"),
+        (1234.56, (), "1,234.56"),
+        (39.99996, (40,), "39.99996"),
+        (40.000123, (40,), "40.0001"),
+    ],
+)
+def test_a_long_fraction_is_rounded_but_never_onto_a_cut(number, cuts, shown):
+    assert value(number, INCOME, cuts=cuts) == shown
 
 
 def test_in_full_names_every_category_and_the_unknown_route():
