@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @click.option("--row", type=click.IntRange(min=1), metavar="N", help="The applicant's row, counting from 1.")
 @click.option("--id", "id_value", metavar="VALUE", help="The applicant's value in the model's id column.")
 @click.option("--declined", is_flag=True, help="Every declined applicant; needs --letter.")
-@click.option("--letter", type=PATH, metavar="FILE", help="Write the notice as HTML, one printed page an applicant.")
+@click.option("--letter", type=PATH, metavar="FILE", help="Write the notice as HTML, a new page for each applicant.")
 @click.option("--config", type=FILE, help="Settings with the lender's details, logo and template folder.")
 @click.option("--no-unit-check", is_flag=True, help="Go on even if an input seems to have changed unit or gone blank.")
 @reading_options
@@ -45,10 +45,13 @@ def command(
     from scorecard.io.applicants import applicant_batches
     from scorecard.model.model import DECLINE
     from scorecard.model.storage import load
+    from scorecard.report.addressee import letter_columns
+    from scorecard.report.letter import sender
     from scorecard.settings.load import load_settings
 
     model = load(model_file)
-    batches = applicant_batches(data, [model], load_settings(config, **reading))
+    printed = letter_columns(sender(model, config).lender) if letter else ()
+    batches = applicant_batches(data, [model], load_settings(config, **reading), optional=printed)
     frame = (batches if no_unit_check else batches.checked()).whole()
     for note in (*batches.notes, *(finding.message for finding in batches.findings)):
         click.echo(note, err=True)
@@ -84,7 +87,7 @@ def _position(frame: "pd.DataFrame", model: "Model", row: int | None, id_value: 
 def _write_letters(path: Path, model: "Model", chosen: "pd.DataFrame", config: Path | None, inputs: list[Path]) -> None:
     from scorecard.cli.marks import is_letter, marked_letter
     from scorecard.files import check_own, check_target, write_file
-    from scorecard.report.letter import letter, sender
+    from scorecard.report.letter import letter, letter_notes, sender
     from scorecard.words.language import counted
 
     if path.suffix.lower() in (".pdf", ".doc", ".docx"):
@@ -99,5 +102,5 @@ def _write_letters(path: Path, model: "Model", chosen: "pd.DataFrame", config: P
     check_own(path, is_letter, "explain --letter")
     write_file(path, marked_letter(letter(model, chosen, config=config)))
     click.echo(f"Wrote {counted(len(chosen), 'letter')} to {path}.", err=True)
-    if signer.missing:
-        click.echo(f"Fill in the marked gaps, or set {', '.join(signer.missing)} under [lender] in --config.", err=True)
+    for note in letter_notes(model, signer, list(chosen.columns)):
+        click.echo(note, err=True)

@@ -20,6 +20,7 @@ from scorecard.values.names import find_column
 from scorecard.values.numbers import to_numbers
 from scorecard.words.conditions import answer, valid_values
 from scorecard.words.language import translations
+from scorecard.words.values import meaning
 from scorecard.words.values import value as in_words
 
 
@@ -39,7 +40,8 @@ def explain(model: Model, applicant: pd.DataFrame | pd.Series | Mapping[str, Any
 
 def as_rows(applicants: pd.DataFrame | pd.Series | Mapping[str, Any]) -> pd.DataFrame:
     if isinstance(applicants, pd.Series | Mapping):
-        return pd.DataFrame([dict(applicants)])
+        label = applicants.name if isinstance(applicants, pd.Series) else None  # a frame's row keeps its place
+        return pd.DataFrame([dict(applicants)], index=[0 if label is None else label])
     if not isinstance(applicants, pd.DataFrame):
         raise InputError("Give applicants as a pandas DataFrame, or one of them as a Series or a dict.")
     return applicants
@@ -65,7 +67,7 @@ def explain_all(model: Model, frame: pd.DataFrame, *, advise: bool = True) -> li
                 grade=row["grade"],
                 entries=tuple(_entries(finder, applicant, row.get("rule"))),
                 reasons=reasons,
-                reason_values=tuple(_given(finder, applicant, columns.get(reason)) for reason in reasons),
+                reason_values=tuple(_used(finder, applicant, columns.get(reason)) for reason in reasons),
                 flags=row["flags"] if isinstance(row["flags"], str) else None,
                 changes=(),
                 model=model,
@@ -100,8 +102,20 @@ def _reason_columns(model: Model) -> dict[str, str | None]:
     return columns
 
 
-def _given(finder: CounterfactualSearch, applicant: _Applicant, column: str | None) -> str | None:
-    return in_words(applicant.values[column], finder.grids[column].input, finder.model.language) if column else None
+def _given(finder: CounterfactualSearch, applicant: _Applicant, column: str) -> str:
+    grid = finder.grids[column]
+    return in_words(applicant.values[column], grid.input, finder.model.language, grid.edges)
+
+
+def _used(finder: CounterfactualSearch, applicant: _Applicant, column: str | None) -> str | None:
+    """The value behind a reason, as an applicant would know it. A blank or an unreadable cell has none."""
+    if column is None:
+        return None
+    grid = finder.grids[column]
+    cell = grid.cells[applicant.cells[column]]
+    if cell.state == "special":
+        return meaning(next(s for s in grid.input.specials if s.code == cell.value), finder.model.language)
+    return None if cell.state in ("blank", "unreadable") else _given(finder, applicant, column)
 
 
 def _entries(finder: CounterfactualSearch, applicant: _Applicant, rule: int | None) -> Iterator[Entry]:
@@ -115,9 +129,7 @@ def _entries(finder: CounterfactualSearch, applicant: _Applicant, rule: int | No
         grid, cell = finder.grids[condition.column], applicant.cells[condition.column]
         if finder.matches[condition][cell]:
             met = answer(condition, grid.input, model.language) if grid.known[cell] else _unknown(grid, model.language)
-            yield Entry(
-                condition.column, grid.input.label, _given(finder, applicant, condition.column) or "", met, points
-            )
+            yield Entry(condition.column, grid.input.label, _given(finder, applicant, condition.column), met, points)
 
 
 def _unknown(grid: Grid, language: str) -> str:
@@ -153,5 +165,5 @@ def _advised(
 
 
 def _step(grid: Grid, old: Value, new: Value, model: Model) -> InputChange:
-    before, after = (in_words(value, grid.input, model.language) for value in (old, new))
+    before, after = (in_words(value, grid.input, model.language, grid.edges) for value in (old, new))
     return InputChange(grid.input.name, new, grid.input.label, before, after)

@@ -1,9 +1,9 @@
-"""Notices to applicants, one printed page each.
+"""Notices to applicants, each starting on a new page.
 
 A model file may come from anyone, so it supplies the lender's details as text and never a logo or a template folder.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -14,9 +14,14 @@ from scorecard.errors import InputError
 from scorecard.explanation.explain import as_rows, explain_all
 from scorecard.files import PathName
 from scorecard.model.model import Model
+from scorecard.report.addressee import addressees, letter_columns
 from scorecard.report.render import Site, render
-from scorecard.settings.lender import Lender
+from scorecard.settings.lender import Bureau, Lender
 from scorecard.settings.load import load_settings
+from scorecard.values.names import has_column
+from scorecard.words.findings import Finding
+from scorecard.words.gaps import wording_gaps
+from scorecard.words.values import meaning
 
 MOST_LETTERS = 20_000
 _NEEDED = {"us": ("name", "address", "agency"), "eu": ("name", "address")}
@@ -31,11 +36,7 @@ class Sender(msgspec.Struct, frozen=True):
 
     jurisdiction: str = "us"
     lender: Lender = Lender()
-
-    @property
-    def missing(self) -> Sequence[str]:
-        """The keys under `[lender]` for which a letter shows a gap to fill in."""
-        return [name for name in _NEEDED[self.jurisdiction] if not getattr(self.lender, name).strip()]
+    columns: dict[str, dict[str, Any]] = {}
 
 
 def sender(model: Model, config: PathName | None = None) -> Sender:
@@ -65,4 +66,34 @@ def letter(
     signer = sender(model, config)
     notices = explain_all(model, frame, advise=signer.jurisdiction == "eu")
     template = f"letters/{signer.jurisdiction}.html"
-    return render(template, Site(signer.lender), model.language, notices=notices, version=model.version)
+    context = {"notices": notices, "addressees": list(addressees(frame, signer.lender)), "version": model.version}
+    unexplained = (special for input in model.inputs for special in input.specials if not special.meaning)
+    gaps = sorted({meaning(special, model.language) for special in unexplained})
+    return render(template, Site(signer.lender), model.language, code_gaps=gaps, **context)
+
+
+def letter_notes(model: Model, signer: Sender, columns: Sequence[str]) -> Iterator[Finding]:
+    """What the lender should fill in or check before sending letters made from a file with these columns."""
+    lender = signer.lender
+    if missing := _unset(lender, _NEEDED[signer.jurisdiction]):
+        yield Finding("letter.unset", keys=missing, section="lender")
+    if missing := _unset(lender, ("applicant_name", "applicant_address")):
+        yield Finding("letter.no_addressee", keys=missing)
+    if absent := [name for name in letter_columns(lender) if not has_column(columns, name)]:
+        yield Finding("letter.absent_columns", columns=absent)
+    if signer.jurisdiction == "us" and lender.bureau is None:
+        yield Finding("letter.no_bureau")
+    elif lender.bureau is not None:
+        of_score = ("score_date", "score_range", "factors") if lender.bureau.score else ()
+        keys = ("name", "address", "phone", *of_score) if signer.jurisdiction == "us" else ("name", "address")
+        if missing := _unset(lender.bureau, keys):
+            yield Finding("letter.unset", keys=missing, section="lender.bureau")
+    labelled = [name for name, column in signer.columns.items() if column.get("label") or column.get("reason")]
+    if bare := [input.name for input in model.scorer.inputs if not has_column(labelled, input.name)]:
+        yield Finding("letter.unlabelled", columns=bare, column=bare[0])
+    yield from wording_gaps([model])
+
+
+def _unset(section: Lender | Bureau, keys: Sequence[str]) -> list[str]:
+    values = {key: getattr(section, key) for key in keys}
+    return [key for key, value in values.items() if not (value.strip() if isinstance(value, str) else value)]

@@ -7,12 +7,18 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from scorecard.model.inputs import Special
 from scorecard.model.model import Provenance
 from scorecard.report.letter import letter
-from tests.policy.cases import CARD, TREE, knock_out, small_book, small_model
+from tests.policy.cases import CARD, INCOME, TREE, between, card_of, knock_out, small_book, small_model
 
 LENDER = {"name": "Smith & <Sons>", "address": "1 Example Street\nExample City", "agency": "The Agency, 2 Main Road"}
 LOW = {"id": "007", "income": 12_000, "home": "rent"}
+ADDRESSED = {"applicant_name": ["first", "last"], "applicant_address": ["street", "flat", ["zip", "town"]]}
+PERSON = {"first": "Ann", "last": "O'Neil", "street": "5 High Street", "flat": None, "zip": "01234", "town": "Newtown"}
+BUREAU = {"name": "Bureau", "address": "Box 1", "phone": "800-555-0100", "score": "fico", "score_date": "pulled"}
+BUREAU |= {"score_range": [300, 850], "factors": ["f1", "f2", "f3"]}
+REPORT = {"fico": 612.0, "pulled": "2027-01-02", "f1": "Serious delinquency", "f2": "", "f3": "Too many inquiries"}
 
 
 def recorded(scorer=CARD, lender=LENDER, **options):
@@ -34,13 +40,15 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_the_us_notice_gives_the_action_the_creditor_the_reasons_the_statement_and_the_agency():
-    page = letter(recorded(), LOW)
+    page = letter(recorded(lender=LENDER | ADDRESSED), LOW | PERSON)
     assert "<Sons>" not in page and "<mark>" not in page
     for part in (
         "Smith & <Sons> 1 Example Street Example City",
+        "Ann O'Neil 5 High Street 01234 Newtown",
+        "Dear Ann O'Neil,",
         "Reference: 007",
         "we have declined it",
-        "Income too low: under 20,000 The information we used: 12,000 Home is rent",
+        "Income too low: under 20,000 The information we used: 12,000 Home is rent If any",
         "Equal Credit Opportunity Act prohibits creditors",
         "concerning this creditor is The Agency, 2 Main Road.",
     ):
@@ -50,7 +58,45 @@ def test_the_us_notice_gives_the_action_the_creditor_the_reasons_the_statement_a
 def test_the_eu_notice_gives_the_right_to_review_and_what_would_have_changed_the_result():
     english, german = (text(letter(recorded(TREE, jurisdiction="eu", language=code), LOW)) for code in ("en", "de"))
     assert "Article 22" in english and "Income: 40,000 instead of 12,000" in english and "Equal Credit" not in english
+    assert all(part in english for part in ("2023/2225", "its logic", "point of view", "review", "debt advice"))
     assert "Artikel 22" in german and "Income: 40.000 statt 12.000" in german and " the " not in german
+
+
+def test_a_us_decline_discloses_the_credit_report_and_any_score_that_was_used():
+    model = recorded(lender=LENDER | ADDRESSED | {"bureau": BUREAU})
+    page = letter(model, LOW | PERSON | REPORT)
+    assert "<mark>" not in page
+    for part in (
+        "free copy of your report from the reporting agency, if you request it no later than 60 days",
+        "Name: Bureau Address: Box 1 Telephone number: 800-555-0100",
+        "Your credit score: 612 Date: 2027-01-02 Scores range from a low of 300 to a high of 850.",
+        "adversely affected your credit score: Serious delinquency Too many inquiries",
+    ):
+        assert part in text(page)
+    unscored = text(letter(model, LOW | REPORT | {"fico": None}))
+    assert "Fair Credit Reporting Act" in unscored and "credit score" not in unscored
+    assert "Your credit score: [the credit score]" in text(letter(model, LOW | REPORT | {"fico": 9002}))
+    assert "Fair Credit Reporting" not in letter(model, LOW | REPORT | {"income": 30_000}) + letter(recorded(), LOW)
+
+
+def test_a_letter_with_no_id_gives_the_row_and_reads_its_address_from_the_file(folder, run):
+    Path("new.csv").write_text("income,home,who,zip\n50000,own,Al,1\n12000.123456,rent,Bo,01234\n")
+    Path("l.toml").write_text('[lender]\napplicant_name = "who"\napplicant_address = "zip"\nbureau.score = "fico"')
+    notes = run("explain", "card.json", "new.csv", "--declined", "--letter=l", "--config=l.toml").stderr
+    assert re.search("Bo 01234 .* Reference: row 2 .* we used: 12,000 ", text(Path("l").read_text()))
+    assert "lacks 'fico'" in notes and "score_range, factors under [lender.bureau]" in notes
+
+
+def test_a_blank_makes_no_empty_statement_and_a_code_with_no_meaning_is_a_marked_gap():
+    lines = [
+        (between("income", None, 20_000.0, codes=(-7.0,), blank=True, unknown=True), 0),
+        (between("income", 20_000.0), 50),
+    ]
+    model = recorded(
+        card_of(500, (replace(INCOME, specials=(Special(-7.0),)), lines)), approval_rate=0.5, refer_band=None
+    )
+    assert "<li>Income is not provided</li>" in letter(model, {"income": None})
+    assert "<li>Income: <mark>[meaning of code -7]</mark></li>" in letter(model, {"income": -7})
 
 
 def test_a_referral_is_not_told_as_a_decline():
@@ -77,7 +123,7 @@ def test_missing_details_are_marked_and_named(folder, run):
     assert (
         "set address, agency under [lender]" in run("explain", "card.json", "new.csv", "--row=1", "--letter=l").stderr
     )
-    assert Path("l").read_text().count("<mark>") == 2
+    assert Path("l").read_text().count("<mark>") == 4  # with the applicant's name and address
 
 
 def test_rows_count_from_one_and_ids_are_text(folder, run):
@@ -123,13 +169,15 @@ def test_explain_loads_no_heavy_library(folder):
     assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0
 
 
-@pytest.mark.parametrize("jurisdiction", ["us", "eu"])
-@pytest.mark.parametrize("paper", ["A4", "Letter"])
-def test_each_letter_with_four_reasons_prints_on_one_page(browser, jurisdiction, paper):
+@pytest.mark.parametrize(("jurisdiction", "window"), [("us", (53, 56)), ("eu", (62.7, 65))])
+def test_a_letter_with_four_reasons_fits_one_page_and_the_envelopes_window(browser, jurisdiction, window):
     outs = knock_out("income < 15000 and home = rent", "income < 11000")
     model = recorded(jurisdiction=jurisdiction, language="de", knock_outs=outs, approval_rate=0.2)
     page = browser.new_page()
     page.set_content(letter(model, small_book().frame[-3:]))
     assert page.locator("ol li").count() == 12
-    assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 3
+    assert [len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) for paper in ("A4", "Letter")] == [3, 3]
+    page.emulate_media(media="print")
+    top_margin = 14
+    assert window[0] <= top_margin + page.locator("address").first.bounding_box()["y"] * 25.4 / 96 <= window[1]
     page.close()
