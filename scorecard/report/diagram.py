@@ -1,4 +1,7 @@
-"""A tree as a diagram: questions from left to right, an answer on each edge, and the rulebook's rule numbers."""
+"""A tree as a diagram: questions from left to right, an answer on each edge, and the rulebook's rule numbers.
+
+Where every rule behind a question gives one decision, the question says so and its edges are dashed.
+"""
 
 import html
 import re
@@ -11,6 +14,7 @@ import graphviz
 from scorecard.model.condition import Condition
 from scorecard.model.inputs import Input
 from scorecard.model.model import TreeModel
+from scorecard.model.policy import Decision
 from scorecard.model.tree import PLACES, Leaf, Split
 from scorecard.report.drawing import FAMILY, draw
 from scorecard.report.palette import DARK_ORANGE, GREEN, INK, MUTED, RED, WASH
@@ -54,23 +58,31 @@ def _graph(model: TreeModel, alone: bool) -> graphviz.Digraph:
         edge_attr=TYPE | {"color": MUTED, "arrowsize": "0.6"},
     )
     if alone:
-        note = _("Knock-outs and unknown values come first: see the rulebook. Version %s.") % model.version
+        if model.policy.knock_outs:
+            note = _("Knock-outs and unknown values come first: see the rulebook. Version %s.") % model.version
+        else:
+            note = _("Unknown values come first: see the rulebook. Version %s.") % model.version
         note = _("Draft.") + " " + note if model.draft else note
         graph.attr(label=" \\n" + _text(note, 100), fontsize="9")
-    questions, leaves = count(1), iter(rules(model))
+    questions, leaves = count(1), rules(model)[::-1]
 
-    def add(node: Split | Leaf, path: dict[str, Condition]) -> str:
+    def add(node: Split | Leaf, path: dict[str, Condition], settled: bool = False) -> str:
         if isinstance(node, Leaf):
-            return _add_rule(graph, model, next(leaves), alone)
+            return _add_rule(graph, model, leaves.pop(), alone)
         name, input = f"question_{next(questions)}", model.input(node.column)
-        look = {"style": "filled,rounded", "fillcolor": WASH, "color": MUTED}
-        graph.node(name, _text(input.label, QUESTION_WIDTH), **look)
+        decision, *others = {rule.ruling.decision for rule in leaves[-_size(node) :]}
+        if path and not (settled or others):
+            settled = True
+            _add_settled(graph, name, input.label, decision, model.language)
+        else:
+            graph.node(name, _text(input.label, QUESTION_WIDTH), style="filled,rounded", fillcolor=WASH, color=MUTED)
         whens = [path[input.name] & branch.when if input.name in path else branch.when for branch in node.branches]
         for position, label in enumerate(_answers(whens, input, model.language)):
-            then = add(node.branches[position].then, path | {input.name: whens[position]})
+            then = add(node.branches[position].then, path | {input.name: whens[position]}, settled)
             # A label sits above its own edge. A blank first line keeps it clear of the edge before.
             gap = " \\n" if position else ""
-            graph.edge(name, then, graphviz.nohtml(gap + _text(label, ANSWER_WIDTH + len(label) // 12)))
+            words = graphviz.nohtml(gap + _text(label, ANSWER_WIDTH + len(label) // 12))
+            graph.edge(name, then, words, style="dashed" if settled else None)
         return name
 
     add(model.tree.root, {})
@@ -80,6 +92,19 @@ def _graph(model: TreeModel, alone: bool) -> graphviz.Digraph:
     return graph
 
 
+def _size(node: Split | Leaf) -> int:
+    return 1 if isinstance(node, Leaf) else sum(_size(branch.then) for branch in node.branches)
+
+
+def _add_settled(graph: graphviz.Digraph, name: str, label: str, decision: Decision, language: str) -> None:
+    _ = translations(language).gettext
+    purpose = _("For the grade:") if decision == "approve" else _("For the reasons:")
+    lines = [f"<B>{decision_words(language)[decision]}</B>", f"<I>{purpose}</I>"]
+    lines += map(_markup, _wrapped(label, QUESTION_WIDTH))
+    look = LOOKS[decision] | {"class": decision, "penwidth": "1.4"}
+    graph.node(name, f"<{'<BR/>'.join(lines)}>", **look)
+
+
 def _add_rule(graph: graphviz.Digraph, model: TreeModel, rule: PrintedRule, alone: bool) -> str:
     _ = translations(model.language).gettext
     name, decision = f"rule_{rule.number}", rule.ruling.decision
@@ -87,7 +112,7 @@ def _add_rule(graph: graphviz.Digraph, model: TreeModel, rule: PrintedRule, alon
     if alone:
         risk = percent(rule.probability, PLACES - 2, model.language)
         words = _("Grade %(grade)s, risk %(risk)s") % {"grade": rule.ruling.grade, "risk": risk}
-        lines.append(html.escape(graphviz.escape(_printable(words)), quote=False))
+        lines.append(_markup(_printable(words)))
     look = LOOKS[decision] | {"class": decision, "id": f"leaf-{rule.number}", "penwidth": "1.4"}
     graph.node(name, f"<{'<BR/>'.join(lines)}>", **look)
     return name
@@ -108,10 +133,17 @@ def _answers(whens: list[Condition], input: Input, language: str) -> list[str]:
 
 def _text(text: str, width: int) -> str:
     """Wrapped text that Graphviz reads as neither markup, entity nor escape."""
+    return graphviz.nohtml("\\n".join(graphviz.escape(line.replace("&", "&amp;")) for line in _wrapped(text, width)))
+
+
+def _markup(text: str) -> str:
+    return html.escape(graphviz.escape(text), quote=False)
+
+
+def _wrapped(text: str, width: int) -> list[str]:
     wrapper = textwrap.TextWrapper(width, break_long_words=False)
     wrapper.wordsep_re = BREAKS
-    lines = wrapper.wrap(_printable(text)) or [" "]  # an empty line crashes the wheel's Graphviz
-    return graphviz.nohtml("\\n".join(graphviz.escape(line.replace("&", "&amp;")) for line in lines))
+    return wrapper.wrap(_printable(text)) or [" "]  # an empty line crashes the wheel's Graphviz
 
 
 def _printable(text: str) -> str:

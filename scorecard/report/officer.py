@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,11 @@ from markupsafe import Markup
 from scorecard.explanation.examples import made_up
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.report import paper
-from scorecard.report.calculator import calculator_data
+from scorecard.report.calculator import calculator_data, fields
 from scorecard.report.diagram import diagram
 from scorecard.report.render import Site, render
 from scorecard.words.conditions import valid_values
+from scorecard.words.language import all_of
 from scorecard.words.values import digits, value
 
 
@@ -33,11 +35,13 @@ class Example:
 
 def officer_page(site: Site, model: Model, *, alternative: bool = False) -> str:
     """scorecard.html for a card, rulebook.html for a tree. An `alternative` says that it is not the model in use."""
-    choices = {name: [c.value for c in grid.cells if c.state == "level"] for name, grid in model.grids().items()}
-    context = _printed(model) | {"example": _example(model), "data": calculator_data(model), "choices": choices}
+    context = _printed(model) | {"example": _example(model), "data": calculator_data(model), "fields": fields(model)}
     context |= {"stand_ins": paper.stand_ins(model), "weighted": paper.is_weighted(model), "alternative": alternative}
     if isinstance(model, CardModel):
         return render("scorecard.html", site, model.language, **context)
+    numbers = paper.rule_numbers(model)
+    context |= {"numbers": numbers, "listed": partial(all_of, language=model.language)}
+    context["deciding"] = paper.deciding_figure(model)
     return render("rulebook.html", site, model.language, diagram=_inline_diagram(model), **context)
 
 
@@ -77,7 +81,9 @@ def _example(model: Model) -> Example | None:
     cells = [(None if pd.isna(given[input.name]) else given[input.name], input) for input in model.inputs]
     parts = model.card.characteristics if isinstance(model, CardModel) else ()
     return Example(
-        values=tuple(value(cell, input, model.language) for cell, input in cells),
+        values=tuple(
+            value(cell, input, model.language, decided.applicants.grids[input.name].edges) for cell, input in cells
+        ),
         typed=tuple(digits(c, input, model.language) if isinstance(c, float) else c or "" for c, input in cells),
         lines=tuple(int(part.locate(decided.applicants)[row]) for part in parts),
         result=int(decided.results[row]),

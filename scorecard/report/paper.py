@@ -6,6 +6,7 @@ number outside the valid range, which is printed beside its item.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 from scorecard.model.condition import Condition
 from scorecard.model.inputs import Input
 from scorecard.model.model import CardModel, Model, TreeModel
-from scorecard.model.policy import Decision, Ruling
+from scorecard.model.policy import DECISIONS, Decision, Ruling
 from scorecard.words.conditions import answer, in_full, unknown_values
 from scorecard.words.language import rounded, translations
 
@@ -41,6 +42,7 @@ class PrintedRule:
     count: int
     bad_rate: float | None
     probability: float
+    average_grade: float  # from 1 for the worst of ordered grades
 
 
 def decision_words(language: str) -> dict[Decision, str]:
@@ -138,8 +140,25 @@ def rules(model: TreeModel) -> list[PrintedRule]:
         by_column: dict[str | None, Condition] = {condition.column: condition for condition in rule.conditions}
         reasons = tuple(_printed_reason(model, by_column.get(r.column), r.text) for r in ruling.reasons)
         bad_rate = bads / count if count else None
-        printed.append(PrintedRule(rule.number, clauses, ruling, reasons, count, bad_rate, probability))
+        average = float(np.dot(rule.leaf.shares, np.arange(1, len(rule.leaf.shares) + 1)))
+        printed.append(PrintedRule(rule.number, clauses, ruling, reasons, count, bad_rate, probability, average))
     return printed
+
+
+def rule_numbers(model: TreeModel) -> dict[Decision, list[str]]:
+    """The rules that give each decision that any gives."""
+    numbers: dict[Decision, list[str]] = {decision: [] for decision in DECISIONS}
+    for number, ruling in enumerate(model.rulings, 1):
+        numbers[ruling.decision].append(str(number))
+    return {decision: rules for decision, rules in numbers.items() if rules}
+
+
+def deciding_figure(model: TreeModel) -> Literal["risk", "grade", "average"]:
+    """What the cut-off reads. Rules for ordered grades go by the likeliest or the average grade, not by risk."""
+    if not model.outcome.graded or model.policy.basis in ("costs", "scores"):
+        return "risk"
+    pairs = {(ruling.grade, ruling.decision) for ruling in model.rulings}
+    return "grade" if model.policy.basis == "default" and len(dict(pairs)) == len(pairs) else "average"
 
 
 def is_weighted(model: Model) -> bool:
