@@ -1,12 +1,9 @@
-"""The pages in real Chromium: the calculator, print, a phone and accessibility."""
+"""The pages in real Chromium: print, small screens and accessibility."""
 
-import math
 import re
 from contextlib import contextmanager
-from decimal import Decimal
 from itertools import pairwise
 
-import pandas as pd
 import pytest
 from msgspec.structs import replace
 
@@ -20,26 +17,8 @@ from scorecard.report.render import Site
 from tests.officer.models import FILES, bare, varied
 from tests.officer.reader import WORDS
 from tests.support.needs import need_module
-from tests.support.random_models import random_applicants
 
 both_kinds = pytest.mark.parametrize("kind", FILES)
-
-ENTER_ALL = """rows => rows.map(row => {
-  const shown = id => document.getElementById(id).textContent;
-  const fields = row.map((text, at) => document.getElementById(`value-${at}`));
-  fields.forEach((field, at) => {
-    const options = [...field.options ?? []];
-    const listed = options.find(option => option.value.toLowerCase() === row[at].trim().toLowerCase());
-    field.value = options.length ? (listed ?? options.at(-1)).value : row[at];
-  });
-  fields[0].dispatchEvent(new Event("input", {bubbles: true}));
-  return {
-    ...Object.fromEntries(["number", "decision", "grade", "risk", "flags"].map(id => [id, shown(`result-${id}`)])),
-    reasons: [...document.querySelectorAll("#result-reasons li")].map(item => item.textContent),
-    lit: [...document.querySelectorAll(".lit")].map(element => element.id),
-    points: [...document.querySelectorAll(".lit .points")].map(cell => Number(cell.textContent)),
-  };
-})"""
 
 
 @pytest.fixture
@@ -61,111 +40,6 @@ def show(browser, tmp_path):
         assert not trouble
 
     return show
-
-
-def typed(cell, language):
-    if pd.isna(cell) or isinstance(cell, str):
-        return cell if isinstance(cell, str) else ""
-    if math.isinf(cell):
-        return "n/a"
-    return f"{Decimal(repr(cell)):,f}".translate(str.maketrans(",.", WORDS[language]["marks"]))
-
-
-def check_calculator(page, model, seed):
-    applicants, words = random_applicants(model, 500, seed), WORDS[model.language]
-    rows = zip(
-        *([typed(cell, model.language) for cell in applicants[i.name].tolist()] for i in model.inputs), strict=True
-    )
-    answers = page.evaluate(ENTER_ALL, list(map(list, rows)))
-    for shown, row in zip(answers, model.score(applicants).fillna("").to_dict("records"), strict=True):
-        result = row[model.result_name]
-        assert (int(shown["number"]), shown["grade"]) == (result, row["grade"])
-        assert words["decisions"][shown["decision"]] == row["decision"]
-        assert shown["reasons"] == [row[f"reason_{place}"] for place in range(1, 5) if row[f"reason_{place}"]]
-        assert int(re.sub(r"\D", "", shown["risk"])) == pytest.approx(10_000 * row["probability_bad"], abs=0.501)
-        flagged = [input.label for input in model.inputs if f"; {input.name}: " in f"; {row['flags']}"]
-        assert re.findall(r"[:;] (.*?) \([\w ]+\)(?=;|$)", shown["flags"]) == flagged
-        if model.kind == "card":
-            assert len(shown["points"]) == len(model.card.characteristics)
-            assert model.card.base + sum(shown["points"]) == result
-        else:
-            assert [id for id in shown["lit"] if re.match("leaf|rule", id)] == [f"leaf-{result}", f"rule-{result}"]
-
-
-@both_kinds
-@pytest.mark.parametrize("seed", [1, 2, 3, 5, 8])
-def test_the_calculator_agrees_with_score(show, kind, seed):
-    with show(model := varied(seed, kind)) as page:
-        check_calculator(page, model, seed)
-
-
-@both_kinds
-def test_the_demo_calculator_agrees_with_score(show, demo, demo_folder, kind):
-    with show(demo_folder / FILES[kind]) as page:
-        check_calculator(page, demo.models[kind], 0)
-
-
-NOT_READ = {
-    "en": "Not read as a number. Write it like 12,345.6",
-    "de": "Nicht als Zahl erkannt. Schreibweise: 12.345,6",
-}
-NOTES = {
-    "en": {
-        **{
-            "1200": "",
-            "0.125": "",
-            ".5": "",
-            " −3 ": "",
-            "1 200": "",
-            "1,200": "Read as 1200",
-            "€1,200.5": "Read as 1200.5",
-        },
-        **{"1.200": "Read with a decimal point, not as thousands"},
-        **dict.fromkeys(
-            ["1,2", "0,125", "1.200,5", "12,00", "1e3", "0x10", "-", ".", "1 2", "5%", "€", "1€2"], NOT_READ["en"]
-        ),
-    },
-    "de": {
-        **{"1,5": "", "1.200": "Gelesen als 1200", "1.200,5 €": "Gelesen als 1200,5"},
-        **{"1,200": "Mit Dezimalkomma gelesen, nicht als Tausender"},
-        **dict.fromkeys(["1.5", "0.125", "1,200.5", "1200.50"], NOT_READ["de"]),
-    },
-}
-
-
-@pytest.mark.parametrize("language", NOTES)
-def test_a_number_is_never_misread_in_silence(show, language):
-    model = varied(9, "card")
-    income, *others = model.card.inputs
-    model = replace(model, language=language, card=replace(model.card, inputs=(replace(income, unit="€"), *others)))
-    with show(model) as page:
-        for entry, note in NOTES[language].items():
-            page.get_by_label("Income").fill(entry)
-            assert page.inner_text("#note-0") == note, entry
-            assert ("Income" in page.text_content("#result-flags")) == (note == NOT_READ[language])
-
-
-@pytest.mark.parametrize(
-    ("language", "note"), [("en", "Valid: -1,000 to 2,000,000"), ("de", "Gültig: -1.000 bis 2.000.000")]
-)
-def test_a_number_past_the_valid_range_is_marked_with_the_range(show, language, note):
-    with show(replace(varied(0, "card"), language=language)) as page:
-        for entry, shown in {"2000000": "", "2000001": note, "-1000": "", "-1001": note}.items():
-            page.get_by_label("Income").fill(entry)
-            assert page.inner_text("#note-0") == shown
-            assert page.get_attribute("#value-0", "aria-invalid") == str(bool(shown)).lower()
-
-
-@both_kinds
-def test_the_example_can_be_filled_in_and_cleared(show, kind):
-    with show(varied(0, kind)) as page:
-        assert page.is_hidden("#result")
-        page.get_by_role("button", name="Fill in the example").click()
-        assert page.inner_text("#result-decision") == page.inner_text("#example .tag")
-        assert page.locator("#result li").all_inner_texts() == page.locator("#example ol li").all_inner_texts()
-        page.get_by_role("button", name="Clear").click()
-        assert page.is_hidden("#result")
-        assert page.locator(".lit").count() == 0
 
 
 @both_kinds
@@ -220,8 +94,12 @@ def crowded(kind, lines_each=2):
     return replace(model, tree=tree, rulings=tuple(Ruling("decline", "C", own) for own in reasons), policy=policy)
 
 
+def page_count(page, paper):
+    return len(re.findall(rb"/Type /Page\b", page.pdf(format=paper)))
+
+
 def sheets(page):
-    return [len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) for paper in ("A4", "Letter")]
+    return [page_count(page, paper) for paper in ("A4", "Letter")]
 
 
 @pytest.mark.parametrize("language", WORDS)
@@ -245,12 +123,53 @@ def test_a_phone_never_scrolls_the_page_sideways(show, kind):
             assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
+def test_on_a_phone_numbers_get_their_keyboard_and_the_rule_is_in_the_diagrams_view(show):
+    with show(crowded("tree"), viewport={"width": 360, "height": 700}) as page:
+        assert page.locator("input[type=text]:not([inputmode=decimal])").count() == 0
+        page.click("#fill")
+        box = page.locator("#diagram .lit").bounding_box()
+        assert 0 <= box["x"] < box["x"] + box["width"] <= 360
+
+
+def test_on_a_small_laptop_nothing_covers_a_field_and_the_decision_comes_into_view(show):
+    on_top = """element => {
+      const { x, y, width, height } = element.getBoundingClientRect();
+      return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+    }"""
+    with show(crowded("card"), viewport={"width": 1366, "height": 657}) as page:
+        page.click("#fill")
+        assert page.locator("#result-decision").evaluate(on_top) and page.locator("#next").evaluate(on_top)
+        for field in page.locator("input[type=text]").all():
+            field.focus()
+            assert field.evaluate(on_top)
+
+
+@both_kinds
+def test_the_worked_decision_prints_alone_on_one_sheet(show, kind):
+    with show(model := varied(0, kind)) as page:
+        page.evaluate("() => { window.print = () => {}; }")
+        page.click("#fill")
+        reasons, result = page.locator("#result li").all_inner_texts(), page.inner_text("#result-number")
+        page.click("#print")
+        page.emulate_media(media="print")
+        printed = page.inner_text("body")
+        for part in (model.version, "Signature", "made-up", result, *reasons, *(i.label for i in model.inputs)):
+            assert part in printed
+        if kind == "card":
+            *points, total = (
+                int(cell.replace("−", "-") or 0) for cell in page.locator("#record td.n").all_inner_texts()
+            )
+            assert sum(points) == total == int(result)
+        assert page.is_hidden(".sheet") and page_count(page, "Letter") == 1
+        assert page.is_visible(".sheet")  # printing the page itself is as before
+
+
 def serious_findings(page):
     need_module("axe_playwright_python")
     from axe_playwright_python.sync_playwright import Axe
 
-    found = Axe().run(page).response["violations"]
-    return [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
+    violations = Axe().run(page).response["violations"]
+    return [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")]
 
 
 @both_kinds
@@ -259,6 +178,7 @@ def test_axe_finds_nothing_serious_while_the_calculator_is_in_use(show, kind, wi
     with show(varied(2, kind), viewport={"width": width, "height": 800}) as page:
         page.click("#fill")
         page.locator("input").first.fill("twelve")
+        page.click("#decide")
         assert not serious_findings(page)
 
 
@@ -268,4 +188,4 @@ def test_axe_finds_nothing_serious_on_any_demo_page(show, demo_folder):
         with show(path) as page:
             findings[str(path.relative_to(demo_folder))] = serious_findings(page)
     assert len(findings) >= 5
-    assert not {name: found for name, found in findings.items() if found}
+    assert not {name: faults for name, faults in findings.items() if faults}

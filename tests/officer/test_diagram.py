@@ -46,7 +46,7 @@ def test_following_the_edges_leads_to_the_scored_rule(seed):
     for row in scored.index[scored["flags"].isna()]:
         node = graph.get_node("question_1")
         while edges := graph.out_edges(node):
-            input = columns[node.attr["label"].replace("\\n", " ")]
+            input = columns[re.sub(r"\\n|<BR/>", " ", node.attr["label"].split("</I><BR/>")[-1]).rstrip(">")]
             cell = applicants[input.name].tolist()[row]
             answers = {edge: edge.attr["label"].replace("\\n", " ").strip() for edge in edges}
             if cell in [special.code for special in input.specials]:  # a code takes the answer that names it
@@ -55,6 +55,8 @@ def test_following_the_edges_leads_to_the_scored_rule(seed):
             else:
                 fits = [e for e, words in answers.items() if paper.test(words)(cell if cell == cell else None)]
                 (edge,) = fits or [e for e, words in answers.items() if words.startswith("any other")]
+            if settled := re.search(r"<B>(\w+)</B>", node.attr["label"]):
+                assert settled[1].lower() == scored["decision"][row]
             node = edge[1]
         assert f"Rule {scored['rule'][row]}: {scored['decision'][row].title()}" in node.attr["label"]
 
@@ -123,3 +125,21 @@ def test_a_diagram_that_stands_alone_says_if_it_is_a_draft():
     model = bare("tree")
     assert b"Draft." not in diagram(model, "svg")
     assert b"Draft." in diagram(replace(model, policy=replace(model.policy, basis="default")), "svg")
+
+
+def test_knock_outs_are_mentioned_only_if_there_are_some():
+    model = varied(4, "tree")
+    assert b"K.-o." not in diagram(replace(model, language="de", policy=replace(model.policy, knock_outs=())), "dot")
+    assert b"Knock-outs" in diagram(model, "dot")
+
+
+def test_the_first_question_that_cannot_change_the_decision_names_it():
+    model = varied(0, "tree")
+    last = len(model.rulings) - 1
+    rulings = tuple(replace(r, decision="decline" if n == last else "approve") for n, r in enumerate(model.rulings))
+    graph = pygraphviz.AGraph(string=diagram(replace(model, rulings=rulings), "dot").decode())
+    way = [f"rule_{last + 1}"]
+    while before := graph.predecessors(way[-1]):
+        way += before
+    beside = {node for question in way for node in graph.successors(question) if node not in way and "question" in node}
+    assert beside and beside == {node for node in graph if "<B>Approve</B>" in node.attr["label"]}

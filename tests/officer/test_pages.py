@@ -89,3 +89,9 @@ def test_weighted_risks_beside_plain_counts_are_explained(demo, kind):
     note = "only the risk is weighted"
     assert note not in officer_page(Site(), demo.models[kind])
     assert note in officer_page(Site(), quick_build(true_bad_rate=0.03).models[kind])
+
+
+def test_an_alternative_is_plainly_not_the_model_in_use(kind):
+    page = Paper(officer_page(SITE, varied(0, kind), alternative=True)).page
+    assert "not in use" in text(page.find(".//h1")) and "Do not decide real applications" in text(page)
+    assert "not in use" not in printed(varied(0, kind))

@@ -23,15 +23,15 @@ def spelt_freely(reason):
 def disagreements(page, model, applicants):
     paper, scored = Paper(page), model.score(applicants)
     columns = {i.label: [None if pd.isna(cell) else cell for cell in applicants[i.name].tolist()] for i in model.inputs}
-    found = []
+    faults = []
     for position, row in enumerate(scored.to_dict("records")):
         applicant = {label: cells[position] for label, cells in columns.items()}
         reasons = [" ".join(words.split()) for name, words in row.items() if "reason" in name and pd.notna(words)]
         expected = row[model.result_name], row["grade"], row["decision"], reasons
         by_hand = paper.decide(applicant)
         if (*by_hand[:3], list(map(spelt_freely, by_hand[3]))) != (*expected[:3], list(map(spelt_freely, reasons))):
-            found.append((applicant, by_hand, expected))
-    return found[:3]
+            faults.append((applicant, by_hand, expected))
+    return faults[:3]
 
 
 @both_kinds
@@ -64,8 +64,9 @@ def test_the_reader_notices_a_wrong_threshold():
 def test_each_rule_prints_its_count_bad_rate_and_probability(seed):
     model = varied(seed, "tree")
     paper = Paper(officer_page(Site(), model))
-    for rule, (row, _) in zip(model.tree.rules, paper.page.xpath("//*[@id='rules']//tbody"), strict=True):
-        count, bad_rate, risk = (paper.number(text(cell)) for cell in row[4:])
+    printed = sorted(paper.page.xpath("//*[@id='rules']//tbody"), key=lambda rule: int(text(rule[0][0])))
+    for rule, (row, _) in zip(model.tree.rules, printed, strict=True):
+        count, bad_rate, risk = (paper.number(text(cell)) for cell in row[-3:])
         assert count == sum(rule.leaf.counts)
         assert bad_rate == pytest.approx(100 * rule.leaf.counts[0] / count, abs=0.0501)
         assert risk == pytest.approx(100 * rule.leaf.shares[0], abs=1e-9)
