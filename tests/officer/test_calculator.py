@@ -45,7 +45,7 @@ NOTES_FOR = """entries => entries.map(entry => {
   field.dispatchEvent(new Event("input", {bubbles: true}));
   return [document.getElementById("note-0").textContent, field.getAttribute("aria-invalid") === "true"];
 })"""
-VISIBLE = (
+VISIBLE = "query => [...document.querySelectorAll(query)].filter(e => e.checkVisibility()).map(e => e.textContent)"
     "selector => [...document.querySelectorAll(selector)].filter(e => e.checkVisibility()).map(e => e.textContent)"
 )
 
