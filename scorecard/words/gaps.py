@@ -23,7 +23,7 @@ def wording_gaps(models: Iterable[Model]) -> list[Finding]:
     gaps = [Finding("wording.any_amount", column=name, reason=reason) for name, reason in unworded.items()]
     if codes:
         column = next(iter(codes))
-        gaps.insert(0, Finding("wording.codes", places=places, column=column, code=f"{min(codes[column]):.15g}"))
+        gaps.insert(0, Finding("wording.codes", places=places, column=column, first=f"{min(codes[column]):.15g}"))
     return gaps
 
 

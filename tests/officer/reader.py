@@ -37,7 +37,7 @@ def text(element):
 class Paper:
     def __init__(self, page):
         self.page = html.fromstring(page)
-        for unprinted in self.page.xpath("//script | //style | //*[@id='calculator']"):
+        for unprinted in self.page.xpath("//script | //style | //*[@id='calculator' or @id='record']"):
             unprinted.drop_tree()
         self.words = WORDS[self.page.get("lang")]
         self.knock_outs = [
