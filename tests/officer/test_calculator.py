@@ -46,8 +46,6 @@ NOTES_FOR = """entries => entries.map(entry => {
   return [document.getElementById("note-0").textContent, field.getAttribute("aria-invalid") === "true"];
 })"""
 VISIBLE = "query => [...document.querySelectorAll(query)].filter(e => e.checkVisibility()).map(e => e.textContent)"
-    "selector => [...document.querySelectorAll(selector)].filter(e => e.checkVisibility()).map(e => e.textContent)"
-)
 
 
 @pytest.fixture(scope="module", params=["chromium", "firefox"])
