@@ -1,4 +1,4 @@
-"""A model as a program: read, band, score, decide, give reasons.
+"""A model as a program: read, derive, band, score, decide and offer terms, give reasons.
 
 SQL, PMML, DMN, the workbook and the calculator all print this one list of steps, so the order of a decision is written
 here and in the evaluator, which they are tested against, and nowhere else.
@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 import numpy as np
 
 from scorecard.export.bands import bands
-from scorecard.export.steps import Comparison, DecisionTable, Join, Logistic, Picks, Read, Row, Step, Sum, Test
+from scorecard.export.derive import derive_steps, read_steps
+from scorecard.export.steps import Comparison, DecisionTable, Join, Logistic, Picks, Row, Step, Sum, Test
 from scorecard.model.condition import Condition
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.model.policy import DECISIONS, MOST_REASONS, Decision, KnockOut
@@ -44,7 +45,8 @@ class Program:
         }
         scoring = self._card(model) if isinstance(model, CardModel) else self._tree(model)
         self.stages: dict[str, list[Step]] = {
-            "read": [*self._read()],
+            "read": [*read_steps(self.grids, self.name)],
+            "derive": [*derive_steps(self.grids, self.name)],
             "band": [*self._band()],
             "score": [*scoring],
             "decide": [*self._decide(), *self._offer()],
@@ -68,11 +70,6 @@ class Program:
             )
             for column, cells in met.items()
         )
-
-    def _read(self) -> Iterator[Step]:
-        for column, grid in self.grids.items():
-            levels = tuple(str(cell.value) for cell in grid.cells if cell.state == "level")
-            yield Read(self.name(column, "value"), grid.input, levels)
 
     def _band(self) -> Iterator[Step]:
         for column, column_bands in self.bands.items():

@@ -13,11 +13,13 @@ import pandas as pd
 from xlsxwriter import Workbook
 
 from scorecard.explanation.examples import made_up
+from scorecard.export.formula_rows import formula_row, part_row
 from scorecard.export.program import REASONS, Program
 from scorecard.export.sheets import Formula, Worksheet, quoted
 from scorecard.export.steps import DecisionTable
 from scorecard.export.working import COMPARED, GIVES, WORDS, Working
 from scorecard.model.condition import Condition
+from scorecard.model.derive import asked
 from scorecard.model.inputs import Input
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.model.policy import Decision
@@ -167,8 +169,13 @@ class WorkbookPrinter:
         sheet.add(*heads, (_("Points") if points else None, "right"), None, style="head")
         sheet.page.set_selection(sheet.row, 1, sheet.row, 1)
         example = made_up(model).iloc[0]
-        for input in model.inputs:
-            self._question(input, example[input.name], working)
+        for input in asked(model.inputs):
+            if input.name in self.program.grids:
+                self._question(input, example[input.name], working)
+            else:
+                part_row(sheet, input, example[input.name], working)
+        for input in (input for input in model.inputs if input.formula):
+            formula_row(sheet, input, working)
         if points:
             sheet.add(_("Base points"), None, None, None, Formula(self.links["score", 0, GIVES]), None, style="row")
             sheet.add(_("Score"), None, None, None, Formula("score"), None, style="row bold")

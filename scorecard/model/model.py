@@ -24,6 +24,7 @@ from scorecard.model.card import Card
 from scorecard.model.cells import Applicants, Grid, grids
 from scorecard.model.condition import Condition
 from scorecard.model.data import Data
+from scorecard.model.derive import with_formulas
 from scorecard.model.formats import FORMAT, file_text, fingerprint
 from scorecard.model.inputs import Input, Outcome, with_ranges
 from scorecard.model.knock_outs import meeting, passes, with_unknowns
@@ -197,7 +198,7 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
             )
         if check_units:
             refuse(frame_findings(frame, self.inputs, self.baseline))
-        decided = self.decide(frame)
+        decided = self.decide(with_formulas(frame, self.inputs))  # a result supplied in place of its parts is refused
         merits = self.merit_reasons()
         reasons, ranks = self._listed(merits), self._ranks(merits, decided)
         codes, texts = [reason.code for reason in reasons], [reason.text for reason in reasons]

@@ -16,9 +16,9 @@ from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.model.policy import DECISIONS, Decision, KnockOut, Policy, Reason, Ruling
 from scorecard.model.tree import Tree
 from scorecard.policy.card_reasons import reason_baselines
-from scorecard.policy.changeable import is_changeable
 from scorecard.policy.checks import check_policy
 from scorecard.policy.cutoffs import basis, card_cutoffs, tree_decisions
+from scorecard.policy.formulas import with_changeable
 from scorecard.policy.grades import Grading, make_grades, observed, terms_of
 from scorecard.policy.knock_outs import knock_outs
 from scorecard.policy.ladder import Ladder, make_ladder
@@ -49,7 +49,7 @@ def make_model(
     """
     if settings.refer_from is not None and settings.refer_band is not None:
         raise InputError("Choose one way to set referrals, not refer_from and refer_band.")
-    scorer = replace(scorer, inputs=tuple(replace(i, changeable=is_changeable(i, settings)) for i in scorer.inputs))
+    scorer = replace(scorer, inputs=tuple(with_changeable(i, settings) for i in scorer.inputs))
     outs, extra = knock_outs(scorer, book, settings, known)
     conditions = (*scorer.conditions(), *(condition for out in outs for condition in out.when))
     applicants = Applicants(book.frame, grids(scorer.inputs + extra, conditions))

@@ -21,9 +21,9 @@ from scorecard.model.inputs import Input
 from scorecard.model.policy import KnockOut
 from scorecard.model.scorer import Scorer
 from scorecard.model.tree import Tree
-from scorecard.policy.changeable import is_changeable
 from scorecard.policy.cutoffs import scale_of
 from scorecard.policy.edits import named
+from scorecard.policy.formulas import with_changeable
 from scorecard.policy.grades import NOISE, grade_names
 from scorecard.screen.causes import code_names
 from scorecard.settings.policy import KnockOutSettings
@@ -46,7 +46,7 @@ def knock_outs(
         name = _column(spelt, book, settings)
         if name not in inputs:
             input = next((i for i in known if i.name == name), None) or describe(book, name, settings)
-            inputs[name] = replace(input, changeable=is_changeable(input, settings))
+            inputs[name] = with_changeable(input, settings)
         if inputs[name].kind == "number":
             return inputs[name]
         # A category that the lender names is no misspelling if the file has it, though it be too rare for the model.

@@ -123,6 +123,8 @@ class Settings(Data, frozen=True):
         )
 
     def specials(self, name: str) -> dict[float, str]:
-        """A column's special codes and their meanings, in rising order."""
+        """A column's special codes and their meanings, in rising order. A formula has none: its parts do."""
+        if self.column(name).formula is not None:
+            return {}
         meanings = {float(code): meaning for code, meaning in self.column(name).special.items()}
         return dict(sorted((dict.fromkeys(map(float, self.special), "") | meanings).items()))
