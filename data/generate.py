@@ -3,6 +3,8 @@
 Two things are planted for the audit to tell apart. Men default more often, for no reason that the book records, and
 `shopping_category` differs by sex while having no effect of its own: it is a proxy. `annual_income` also differs by
 sex, but lowers risk within each sex: it is an honest input.
+
+The bundled file is that book after an older policy has turned some applicants down, which hides their outcomes.
 """
 
 from pathlib import Path
@@ -73,5 +75,13 @@ def loan_book(rows: int = 8000, seed: int = 1) -> pd.DataFrame:
     )
 
 
+def applications(rows: int = 8000, seed: int = 1) -> pd.DataFrame:
+    """The older policy declined every debt ratio of 50% or more, and weighed debt and missed payments by judgement."""
+    book = loan_book(rows, seed)
+    doubt = 0.05 * book["debt_to_income"] + 0.3 * book["missed_payments"]
+    doubt += np.random.default_rng([seed, 1]).normal(0, 1, rows)
+    return book.assign(outcome=book["outcome"].mask((doubt > 2.6) | (book["debt_to_income"] >= 50), "declined"))
+
+
 if __name__ == "__main__":
-    loan_book().to_csv(Path(__file__).with_name("loans.csv"), index=False, lineterminator="\n")
+    applications().to_csv(Path(__file__).with_name("loans.csv"), index=False, lineterminator="\n")

@@ -1,5 +1,6 @@
 """A build: the stages, in order. Whatever shapes a model sees training rows only, unless `refit` is asked for.
 
+How a file is read (types, special codes, the sex column) is settled before the split, and blind to outcomes.
 Fitting and validation take the booked loans. Cut-offs, strategies, baselines and approval ratios take all applicants.
 """
 

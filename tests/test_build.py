@@ -7,12 +7,13 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import scorecard
-from data.generate import loan_book
-from scorecard.intake.intake import take_in
-from scorecard.intake.split import split
+from data.generate import applications, loan_book
 from scorecard.io.read import read
+from scorecard.learn.fit import fit_card
+from scorecard.pipeline import prepare
 from scorecard.resources import bundled
 from scorecard.settings.load import load_settings
 from tests.intake.loans import loans as made_up_loans
@@ -20,6 +21,8 @@ from tests.support.loans import ROLES, quick_build
 
 PAGES = ["index.html", "rulebook.html", "scorecard.html", "validation.html", "review.html"]
 FLAGS = ["--target", "outcome", "--bad", "defaulted", "--id", "loan_id", "--baselines", "none"]
+QUICK = {"baselines": "none", "folds": 2, "audit": {"alternatives": False}}
+LEAST_AUC = {"card": 0.75, "tree": 0.68, "knn": 0.7, "nn": 0.75, "cart": 0.65, "logistic": 0.75, "boosting": 0.74}
 
 
 @pytest.fixture
@@ -33,16 +36,17 @@ def contents(folder):
 
 
 def test_the_bundled_book_is_what_the_generator_makes():
-    assert loan_book().to_csv(index=False, lineterminator="\n") == (bundled("data") / "loans.csv").read_text()
+    assert applications().to_csv(index=False, lineterminator="\n") == (bundled("data") / "loans.csv").read_text()
 
 
 def test_results_hold_the_public_keys(demo_folder):
     results = json.loads((demo_folder / "results.json").read_text(), parse_constant=pytest.fail)
     assert results["proxies"] == ["shopping_category"]
     assert {"sex", "loan_id", "application_date", "shopping_category"} <= set(results["excluded"])
-    for name in ("card", "tree", "knn", "nn", "cart", "logistic", "boosting"):
-        for part in ("cv", "holdout"):
-            assert all(0.4 < results["models"][name][part][figure] < 1 for figure in ("auc", "accuracy", "macro_f1"))
+    for name, least in LEAST_AUC.items():
+        for figures in (results["models"][name][part] for part in ("cv", "holdout")):
+            assert least < figures["auc"] < 0.86, name
+            assert figures["accuracy"] > 1 - figures["bad_rate"] - 0.02 and 0.45 < figures["macro_f1"] < 0.75, name
     for kind in ("card", "tree"):
         audit = results["audit"]["sex"][kind]
         assert sum(feature["shap_gap"] for feature in audit["features"].values()) == pytest.approx(
@@ -54,6 +58,18 @@ def test_results_hold_the_public_keys(demo_folder):
         }
     for alternative in results["alternatives"]:
         assert scorecard.load(demo_folder / alternative["file"]).id_column == "loan_id"
+
+
+@pytest.mark.parametrize("kind", ["card", "tree"])
+def test_the_printed_figures_are_what_scoring_the_file_gives(demo, kind):
+    frame, model = applications(), demo.models[kind]
+    scored = scorecard.score(model, frame)
+    assert model.policy.approval_rate == pytest.approx((scored["decision"] == "approve").mean(), abs=0.01)
+    start = demo.validation.method.split.details["start"]
+    held = (frame["application_date"] >= start) & (frame["outcome"] != "declined")
+    auc = roc_auc_score(frame["outcome"][held] == "defaulted", scored["probability_bad"][held])
+    assert demo.figures["models"][kind]["holdout"]["auc"] == pytest.approx(auc)
+    assert sum(grade.count for grade in model.policy.grades) == (frame["outcome"] != "declined").sum() - held.sum()
 
 
 def test_pages_are_offline_and_their_links_lead_somewhere(demo_folder):
@@ -69,33 +85,33 @@ def test_no_file_holds_an_applicants_id_or_a_local_path(demo_folder):
         assert str(bundled("data")).encode() not in content, name
 
 
-def test_two_processes_with_one_seed_write_the_same_bytes(run, loans, tmp_path):
-    arguments = ["build", str(loans), *FLAGS, "--protected", "sex", "--seed", "4", "--out"]
-    assert run(*arguments, tmp_path / "first").exit_code == 0
-    subprocess.run(
-        [sys.executable, "-m", "scorecard", *arguments, tmp_path / "second"], check=True, capture_output=True
-    )
-    first, second = contents(tmp_path / "first"), contents(tmp_path / "second")
-    assert [first[name] == second[name] for name in ("card.json", "tree.json", "tree.dot")] == [True] * 3
-    assert first.keys() == second.keys()
-
-
-def test_a_build_needs_no_program_on_the_path_and_prints_no_complaint(loans, tmp_path):
-    command = [sys.executable, "-m", "scorecard", "build", loans, *FLAGS[:-1], "boosting", "--out", tmp_path / "out"]
+def test_another_process_with_no_program_on_its_path_writes_the_same_bytes_and_no_complaint(run, tmp_path):
+    applications(1600).to_csv(tmp_path / "loans.csv", index=False)
+    options = ["--protected", "sex", "--seed", "4", "--folds", "2", "--fail-on", "review,inconclusive", "--out"]
+    arguments = ["build", tmp_path / "loans.csv", *FLAGS[:-1], "boosting", *options]
+    here = run(*arguments, tmp_path / "first")
     bare = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")} | {"PATH": ""}
-    done = subprocess.run(command, env=bare, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
-    assert b"<svg" in (tmp_path / "out" / "tree.svg").read_bytes()
+    command = [sys.executable, "-m", "scorecard", *arguments, tmp_path / "second"]
+    there = subprocess.run(command, env=bare, capture_output=True, text=True)
+    assert (here.exit_code, there.returncode) == (3, 3)  # a finding to fail on, and yet everything is written
+    assert there.stderr == here.stderr and "Warning" not in there.stderr
+    first, second = contents(tmp_path / "first"), contents(tmp_path / "second")
+    assert {*PAGES, "results.json"} <= first.keys() and b"<svg" in second["tree.svg"]
+    assert [name for name in first | second if first.get(name) != second.get(name)] == []
 
 
 def test_held_out_rows_shape_nothing_unless_a_refit_is_asked_for():
-    frame, settings = loan_book(2000), load_settings(**ROLES, protected="sex")  # as a build finds it
-    frame["row"] = np.arange(2000) + 0.5
-    held = (split(take_in(read(frame, settings), settings)[0], settings).holdout.frame["row"] - 0.5).astype(int)
-    frame.loc[held, ["debt_to_income", "card_utilisation"]] = 1.5
-    altered = scorecard.build(frame.drop(columns="row"), baselines="none", approval_rate=0.7, **ROLES)
+    """How a file is read (types, special codes, the sex column) is settled on all its rows, blind to outcomes."""
+    frame, settings = loan_book(2000), load_settings(**ROLES, ignore="sex")
+    numbered = read(frame.assign(row=np.arange(2000) + 0.5), settings)
+    held = prepare(numbered, settings).parts.holdout.frame["row"].astype(int)
+    for name in ("debt_to_income", "card_utilisation"):
+        frame.loc[held, name] = 150 - frame.loc[held, name]
+    altered = scorecard.build(frame, approval_rate=0.7, ignore="sex", **ROLES, **QUICK)
     plain, refitted = quick_build(), quick_build(refit=True)
-    assert (altered.card.card, altered.tree.tree) == (plain.card.card, plain.tree.tree)
+    assert (altered.card.card, altered.card.cutoffs) == (plain.card.card, plain.card.cutoffs)
+    assert (altered.tree.tree, altered.tree.rulings) == (plain.tree.tree, plain.tree.rulings)
+    assert altered.figures["models"]["card"]["holdout"]["auc"] < plain.figures["models"]["card"]["holdout"]["auc"] - 0.1
     assert sum(sum(rule.leaf.counts) for rule in plain.tree.tree.rules) == 1600
     assert sum(sum(rule.leaf.counts) for rule in refitted.tree.tree.rules) == 2000
     assert [rule.conditions for rule in refitted.tree.tree.rules] == [rule.conditions for rule in plain.tree.tree.rules]
@@ -110,9 +126,9 @@ def test_every_baseline_reaches_the_pages_under_rebalancing(tmp_path):
 
 
 def test_a_graded_book_builds_and_scores(tmp_path):
-    frame = loan_book(900)
+    frame = loan_book(1300)
     frame["outcome"] = pd.qcut(-frame["debt_to_income"] - frame["card_utilisation"] / 3, 3, ["Low", "Average", "High"])
-    result = scorecard.build(frame, target="outcome", order="Low,Average,High", protected="sex", baselines="none")
+    result = scorecard.build(frame, target="outcome", order="Low,Average,High", protected="sex", **QUICK)
     result.save(tmp_path)
     for kind in ("card", "tree"):
         scored = scorecard.score(tmp_path / f"{kind}.json", frame)
@@ -163,14 +179,6 @@ def test_scored_rows_keep_a_frames_index(demo):
     pd.testing.assert_frame_equal(scorecard.score(demo.card, frame), demo.card.score(frame))
 
 
-def test_fail_on_gives_status_3_after_writing(run, loans, tmp_path):
-    done = run(
-        "build", loans, *FLAGS, "--protected", "sex", "--fail-on", "review,inconclusive", "--out", tmp_path / "out"
-    )
-    assert done.exit_code == 3
-    assert (tmp_path / "out" / "review.html").is_file()
-
-
 def test_the_demo_never_overwrites_a_users_book(run, loans, tmp_path):
     before = loans.read_bytes()
     assert run("demo", "--data", tmp_path, "--out", tmp_path / "out").exit_code == 2
@@ -207,7 +215,7 @@ def test_no_output_names_a_rare_category_or_label(tmp_path):
     frame.loc[20, "status"] = "ask Quillfeather"
     roles = {"target": "status", "bad": "bad", "good": "good", "allow": "employer"}
     inputs = ["income", "employer"]
-    result = scorecard.build(frame, inputs=inputs, approval_rate=0.7, baselines="none", **roles)
+    result = scorecard.build(frame, inputs=inputs, approval_rate=0.7, **QUICK, **roles)
     result.save(tmp_path)
     assert "employer" in {each.name for each in result.card.inputs}
     assert [name for name, text in contents(tmp_path).items() if b"quillfeather" in text.lower()] == []
@@ -218,9 +226,11 @@ def test_repeat_borrowers_do_not_flatter_a_model_and_what_was_found_is_recorded(
     noise = {name: random.integers(0, 999, 300) for name in "ab"}
     people = made_up_loans(300, customer_id=[f"C{n}" for n in range(300)], sex=["male", "female"] * 150, **noise)
     frame = people.loc[people.index.repeat(10)].assign(late=random.choice([0, 1, 2, 98], 3000))
-    options = {"target": "status", "bad": "bad", "baselines": "none", "audit": {"alternatives": False}}
-    found, named = (scorecard.build(frame, **options, **more) for more in ({}, {"id": "customer_id"}))
-    assert found.card.card == named.card.card and not {"a", "b"} & {each.name for each in found.card.inputs}
-    recorded = found.card.provenance.settings
+    result = scorecard.build(frame, target="status", bad="bad", **QUICK)
+    assert not {"a", "b", "customer_id"} & {each.name for each in result.card.inputs}
+    settings = load_settings(target="status", bad="bad", id="customer_id")
+    named = prepare(read(frame, settings), settings)
+    assert result.card.card.characteristics == fit_card(named.screened, named.settings).characteristics
+    recorded = result.card.provenance.settings
     assert (recorded["protected"], recorded["columns"]["late"]["special"]) == (["sex"], {"98": ""})
-    assert all(words in " ".join(found.notices) for words in ("300 borrowers", "98 in late", "sex was recognised"))
+    assert all(words in " ".join(result.notices) for words in ("300 borrowers", "98 in late", "sex was recognised"))

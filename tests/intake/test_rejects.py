@@ -39,7 +39,7 @@ def test_rejects_stay_in_the_book_without_an_outcome(label, options):
 
 
 def test_a_label_that_is_given_as_an_outcome_is_no_reject():
-    book = prepared(applicants(), bad="bad,declined", good="good").book
+    book = prepared(applicants(), bad=["bad", "declined"], good="good").book
     assert book.rejected is None and book.bad.sum() == 700
 
 

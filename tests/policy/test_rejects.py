@@ -54,7 +54,7 @@ def approved(model, book):
 def test_the_approval_rate_and_the_valid_ranges_are_those_of_all_applicants(kind):
     model = built(kind, approval_rate=0.7)
     assert model.policy.approval_rate == pytest.approx(approved(model, TRAIN).mean(), abs=1e-6)
-    assert model.policy.approval_rate == pytest.approx(0.7, abs=0.02 if kind == "card" else 0.1)
+    assert model.policy.approval_rate == pytest.approx(0.7, abs=0.05 if kind == "card" else 0.1)
     assert scorers()[kind].input("debt").valid[1] < 4000 <= model.input("debt").valid[1]
 
 

@@ -10,8 +10,8 @@ ROLES = {"target": "outcome", "bad": "defaulted", "id": "loan_id"}
 
 @cache
 def quick_build(**options):
-    """No baselines and no protected column unless asked for."""
+    """Two folds, no baselines and no protected column unless asked for."""
     unaudited = {} if "protected" in options else {"ignore": "sex"}
     return scorecard.build(
-        loan_book(2000), **{**ROLES, "baselines": "none", "approval_rate": 0.7, **unaudited, **options}
+        loan_book(2000), **{**ROLES, "baselines": "none", "folds": 2, "approval_rate": 0.7, **unaudited, **options}
     )
