@@ -24,6 +24,7 @@ from scorecard.intake.split import Partition, split
 from scorecard.io.sheet import Sheet
 from scorecard.learn.fit import fit_both
 from scorecard.learn.refit import reestimate
+from scorecard.learn.scaling import on_scale
 from scorecard.model.card import Card
 from scorecard.model.model import CardModel, Model, Provenance, TreeModel
 from scorecard.model.tree import Tree
@@ -81,10 +82,11 @@ def build(
 
     progress("Reading the loans")
     prepared = prepare(*read_loans(data, settings), progress)
-    settings, intake, screening = prepared.settings, prepared.intake, prepared.screening
+    intake, screening = prepared.intake, prepared.screening
 
     progress("Fitting the card and the tree")
-    removal = fit_without_proxies(prepared.screened, settings, progress)
+    removal = fit_without_proxies(prepared.screened, prepared.settings, progress)
+    settings = removal.auditor.settings  # on the card's scale
     train, holdout = removal.book, prepared.parts.holdout.screened_like(removal.book)
     validated = {kind: finished(overrule(m, train, settings), prepared, train) for kind, m in removal.models.items()}
     printed = Printed(validated, removal.auditor)
@@ -108,7 +110,7 @@ def build(
     blind = [notice for each in strategies.values() if each.past for notice in each.past.notices]
     notices = *_notices(prepared, printed.models), *blind, *validation.notices
     return Result(
-        settings=settings,
+        settings=prepared.settings,
         inputs=tuple(Path(path).resolve() for path in (data, config) if isinstance(path, str | Path)),
         card=cast(CardModel, printed.models["card"]),
         tree=cast(TreeModel, printed.models["tree"]),
@@ -145,17 +147,18 @@ def fit_without_proxies(train: Book, settings: Settings, progress: Progress = si
     fits: list[dict[str, Model]] = []
     proxies: dict[str, Proxy] = {}
     while True:
-        models = (with_policy(scorer, train, settings) for scorer in fit_both(train.booked, settings))
-        fits.append({model.kind: model for model in models})
+        models, scaled = _both_with_policy(*fit_both(train.booked, settings), train, settings)
+        fits.append(models)
         progress("Testing for proxies")
-        for kind, model in fits[-1].items():
+        for kind, model in models.items():
             for column, finding in auditor.proxies(model).items():
                 proxies.setdefault(
                     column, Proxy(column, len(fits), kind, finding, not has_column(settings.allow, column))
                 )
         removed = [column for column in train.inputs if column in proxies and proxies[column].removed]
         if not removed:
-            return Removal(train, fits[-1], fits[0], tuple(proxies.values()), auditor)
+            auditor = auditor if scaled is settings else Auditor(auditor.whole, scaled, fitted=True)
+            return Removal(train, models, fits[0], tuple(proxies.values()), auditor)
         progress(f"Refitting without {', '.join(removed)}")
         train = train.without(removed)
 
@@ -178,11 +181,21 @@ def build_demo(progress: Progress = silent) -> Result:
     return changed(build(folder / "loans.csv", config=folder / "loans.toml", progress=progress), synthetic=True)
 
 
+def _both_with_policy(card: Card, tree: Tree, book: Book, settings: Settings) -> tuple[dict[str, Model], Settings]:
+    """Also the settings on the card's scale, by which a score means the same risk to the tree."""
+    model = cast(CardModel, with_policy(card, book, settings))
+    scaled = on_scale(settings, model.card)
+    return {"card": model, "tree": with_policy(tree, book, scaled)}, scaled
+
+
 def _on_all_rows(removal: Removal, validated: Mapping[str, Model], prepared: Prepared) -> Printed:
-    book, settings, models = prepared.book.screened_like(removal.book), prepared.settings, {}
-    for kind, model in removal.models.items():
-        refitted = with_policy(reestimate(model.scorer, book.booked, settings), book, settings)
-        models[kind] = finished(overrule(refitted, book, settings), prepared, book, validated[kind])
+    book, settings = prepared.book.screened_like(removal.book), prepared.settings
+    card = reestimate(cast(Card, removal.models["card"].scorer), book.booked, settings)
+    tree = reestimate(cast(Tree, removal.models["tree"].scorer), book.booked, settings)
+    refitted, settings = _both_with_policy(card, tree, book, settings)
+    models = {
+        kind: finished(overrule(m, book, settings), prepared, book, validated[kind]) for kind, m in refitted.items()
+    }
     return Printed(models, Auditor(book, settings, fitted=True))
 
 
