@@ -5,6 +5,7 @@ Two things are planted for the audit to tell apart. Men default more often, for 
 sex, but lowers risk within each sex: it is an honest input.
 
 The bundled file is that book after an older policy has turned some applicants down, which hides their outcomes.
+In it, those who ask for a larger share of their income also default more often, which only a formula shows.
 """
 
 from pathlib import Path
@@ -78,8 +79,11 @@ def loan_book(rows: int = 8000, seed: int = 1) -> pd.DataFrame:
 def applications(rows: int = 8000, seed: int = 1) -> pd.DataFrame:
     """The older policy declined every debt ratio of 50% or more, and weighed debt and missed payments by judgement."""
     book = loan_book(rows, seed)
+    random = np.random.default_rng([seed, 1])
+    asked = np.exp(random.normal(-1.6, 0.55, rows) + 0.25 * (book["outcome"] == "defaulted"))  # as a share of income
+    book["loan_amount"] = (asked * book["annual_income"].fillna(36_000)).clip(1000, 50_000).round(-2).astype(int)
     doubt = 0.05 * book["debt_to_income"] + 0.3 * book["missed_payments"]
-    doubt += np.random.default_rng([seed, 1]).normal(0, 1, rows)
+    doubt += random.normal(0, 1, rows)
     return book.assign(outcome=book["outcome"].mask((doubt > 2.6) | (book["debt_to_income"] >= 50), "declined"))
 
 

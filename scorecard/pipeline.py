@@ -23,6 +23,7 @@ from scorecard.intake.rejects import booked_only
 from scorecard.intake.split import Partition, split
 from scorecard.io.sheet import Sheet
 from scorecard.learn.fit import fit_both
+from scorecard.learn.formulas import describe_formulas
 from scorecard.learn.refit import reestimate
 from scorecard.learn.scaling import on_scale
 from scorecard.model.card import Card
@@ -47,6 +48,7 @@ from scorecard.validate.validation import validate
 from scorecard.values.names import has_column
 from scorecard.warehouse.loans import read_loans
 from scorecard.words.findings import Finding
+from scorecard.words.gaps import wording_gaps
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,7 @@ def prepare(sheet: Sheet, settings: Settings, progress: Progress = silent) -> Pr
     parts = split(book, settings)
     late = booked_only(parts.train, settings)
     booked, screening = screen(parts.train.without(late).booked, settings)
+    booked = describe_formulas(booked, settings)
     screening = changed(screening, excluded=late | screening.excluded)
     return Prepared(settings, intake, implied, book, parts, parts.train.screened_like(booked), screening)
 
@@ -160,7 +163,7 @@ def fit_without_proxies(train: Book, settings: Settings, progress: Progress = si
             auditor = auditor if scaled is settings else Auditor(auditor.whole, scaled, fitted=True)
             return Removal(train, models, fits[0], tuple(proxies.values()), auditor)
         progress(f"Refitting without {', '.join(removed)}")
-        train = train.without(removed)
+        train = train.without([*removed, *train.readers(removed)])
 
 
 def with_policy(scorer: Card | Tree, book: Book, settings: Settings) -> Model:
@@ -206,4 +209,5 @@ def _notices(prepared: Prepared, models: Mapping[str, Model]) -> tuple[Finding, 
         *prepared.implied.notices(read),
         *prepared.parts.notices,
         *prepared.screening.notices,
+        *wording_gaps(models.values()),
     )

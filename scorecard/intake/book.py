@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from scorecard.model.inputs import Outcome
+from scorecard.model.derive import work_out
+from scorecard.model.inputs import Formula, Outcome
 from scorecard.stats.auc import Auc, auc
 from scorecard.stats.bins import Bins, to_bins
 from scorecard.stats.estimates import Members
@@ -38,6 +39,8 @@ class Book:
     specials: dict[str, tuple[float, ...]] = field(default_factory=dict)  # the special codes of each column
     estimated: dict[str, pd.DataFrame] = field(default_factory=dict)  # each row's probability of being in each group
     rejected: NDArray[np.bool_] | None = None  # who was turned down; any other row without an outcome is an open loan
+    formulas: dict[str, Formula] = field(default_factory=dict)  # the columns of the frame that are worked out
+    parts: pd.DataFrame = field(default_factory=pd.DataFrame)  # what they read, as numbers; a date is days since 1970
 
     def __len__(self) -> int:
         return len(self.levels)
@@ -87,6 +90,7 @@ class Book:
         return replace(
             self,
             frame=self.frame.take(rows).reset_index(drop=True),
+            parts=self.parts.take(rows).reset_index(drop=True) if self.formulas else self.parts,
             levels=self.levels[rows],
             weights=self.weights[rows],
             protected=self.protected.take(rows).reset_index(drop=True),
@@ -101,7 +105,20 @@ class Book:
         dropped = set(columns)
         return replace(self, inputs=tuple(name for name in self.inputs if name not in dropped))
 
+    def readers(self, columns: Iterable[str]) -> dict[str, str]:
+        """The formulas that read any of these columns, each with one that it reads."""
+        read = set(columns)
+        return {name: part.name for name, each in self.formulas.items() for part in each.parts if part.name in read}
+
+    def with_formulas(self, formulas: dict[str, Formula]) -> "Book":
+        """The same rows, with these formulas worked out again."""
+        parts = {str(name): cells.to_numpy() for name, cells in self.parts.items()}
+        columns = {name: work_out(formula, parts) for name, formula in formulas.items() if name in self.frame}
+        return replace(self, frame=self.frame.assign(**columns), formulas=formulas) if formulas else self
+
     def screened_like(self, other: "Book") -> "Book":
         """The same rows, with the inputs and the protections that were settled on other rows."""
         frame = self.frame[list(other.frame.columns)]
-        return replace(self, frame=frame, inputs=other.inputs, ages=other.ages, shielded=other.shielded)
+        return replace(self, frame=frame, inputs=other.inputs, ages=other.ages, shielded=other.shielded).with_formulas(
+            other.formulas
+        )

@@ -12,6 +12,7 @@ from scorecard.errors import InputError, listed
 from scorecard.intake.book import Book
 from scorecard.intake.copies import settle_copies
 from scorecard.intake.estimated import estimated_groups
+from scorecard.intake.formulas import read_formulas
 from scorecard.intake.groups import protected_groups
 from scorecard.intake.kinds import Columns, Kind, Typed, as_categories, type_column
 from scorecard.intake.outcome import (
@@ -70,6 +71,7 @@ def take_in(sheet: Sheet, settings: Settings, typed: Columns | None = None) -> t
     _check_outcomes(levels[booked], outcome, selection)
     levels, rejects = np.where(booked, levels, OPEN), int(rejected[kept].sum())
     weights[booked] = at_true_rate(weights[booked], levels[booked] < outcome.bad_levels, settings.true_bad_rate)
+    formulas, parts = read_formulas(sheet, typed, roles, settings)
     for name in columns:  # one at a time, so that the book is never held twice
         columns[name] = _rows_of(columns[name], kept)
 
@@ -86,6 +88,8 @@ def take_in(sheet: Sheet, settings: Settings, typed: Columns | None = None) -> t
         protected_groups(frame("protected")),
         borrowers,
         None if dates is None else dates[kept],
+        formulas=formulas,
+        parts=parts.iloc[kept].reset_index(drop=True),
         percents=frozenset(name for name in roles if kinds[name] == "number" and sheet.in_percent(name)),
         specials={name: tuple(settings.specials(name)) for name in roles if kinds[name] == "number"},
         estimated=estimated_groups(sheet.frame, settings, kept),

@@ -6,7 +6,6 @@ Where the book holds rejected applicants, bad rates and profits over all who are
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from scorecard.intake.book import Book
@@ -17,6 +16,7 @@ from scorecard.policy.past import PastDecisions, past_decisions
 from scorecard.settings.settings import Settings
 from scorecard.stats.approvals import approvals, named_reference
 from scorecard.stats.estimates import Floats, Weights
+from scorecard.stats.membership import Groups, group_keys, tallied_groups
 from scorecard.stats.tally import tally
 
 
@@ -60,7 +60,7 @@ def strategy(model: Model, book: Book, settings: Settings, train: Book | None = 
     bads = approved(model.scorer.probability_bad(decided.results)) if estimated else booked_bads
     rejects = None if book.rejected is None else approved(book.rejected)
     loss, gain = settings.costs or (0, 0)
-    ratios = {name: _ratios(name, groups, ladder, decided, book, settings) for name, groups in book.groups.items()}
+    ratios = {name: _ratios(name, groups, ladder, decided, book, settings) for name, groups in book.audited.items()}
     *options, chosen = (
         Option(
             score,
@@ -108,12 +108,12 @@ def _cutoffs(model: Model, ladder: Ladder, train: Book) -> list[tuple[int | None
 
 
 def _ratios(
-    name: str, groups: pd.Categorical, ladder: Ladder, decided: Decided, book: Book, settings: Settings
+    name: str, groups: Groups, ladder: Ladder, decided: Decided, book: Book, settings: Settings
 ) -> list[float | None]:
     """At each cut-off, and last under the model's own decisions."""
     limits = settings.audit.smallest_cell, named_reference(settings.audit.reference, name)
     steps = np.where(decided.barred, len(ladder.results), ladder.steps)
-    alike = tally({"group": groups, "step": steps}, book.weights)
-    counted, weights = pd.Categorical(alike["group"]), Weights.of(alike)
+    alike = tally(group_keys(groups) | {"step": steps}, book.weights)
+    counted, weights = tallied_groups(alike), Weights.of(alike)
     by_step = [approvals(counted, alike["step"].to_numpy() <= s, weights, *limits) for s in range(len(ladder.results))]
     return [each.ratio for each in (*by_step, approvals(groups, decided.approved, book.weights, *limits))]
