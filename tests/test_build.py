@@ -22,7 +22,7 @@ from tests.support.loans import ROLES, quick_build
 PAGES = ["index.html", "rulebook.html", "scorecard.html", "validation.html", "review.html"]
 FLAGS = ["--target", "outcome", "--bad", "defaulted", "--id", "loan_id", "--baselines", "none"]
 QUICK = {"baselines": "none", "folds": 2, "audit": {"alternatives": False}}
-LEAST_AUC = {"card": 0.75, "tree": 0.68, "knn": 0.7, "nn": 0.75, "cart": 0.65, "logistic": 0.75, "boosting": 0.74}
+LEAST_AUC = {"card": 0.76, "tree": 0.67, "knn": 0.73, "nn": 0.76, "cart": 0.67, "logistic": 0.77, "boosting": 0.75}
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_results_hold_the_public_keys(demo_folder):
     assert {"sex", "loan_id", "application_date", "shopping_category"} <= set(results["excluded"])
     for name, least in LEAST_AUC.items():
         for figures in (results["models"][name][part] for part in ("cv", "holdout")):
-            assert least < figures["auc"] < 0.86, name
+            assert least < figures["auc"] < 0.82, name
             assert figures["accuracy"] > 1 - figures["bad_rate"] - 0.02 and 0.45 < figures["macro_f1"] < 0.75, name
     for kind in ("card", "tree"):
         audit = results["audit"]["sex"][kind]
