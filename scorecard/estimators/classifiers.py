@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from scorecard.estimators.labels import check_bad_is_known, column_settings, read_labels, to_book
+from scorecard.estimators.labels import check_bad_is_known, column_settings, read_labels, to_book, without_rejects
 from scorecard.intake.book import Book
 from scorecard.learn.arrays import Floats
 from scorecard.learn.fit import fit_card, fit_tree
@@ -54,6 +54,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         """Fit to raw columns: numbers, text and blanks as they come."""
         frame = self._frame(X, reset=True)
         given = self.get_params()
+        if given["order"] is None and not getattr(getattr(y, "dtype", None), "ordered", False):
+            frame, y, sample_weight = without_rejects(frame, y, sample_weight, given["bad"])
         labels = read_labels(y, frame, given.pop("bad"), given.pop("order"))
         seed, special = given.pop("random_state"), given.pop("special")
         settings = load_settings(

@@ -21,6 +21,7 @@ from scorecard.settings.settings import Settings
 from scorecard.values.categories import match
 from scorecard.values.names import find_column
 from scorecard.values.text import spell
+from scorecard.words.vocabulary import topics_of_value
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,19 @@ class Labels:
     class_levels: Ints  # the outcome level of each class
     levels: Ints  # that of each row
     guessed: bool  # nothing but a convention says which outcomes are the bad ones
+
+
+def without_rejects(frame: pd.DataFrame, y: Any, sample_weight: Any, bad: Hashable) -> tuple[pd.DataFrame, Any, Any]:
+    """Among three labels or more, one that plainly means turned down is no outcome, so its rows are left out."""
+    if np.ndim(cells := np.asarray(y)) != 1 or cells.dtype.kind not in "OU":
+        return frame, y, sample_weight
+    labels = pd.unique(cells).tolist()
+    rejects = [label for label in labels if label != bad and "rejected" in topics_of_value(str(label))]
+    if not rejects or len(labels) - len(rejects) < 2:
+        return frame, y, sample_weight
+    weights, kept = _weights(sample_weight, len(cells)), ~pd.Series(cells).isin(rejects).to_numpy()
+    check_consistent_length(frame, cells, weights)
+    return frame[kept].reset_index(drop=True), pd.Series(cells[kept], name=getattr(y, "name", None)), weights[kept]
 
 
 def read_labels(y: Any, frame: pd.DataFrame, bad: Hashable, order: Sequence[Hashable] | None) -> Labels:

@@ -1,7 +1,6 @@
 """What a choice of steps would lose by having its points made to make sense. The search pays it as a price."""
 
-from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby
 
 import numpy as np
 
@@ -12,56 +11,51 @@ from scorecard.learn.rows import Rows
 from scorecard.learn.sense import Pair, Sense, sense_of
 
 
-@dataclass(frozen=True)
-class _Lines:
-    sense: Sense
-    merits: Floats  # lines by steps: what each step's height adds to each line
-
-
 class Breaches:
-    def __init__(self, rows: Rows, places: Ints, alike: list[Likeness]) -> None:
-        self.rows, self.places, sample = rows, places, rows.sample
-        self.column = rows.column[places].tolist()
+    def __init__(self, rows: Rows, places: Ints, alike: list[Likeness], few: float) -> None:
+        self.rows, self.places, self.few, sample = rows, places, few, rows.sample
+        self.column, self.directions = rows.column[places].tolist(), rows.directions.tolist()
         self.named = {bins.input.name: column for column, bins in enumerate(sample.columns)}
         self.alike = [(self.named[each.first], self.named[each.second], each) for each in alike]
         self.counts = sample.counts[:, rows.bins]
-        self._known: dict[tuple[int, ...], _Lines] = {}
+        self._known: dict[tuple[int, ...], Sense] = {}
 
     def __call__(self, choice: Choice) -> Floats:
         """For each column, the log-likelihood lost."""
-        costs, start = np.zeros(len(self.named)), 0
-        courses: dict[int, tuple[tuple[int, ...], slice]] = {}
+        costs, start, heights = np.zeros(len(self.named)), 0, choice.heights.tolist()
+        lines: dict[int, tuple[Sense, list[float], slice]] = {}
         for column, group in groupby(choice.chosen.tolist(), self.column.__getitem__):
-            lines = self._lines(column, steps := tuple(group))
-            span = slice(start, start := start + len(steps))
-            merits = lines.merits @ choice.heights[span]
-            if pairs := lines.sense.mends(points := merits.tolist()):
-                costs[column] = _cost(pairs, merits, lines.merits @ choice.inverse[span, span] @ lines.merits.T)
-            courses[column] = lines.sense.course(points), span
+            sense = self._sense(column, steps := tuple(group))
+            span, way = slice(start, start := start + len(steps)), self.directions[column]
+            merits = [way * height for height in accumulate(heights[span], initial=0.0)]
+            if pairs := sense.mends(merits):
+                costs[column] = _cost(pairs, merits, choice.inverse[span, span])
+            lines[column] = sense, merits, span
         for first, second, likeness in self.alike:
-            if first in courses and second in courses and likeness.opposed(courses[first][0], courses[second][0]):
+            if (
+                first in lines
+                and second in lines
+                and likeness.opposed(*(lines[c][0].course(lines[c][1]) for c in (first, second)))
+            ):
                 yielding = (c for c in (first, second) if self.rows.sample.columns[c].controls.risk == "auto")
-                worth, column = min(((_worth(choice, courses[c][1]), c) for c in yielding), default=(0.0, first))
+                worth, column = min(((_worth(choice, lines[c][2]), c) for c in yielding), default=(0.0, first))
                 costs[column] = max(costs[column], worth)
         return costs
 
-    def _lines(self, column: int, steps: tuple[int, ...]) -> _Lines:
+    def _sense(self, column: int, steps: tuple[int, ...]) -> Sense:
         if steps not in self._known:
             sample, places = self.rows.sample, self.places[list(steps)]
             bins, span = sample.columns[column], sample.codes.spans[column]
             bad, held = np.add.reduceat(self.counts[:, : span.stop], [span.start, *(places + 1)], axis=1)
-            sense = sense_of(self.rows.runs(column, places), bad, held, bins.controls, bins.protection, sample.few)
-            self._known[steps] = _Lines(sense, np.tri(len(steps) + 1, len(steps), -1) * self.rows.directions[column])
+            lines = self.rows.runs(column, places)
+            self._known[steps] = sense_of(lines, bad, held, bins.controls, bins.protection, self.few)
         return self._known[steps]
 
 
-def _cost(pairs: list[Pair], merits: Floats, covariance: Floats) -> float:
-    """Of giving the two lines of each pair that is out of order the same points."""
-    return sum(
-        (merits[j] - merits[i]) ** 2 / (covariance[i, i] + covariance[j, j] - 2 * covariance[i, j]) / 2
-        for i, j in pairs
-        if merits[i] < merits[j]
-    )
+def _cost(pairs: list[Pair], merits: list[float], covariance: Floats) -> float:
+    """Of giving the two lines of each pair that is out of order the same points, given the covariance of the steps."""
+    between = [(merits[j] - merits[i], slice(min(i, j), max(i, j))) for i, j in pairs if merits[i] < merits[j]]
+    return sum(gap**2 / covariance[steps, steps].sum() / 2 for gap, steps in between)
 
 
 def _worth(choice: Choice, span: slice) -> float:

@@ -40,7 +40,7 @@ class CardSearch:
         self.sample, self.settings = sample, settings
         self.rows = rows = line_up(sample, teacher.fit.effects, card=True)
         self.effects = _lawful(teacher.fit.effects, sample)
-        total, least = sample.loans.sum(), sample.least(settings.min_bin)
+        total, least = sample.loans.sum(), sample.weighing.least(settings.min_bin)
         before = sample.codes.totals(sample.loans)[rows.bins].cumsum() - rows.column * total
         smaller = np.minimum(before, total - before)
         kept, self.at_protected, last_resort = _marked(rows, self.effects, smaller)
@@ -62,7 +62,7 @@ class CardSearch:
             column_price=price,
             kept=kept[places],
             needed=np.array([bins.wanted for bins in sample.columns], bool) & printable,
-            breaches=Breaches(rows, places, alike),
+            breaches=Breaches(rows, places, alike, sample.weighing.few(settings.min_bin)),
         )
 
     def _by_step(self, by_bin: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """One book's way from rows to printed models. Each stage is worked out when first needed, and only once."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 from scorecard.intake.book import Book
@@ -17,21 +16,20 @@ from scorecard.learn.tidy import tidied
 from scorecard.learn.tree_search import TreeSearch, bare_leaf
 from scorecard.learn.weights import weigh
 from scorecard.model.card import Card
-from scorecard.model.inputs import Input
 from scorecard.model.tree import Tree
 from scorecard.settings.settings import Settings
 
 
 class Learner:
-    def __init__(self, book: Book, settings: Settings, given: Sequence[Input] = ()) -> None:
+    def __init__(self, book: Book, settings: Settings) -> None:
         self.book, self.settings = book, settings
         self.weighing = weigh(book)
-        self.sample = draw(book, self.weighing, settings, given)
+        self.sample = draw(book, self.weighing, settings)
         self.teacher = fit_teacher(self.sample)
 
     @cached_property
     def alike(self) -> list[Likeness]:
-        return likenesses(self.sample, self.teacher)
+        return likenesses(self.book, (bins.input for bins in self.sample.columns))
 
     @cached_property
     def card_search(self) -> CardSearch:
@@ -39,7 +37,7 @@ class Learner:
 
     @cached_property
     def pointing(self) -> Pointing:
-        return Pointing(self.book, self.weighing, self.sample, self.teacher, self.alike, self.settings)
+        return Pointing(self.book, self.weighing, self.alike, self.settings)
 
     @cached_property
     def tree_search(self) -> TreeSearch:
@@ -57,9 +55,9 @@ class Learner:
         return self.filled(self.tree_search.tree(self.tree_search.sketch(budget)))
 
     def pointed(self, layout: Layout, gaps: Floats | None = None) -> Card:
-        """Merging lines changes their bad rates, so a merged card that no longer makes sense gets new points."""
+        """Merging lines changes their bad rates, so a card is given points again until no more lines merge."""
         card = tidied(self.pointing.card(layout, gaps), self.settings)
-        if card.n_lines < sum(map(len, layout.values())) and self.pointing.mends(card):
+        if card.n_lines < sum(map(len, layout.values())):
             return self.pointed(layout_of(card), gaps)
         return card
 

@@ -1,13 +1,16 @@
 """Number columns that say much the same, such as two months' bills. Their points must go the same way."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from scorecard.learn.sample import Sample
-from scorecard.learn.teacher import Teacher
+from scorecard.intake.book import Book
+from scorecard.learn.inputs import is_judged
+from scorecard.model.inputs import Input
 
+_FEWEST_ROWS, _MOST_ROWS = 30, 2000
 _ALIKE, _ALIKE_IN_A_SERIES = 0.77, 0.3  # rank correlations; the names of a series differ only in their digits
 
 
@@ -26,17 +29,19 @@ class Likeness:
         return tuple(self.sign * way for way in course[:: self.sign])
 
 
-def likenesses(sample: Sample, teacher: Teacher) -> list[Likeness]:
-    """The teacher has counted every pair of bins already, so the correlations take no pass over the rows."""
-    ranks = np.zeros((sample.codes.bins, len(sample.columns)))
-    for column, (bins, span) in enumerate(zip(sample.columns, sample.codes.spans, strict=True)):
-        if bins.input.kind == "number" and not bins.protection.age:
-            weights = sample.weights[span][: bins.ordered]
-            ranks[span, column][: bins.ordered] = (weights.cumsum() - weights / 2) / (weights.sum() + 1e-12) - 0.5
-    together = ranks.T @ teacher.hessian @ ranks
-    spreads = np.sqrt(together.diagonal().clip(0) + 1e-9)
-    correlations = np.triu(together / spreads / spreads[:, None], 1)
-    names = [bins.input.name for bins in sample.columns]
+def likenesses(book: Book, inputs: Iterable[Input]) -> list[Likeness]:
+    """Each two columns are compared on the rows in which both hold amounts."""
+    inputs = [input for input in inputs if input.kind == "number" and input.name not in book.ages]
+    rows, names = np.flatnonzero(book.weights), [input.name for input in inputs]
+    rows = rows[:: len(rows) // _MOST_ROWS + 1]
+    ranks, held = np.zeros((2, len(inputs), len(rows)))
+    for column, input in enumerate(inputs):
+        numbers = book.frame[input.name].to_numpy(np.float64)[rows]
+        held[column] = plain = is_judged(numbers, input)
+        _, which, times = np.unique(numbers[plain], return_inverse=True, return_counts=True)
+        ranks[column, plain] = (times.cumsum() - times / 2 - times.sum() / 2)[which]
+    squares = ranks**2 @ held.T
+    correlations = np.triu(ranks @ ranks.T / np.sqrt(squares * squares.T + 1e-9) * (held @ held.T >= _FEWEST_ROWS), 1)
     series = [re.sub(r"\d+", "", name) for name in names]
     return [
         Likeness(names[first], names[second], int(np.sign(correlations[first, second])))

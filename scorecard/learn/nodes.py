@@ -46,7 +46,7 @@ class Nodes:
         self.root = root = self.stats.sum(axis=0)
         merits = (sample.codes.totals(self.stats[:, EXPECTED]) + root[EXPECTED] / root[WEIGHT]) / (sample.weights + 1)
         self.rows = line_up(sample, merits)
-        self.least = sample.least(settings.min_leaf)
+        self.least = sample.weighing.least(settings.min_leaf)
         # Real outcomes bring their noise into the expected levels, so the bar rises with their share.
         self._expected_bar = 0.3 + 20 * min(trust, _LEAST_TRUST + _trust_by_size(sample)) ** 2
         self._real_bar = self._bars(sample, max(1, 2 * math.log(sample.size / 400)))

@@ -84,7 +84,7 @@ def no_worse(first: Condition, second: Condition, controls: ColumnSettings, prot
 def position(condition: Condition, controls: ColumnSettings) -> float:
     """Where a condition starts along its column; NaN if it holds no ordered value."""
     if condition.range:
-        return max(condition.range.start, -np.finfo(float).max / 2)
+        return max(condition.range.start, -1e307)
     return next(iter(positions(condition.levels, controls.order)), np.nan) if controls.order else np.nan
 
 

@@ -13,10 +13,8 @@ from scorecard.learn.counts import Codes, distinct
 from scorecard.learn.likeness import Likeness
 from scorecard.learn.logit import Logit, Target, chances, make_target
 from scorecard.learn.orderings import Protection, as_limits, controls_of
-from scorecard.learn.sample import Sample
 from scorecard.learn.scaling import whole_points
 from scorecard.learn.sense import Pair, Sense, sense_of, thin_pairs
-from scorecard.learn.teacher import Teacher
 from scorecard.learn.weights import Weighing
 from scorecard.model.card import Card, Characteristic, Line, Scale
 from scorecard.model.cells import Grid
@@ -24,32 +22,18 @@ from scorecard.model.condition import Condition
 from scorecard.model.inputs import Input
 from scorecard.settings.settings import Settings
 
-# The precision of a line's effect. The teacher's expected outcomes are shrunk already; real ones are not.
-_RIDGE_ON_EXPECTED, _RIDGE_ON_REAL = 0.01, 0.5
+_LEAST_SPREAD, _MOST_SPREAD = 0.2, 4.0  # the variance that a line's effect is expected to have, in squared log odds
 _TO_NEIGHBOUR = 1.0  # the precision of the step from a nearly empty range to the next
 
 
 class Pointing:
-    """Gives points to lines, from every row of a book: by the teacher if that saw them all, else by their outcomes."""
+    """Gives points to lines by the real outcomes of every row. So the same lines get the same points, however found."""
 
-    def __init__(
-        self,
-        book: Book,
-        weighing: Weighing,
-        sample: Sample,
-        teacher: Teacher,
-        alike: list[Likeness],
-        settings: Settings,
-    ) -> None:
+    def __init__(self, book: Book, weighing: Weighing, alike: list[Likeness], settings: Settings) -> None:
         self.book, self.weighing, self.settings = book, weighing, settings
         self.scale = Scale(settings.base_score, settings.base_odds, settings.points_to_double)
         self.target = make_target(book.levels, weighing.believed(book.levels), len(book.outcome.names))
-        self.ridge, self.few, self.alike = _RIDGE_ON_REAL, sample.few, alike
-        if sample.complete and sample.columns:
-            weights, levels = self.target.weights, self.target.levels.copy()
-            levels[sample.rows] = teacher.levels
-            self.target = Target(weights, levels, teacher.fit.above @ weights[sample.rows])
-            self.ridge = _RIDGE_ON_EXPECTED
+        self.few, self.alike = weighing.few(settings.min_bin), alike
 
     def card(self, layout: Layout, gaps: Floats | None = None, scale: Scale | None = None) -> Card:
         """The card of these lines. Half the square of each of `gaps` @ the rows' scores, if given, is a price.
@@ -63,10 +47,8 @@ class Pointing:
         loans, spans = self._loans(codes, which), dict(zip(layout, codes.spans, strict=True))
         weights = add_up(which, self.target.weights)
         levels = add_up(which, self.target.weights * self.target.levels) / np.maximum(weights, 1e-300)
-        flat, penalty = (
-            Logit.flat(codes, Target(weights, levels, self.target.above)),
-            self._penalty(layout, codes, which, loans[1], gaps),
-        )
+        flat = Logit.flat(codes, Target(weights, levels, self.target.above))
+        penalty = self._penalty(layout, flat, which, loans[1], gaps)
         senses = {input: self._sense(input, layout[input], loans[:, span][:, :-1]) for input, span in spans.items()}
         more, limits = {input: sense.laid_down + sense.by_rate for input, sense in senses.items()}, set[Pair]()
         while True:
@@ -75,12 +57,6 @@ class Pointing:
             card = self._rounded(layout, fit, counts, self._to_true_rate(fit, which), scale or self.scale)
             if _among_all(more := self._mends(card, [loans[:, span] for span in codes.spans]), spans) <= limits:
                 return card
-
-    def mends(self, card: Card) -> dict[Input, list[Pair]]:
-        """For each characteristic whose points make no sense, the limits that it lacks."""
-        codes, which = self._located(layout_of(card))
-        loans = self._loans(codes, which)
-        return self._mends(card, [loans[:, span] for span in codes.spans])
 
     def _located(self, layout: Layout) -> tuple[Codes, Ints]:
         """The last bin of each column holds its unknown values, whose line is not settled until the points are."""
@@ -118,8 +94,8 @@ class Pointing:
                 return {weaker: [pair for shape in shapes for pair in sense.along(shape)]}
         return {}
 
-    def _penalty(self, layout: Layout, codes: Codes, which: Ints, loans: Floats, gaps: Floats | None) -> Floats:
-        penalty = self.ridge * np.eye(codes.bins)
+    def _penalty(self, layout: Layout, flat: Logit, which: Ints, loans: Floats, gaps: Floats | None) -> Floats:
+        codes, penalty = flat.codes, np.diag(_precisions(flat))
         spans = dict(zip(layout, codes.spans, strict=True))
         thin = {
             input: thin_pairs(lines, loans[spans[input]] < self.few, Protection.of(self.book, input.name))
@@ -165,6 +141,16 @@ class Pointing:
         offsets = (np.minimum.accumulate(fit.offsets) + lift) * factor
         at_bad = offsets[self.book.outcome.bad_levels - 1]
         return round(scale.even + at_bad + rest), tuple(round(at_bad - offset) for offset in offsets)
+
+
+def _precisions(flat: Logit) -> Floats:
+    """How hard each line is drawn toward the average: the harder, the less its characteristic tells by itself."""
+    codes, precisions = flat.codes, np.zeros(flat.codes.bins)
+    information = codes.totals(flat.target.weights * (flat.above * (1 - flat.above)).sum(axis=0))
+    squares = (flat.gradient[: codes.bins] / (information + 1)) ** 2
+    for span in codes.spans:
+        precisions[span] = 1 / np.clip(squares[span][:-1].mean(), _LEAST_SPREAD, _MOST_SPREAD)
+    return precisions
 
 
 def layout_of(card: Card) -> Layout:

@@ -8,7 +8,7 @@ driven toward 0, by Fellner and Schall's update.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import logsumexp, ndtri, softmax
+from scipy.special import logsumexp, ndtri
 
 from scorecard.learn.arrays import Floats
 from scorecard.learn.bins import Prebins
@@ -39,7 +39,8 @@ class Prior:
     jumps: Floats  # for each of a few jumps, its variance at each place
 
     def covariance(self) -> Floats:
-        smooth = np.einsum("k,kij->ij", self.variances, self.parts) + 1e-7 * np.eye(self.parts.shape[1])
+        smooth = (self.variances @ self.parts.reshape(len(self.parts), -1)).reshape(self.parts.shape[1:])
+        smooth.flat[:: len(smooth) + 1] += 1e-7
         return smooth + self.steps.T * self.jumps.sum(axis=0) @ self.steps
 
     def rejumped(self, evidence: Likelihood) -> "Prior":
@@ -51,7 +52,7 @@ class Prior:
         pull, hessian = damped @ evidence.pull, (damped @ evidence.hessian * self.steps).sum(axis=1).clip(0)
         doubt = 1 / (hessian + 1 / _JUMP_VARIANCE)
         support = (pull**2 * doubt + np.log(doubt / _JUMP_VARIANCE)) / 2 - np.log(len(pull))
-        chances = softmax(np.append(support, 0))[:-1]
+        chances = np.exp(support - np.logaddexp.reduce(support, initial=0))
         return replace(self, jumps=np.vstack([others.jumps, chances * ((pull * doubt) ** 2 + doubt)]))
 
     def tally(self, evidence: Likelihood) -> Floats:

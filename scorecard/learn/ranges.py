@@ -19,6 +19,8 @@ _ADULT, _OLDEST = 18.0, 120.0
 _LARGEST_COUNT = 30  # in a column that is not named as one
 _RARE = 1e-5  # the share of applicants that a tail is followed out to
 _LEAST_REACH, _BLIND_REACH, _MOST_REACH = 3.0, 20.0, 50.0  # times the span of the values
+_RATIO_TAIL, _RATIO_REACH = 0.7, 1e5  # a tail this long is that of a ratio whose divisor can be almost nothing
+_USUAL_RATIO = 100.0  # fractions that mostly lie above this are sums of money
 _NEVER_SEEN = 10.0  # the top of a column that held only zeros
 _MANY = 100  # amounts, enough to show that small ones do not occur
 _YEARS = 1900.0, 2100.0
@@ -31,8 +33,8 @@ _MEASURED = re.compile(
 
 
 def are_counts(name: str, ranked: Floats) -> bool:
-    """Whether rising whole amounts count things, by their name or by being small and starting from none or one."""
-    if not len(ranked) or ranked[0] < 0:
+    """Whether rising whole amounts count things, by their name or by being small and starting from one or less."""
+    if not len(ranked) or ranked[_rank(ranked) - 1] < -_LARGEST_COUNT:
         return False
     if _COUNTED.search(words(name)):
         return True
@@ -69,13 +71,36 @@ def _amount_range(ranked: Floats) -> tuple[float, float]:
     if not len(positive):
         return 0.0, _NEVER_SEEN
     several = min(_RANK, max(2, len(ranked) / 1000))
-    if len(negative) >= several:
-        return -_far_end(negative, 0.0), _far_end(positive, 0.0)
+    if len(negative) >= several or (len(negative) >= len(ranked) / 2000 and not _are_codes(negative)):
+        low, high = -_far_end(negative, 0.0), _far_end(positive, 0.0)
+        if _is_wild_ratio(np.sort(abs(ranked))):  # a divisor near zero can take either sign
+            return -(far := max(-low, high, _far_end(np.sort(abs(ranked[ranked != 0])), 0.0))), far
+        return (low if len(negative) >= several else -high), high
     least, most = positive[_rank(positive) - 1], positive[-_rank(positive)]
     span = most - least
     if len(positive) < _MANY or np.count_nonzero(ranked == 0) >= several or not least / 20 < span < least / 1.5:
         return 0.0, _far_end(positive, 0.0)
     return _rounded(least - span, span, math.floor), _far_end(positive, least)
+
+
+def _are_codes(sizes: Floats) -> bool:
+    """Whether a few negative numbers could all be slips or codes, as -1, -8 and -999 are."""
+    return all(re.fullmatch(r"\d|(\d)\1+\d?|10+", f"{size:.15g}") for size in sizes)
+
+
+def _is_wild_ratio(sizes: Floats) -> bool:
+    sizes = sizes[sizes > 0]
+    return bool((sizes % 1).any() and sizes[len(sizes) // 2] < _USUAL_RATIO and (_tail(sizes, 0.0) or 0) >= _RATIO_TAIL)
+
+
+def _tail(sizes: Floats, origin: float) -> float | None:
+    """The power of their rarity as which rising sizes grow; None if too few different values show it."""
+    rank = _rank(sizes)
+    inner = min(10 * rank, len(sizes) // 2 + 1)
+    span, inner_span = sizes[-rank] - origin, sizes[-inner] - origin
+    if inner <= rank or inner_span <= 0:
+        return None
+    return (math.log(span) - math.log(inner_span)) / math.log(inner / rank)
 
 
 def _rank(ranked: Floats) -> int:
@@ -86,14 +111,14 @@ def _rank(ranked: Floats) -> int:
 def _far_end(sizes: Floats, origin: float) -> float:
     """A round number well beyond rising positive sizes: the further, the longer their tail and the fewer they are."""
     rank = _rank(sizes)
-    inner = min(10 * rank, len(sizes) // 2 + 1)
-    span, inner_span = sizes[-rank] - origin, sizes[-inner] - origin
-    if inner <= rank or inner_span <= 0:  # too few different values to show a tail
+    span = sizes[-rank] - origin
+    if (tail := _tail(sizes, origin)) is None:
         reach = _LEAST_REACH if origin else _BLIND_REACH
+    elif _is_wild_ratio(sizes):
+        reach = _RATIO_REACH
     else:
-        tail = (math.log(span) - math.log(inner_span)) / math.log(inner / rank)
         reach = math.exp(min(tail * math.log(rank / len(sizes) / _RARE), math.log(_MOST_REACH)))
-    width = min(float(span), 1e298) * max(reach, _LEAST_REACH)
+    width = min(float(span), 1e294) * max(reach, _LEAST_REACH)
     return _rounded(min(origin, 1e298) + width, width, math.ceil)
 
 

@@ -6,10 +6,11 @@ from typing import TypeVar, cast
 from msgspec.structs import replace
 
 from scorecard.intake.book import Book
-from scorecard.learn.arrays import count_levels
-from scorecard.learn.learner import Learner
+from scorecard.learn.arrays import Flags, count_levels
 from scorecard.learn.leaves import fill_leaves, finished
-from scorecard.learn.points import layout_of
+from scorecard.learn.likeness import likenesses
+from scorecard.learn.points import Pointing, layout_of
+from scorecard.learn.weights import weigh
 from scorecard.model.card import Card
 from scorecard.model.tree import Tree
 from scorecard.settings.settings import Settings
@@ -19,13 +20,18 @@ Fitted = TypeVar("Fitted", bound=Card | Tree)
 
 
 @one_thread()
-def reestimate(scorer: Fitted, book: Book, settings: Settings) -> Fitted:
-    """New points or rates, and new counts. A card keeps its scale, unless `score_range` sets it anew."""
+def reestimate(scorer: Fitted, book: Book, settings: Settings, inferred: Flags | None = None) -> Fitted:
+    """New points or rates, and new counts. A card keeps its scale, unless `score_range` sets it anew.
+
+    Rows whose outcomes are only `inferred` have no say in whether points make sense beside their bad rates.
+    """
     if isinstance(scorer, Tree):
         return cast(Fitted, finished(scorer, book, settings))
-    names = tuple(input.name for input in scorer.inputs)
-    learner = Learner(dataclasses.replace(book, inputs=names), settings, scorer.inputs)
-    return cast(Fitted, learner.pointing.card(layout_of(scorer), scale=scorer.scale))
+    weighing = weigh(book)
+    if inferred is not None:
+        weighing = dataclasses.replace(weighing, repeats=weighing.repeats * ~inferred)
+    pointing = Pointing(book, weighing, likenesses(book, scorer.inputs), settings)
+    return cast(Fitted, pointing.card(layout_of(scorer), scale=scorer.scale))
 
 
 def recount(scorer: Fitted, book: Book, settings: Settings) -> Fitted:

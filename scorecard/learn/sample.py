@@ -4,8 +4,6 @@ A large book is searched on a sample that keeps as many of its rarer outcomes as
 always come from every row.
 """
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,12 +27,12 @@ from scorecard.values.names import has_column
 
 MOST_ROWS = 50_000
 _MOST_UNLISTED = 0.1  # the share of rows in categories too rare to name, whose applicants are referred
-_FEW_LOANS = 30
 _ALL_CUTS = 600  # shared among the columns
 
 
 @dataclass(frozen=True)
 class Sample:
+    weighing: Weighing
     columns: tuple[Prebins, ...]
     codes: Codes
     target: Target
@@ -60,20 +58,8 @@ class Sample:
         """How many loans' worth of evidence the rows hold."""
         return float(min(self.target.weights.sum(), self.loans.sum()))
 
-    @cached_property
-    def few(self) -> float:
-        """A hand-set range with fewer loans than this cannot speak for itself."""
-        return min(self.least(None), _FEW_LOANS)
 
-    def least(self, setting: float | None) -> float:
-        """The fewest loans in a line or rule, from a setting that is a count or a share."""
-        total = self.loans.sum()
-        loans = max(2, math.sqrt(total) / 3) if setting is None else setting * total if setting < 1 else setting
-        return loans - 1e-6  # running totals carry rounding errors
-
-
-def draw(book: Book, weighing: Weighing, settings: Settings, given: Sequence[Input] = ()) -> Sample:
-    """The `given` inputs are read as they are recorded, and the book's others are described afresh."""
+def draw(book: Book, weighing: Weighing, settings: Settings) -> Sample:
     rows, stands_for = _rows(book, settings.seed)
     loans, levels = weighing.loans[rows], book.levels[rows]
     target = make_target(levels, believed(weighing.within[rows] * stands_for, levels, loans), len(book.outcome.names))
@@ -81,9 +67,9 @@ def draw(book: Book, weighing: Weighing, settings: Settings, given: Sequence[Inp
     columns, codes = [], []
     for name in (name for name in book.inputs if settings.column(name).use != "never"):
         cells = book.frame[name] if len(rows) == len(book) else book.frame[name].take(rows)
-        input = next((input for input in given if input.name == name), None) or describe(book, name, settings)
+        input = describe(book, name, settings)
         bins = bin_column(cells, loans, input, controls_of(input, settings), Protection.of(book, name), cuts)
-        if len(bins) > 1 and (bins.wanted or given or has_column(settings.allow, name) or _listable(cells, input)):
+        if len(bins) > 1 and (bins.wanted or has_column(settings.allow, name) or _listable(cells, input)):
             columns.append(bins)
             codes.append(bins.locate(cells, loans))
     kept = shortlist(columns, codes, target)
@@ -95,6 +81,7 @@ def draw(book: Book, weighing: Weighing, settings: Settings, given: Sequence[Inp
         loans * stands_for,
     )
     return Sample(
+        weighing,
         tuple(columns[column] for column in kept),
         binned,
         target,

@@ -4,6 +4,7 @@ No line earns more than one whose bad rate is clearly lower. Along a number, poi
 the bad rates plainly do. The law and the modeller's direction of risk come first.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise, permutations
@@ -44,12 +45,16 @@ class Sense:
 
     def mends(self, points: Sequence[float]) -> list[Pair]:
         """No pair if the points make sense, and otherwise limits under which they would with little change."""
-
-        def breach(pairs: list[Pair]) -> float:
-            return sum(max(points[worse] - points[better], 0) ** 2 for better, worse in pairs)
-
-        nearest = min(map(self.along, self.shapes), key=breach, default=[])
-        return self.by_rate if breach(self.by_rate) else nearest if breach(nearest) else []
+        if any(points[better] < points[worse] for better, worse in self.by_rate):
+            return self.by_rate
+        steps = [points[second] - points[first] for first, second in pairwise(self.chain)]
+        if not self.shapes or min(steps) >= 0 or max(steps) <= 0:
+            return []
+        breach, nearest = min(
+            (sum(step**2 for step, way in zip(steps, shape, strict=True) if step * way < 0), shape)
+            for shape in self.shapes
+        )
+        return self.along(nearest) if breach else []
 
 
 def sense_of(
@@ -57,7 +62,7 @@ def sense_of(
 ) -> Sense:
     """The limits for lines with so many `bad` loans among their `rows`. A hand-set range of under `few` is thin."""
     maybe, surely = _safer(bad, rows)
-    chain = sorted((place, at) for at, line in enumerate(lines) if (place := position(line, controls)) == place)
+    chain = sorted((place, at) for at, line in enumerate(lines) if not math.isnan(place := position(line, controls)))
     ordered, laid_down = [at for _, at in chain], []
     if protection or controls.risk != "auto":
         laid_down = [
@@ -72,6 +77,8 @@ def sense_of(
         ordered = [at for at in ordered if not protection.covers(lines[at]) or rates[at] <= rates[ordered].min()]
     if not _is_amount([lines[at] for at in ordered], controls):
         return Sense(laid_down + thin, by_rate, [], [])
+    if len(ordered) < 3:
+        return Sense(laid_down + thin, by_rate, ordered, [])
     plain = surely[ordered][:, ordered]
     free = controls.risk != "auto" or (bool(controls.cuts or controls.groups) and _zigzags(plain))
     return Sense(laid_down + thin, by_rate, ordered, [] if free else _shapes(plain))
@@ -124,7 +131,7 @@ def _is_amount(chain: list[Condition], controls: ColumnSettings) -> bool:
 def _shapes(safer: Flags) -> list[Shape]:
     """Rising, falling, and a turn at each line that is clearly safer, or clearly riskier, than one on each side."""
     steps = len(safer) - 1
-    shapes = [(1,) * steps, (-1,) * steps] if steps > 1 else []
+    shapes = [(1,) * steps, (-1,) * steps]
     for sign, beats in ((1, safer.tolist()), (-1, safer.T.tolist())):
         turns = (at for at in range(1, steps) if any(beats[at][:at]) and any(beats[at][at + 1 :]))
         shapes += [(sign,) * at + (-sign,) * (steps - at) for at in turns]

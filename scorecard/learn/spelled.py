@@ -65,8 +65,8 @@ def _span(level: str) -> _Span | None:
     ends = _ends(text, amounts)
     if len(ends) == 1:
         ends = _open_ends(ends[0], text[: amounts[0].start()], text[amounts[0].end(2) :], words)
-    counted = re.search(r"\d [^\W\d_]", text) is not None
-    measured = ends[0] < ends[1] or counted or any(re.fullmatch("|".join([_MONEY, *_UNITS]), word) for word in words)
+    counted = re.search(r"\d [^\W\d_]", text) or any(re.fullmatch(_MONEY, word) for word in words)
+    measured = ends[0] < ends[1] or bool(counted) or _unit(text[amounts[0].end(2) :]) > 1
     return _Span(ends[0], ends[1], noun, measured) if ends[0] <= ends[1] else None
 
 

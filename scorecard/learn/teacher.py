@@ -39,14 +39,17 @@ def fit_teacher(sample: Sample) -> Teacher:
     priors = [usual_prior(bins, sample.weights[span]) for bins, span in zip(sample.columns, codes.spans, strict=True)]
     hessian = fit.hessian()
     alone = [_evidence(fit, hessian, *column) for column in zip(codes.spans, sample.credits, strict=True)]
+    penalty = _penalty(priors, codes.spans, sample.credits)
     for rounds in range(1, _MOST_ROUNDS + 1):
-        fit, gain = fit.newton_update(hessian, _penalty(priors, codes.spans, sample.credits))
+        fit, gain = fit.newton_update(hessian, penalty)
         settled = rounds == _MOST_ROUNDS or (rounds >= _FEWEST_ROUNDS and gain < _SETTLED * fit.loss)
         hessian = fit.hessian(like=None if settled or rounds == 2 else hessian)
-        evidence = [_evidence(fit, hessian, *column) for column in zip(codes.spans, sample.credits, strict=True)]
-        priors = learnt(priors, evidence) if 1 < rounds <= _FEWEST_ROUNDS or settled else priors
-        if settled:
-            break
+        if 1 < rounds <= _FEWEST_ROUNDS or settled:
+            evidence = [_evidence(fit, hessian, *column) for column in zip(codes.spans, sample.credits, strict=True)]
+            priors = learnt(priors, evidence)
+            if settled:
+                break
+            penalty = _penalty(priors, codes.spans, sample.credits)
     log_odds = log_odds_of_mattering(np.array(list(map(support, priors, evidence, alone))), sample.passed_over)
     matters = np.array([bins.wanted or odds > bins.burden for bins, odds in zip(sample.columns, log_odds, strict=True)])
     priors = [prior if kept else prior.silenced() for prior, kept in zip(priors, matters, strict=True)]

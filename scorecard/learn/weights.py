@@ -4,6 +4,7 @@ Weights say how rows count against each other, so multiplying them all by one nu
 rescaled so that a log-likelihood summed with them carries the evidence that the rows really hold.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from scorecard.learn.arrays import Floats, Ints, add_up
 from scorecard.learn.borrowers import row_worth
 
 _MOST_REPEATS = 5
+_FEW_LOANS = 30
 _LONGEST_TALLY = 50_000
 
 
@@ -56,6 +58,16 @@ class Weighing:
     loans: Floats  # the same, but a fraction of that where a borrower repeats
     within: Floats  # for each row
     between: Floats  # for each outcome level; all 1 for grades, whose boundaries do not move together
+
+    def least(self, setting: float | None) -> float:
+        """The fewest loans in a line or rule, from a setting that is a count or a share."""
+        total = self.loans.sum()
+        loans = max(2, math.sqrt(total) / 3) if setting is None else setting * total if setting < 1 else setting
+        return loans - 1e-6  # running totals carry rounding errors
+
+    def few(self, min_bin: float | None) -> float:
+        """A hand-set range with fewer loans than this cannot speak for itself."""
+        return min(self.least(None), self.least(min_bin), _FEW_LOANS)
 
     def believed(self, levels: Ints) -> Floats:
         return believed(self.within, levels, self.loans)
