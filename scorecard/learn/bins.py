@@ -18,7 +18,6 @@ from scorecard.learn.cuts import candidate_cuts
 from scorecard.learn.inputs import is_judged
 from scorecard.learn.joins import joined
 from scorecard.learn.orderings import DIRECTIONS, ELDERLY, Protection
-from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input
 from scorecard.settings.columns import ColumnSettings
@@ -61,25 +60,24 @@ class Prebins:
 
     def locate(self, cells: pd.Series, loans: Floats) -> Ints:
         """The bin of each row. While searching, an unknown value goes with the fullest, where it sways the least."""
-        grid = Grid(self.input, self.parts)
-        located = grid.locate(cells)
-        lookup = self._bins_of(grid)
-        if (held := add_up(located, loans, len(lookup)))[~grid.known].any():
-            lookup[~grid.known] = lookup[(held * grid.known).argmax()]
-        return lookup.astype(np.min_scalar_type(len(self)))[located]
-
-    def _bins_of(self, grid: Grid) -> Ints:
-        """The bin of each known cell. Ranges come first among both, in the same order."""
-        holder: dict[object, int] = {}
+        unknown, holder = len(self), dict[str | float | None, int]()
         for place, part in enumerate(self.parts):
             holder |= dict.fromkeys([*part.levels, *part.codes, *[None] * part.blank], place)
-        ranges = np.cumsum(grid.known) - 1
-        return np.array(
-            [
-                at if cell.state == "range" else holder.get(cell.value, 0)
-                for at, cell in zip(ranges, grid.cells, strict=True)
-            ]
-        )
+        if self.input.kind == "category":
+            categories = pd.Categorical(cells)
+            located = np.array([holder.get(level, unknown) for level in [*categories.categories.tolist(), None]])
+            located = located[categories.codes]
+        else:
+            numbers = cells.to_numpy(np.float64)
+            located = np.zeros(len(numbers), np.min_scalar_type(unknown))
+            for part in self.parts[1 : self.ordered]:
+                located += numbers >= (part.range or Range()).start
+            located[~is_judged(numbers, self.input)] = unknown
+            for code, place in holder.items():
+                located[np.isnan(numbers) if code is None else numbers == code] = place
+        if (strays := located == unknown).any():
+            located[strays] = add_up(located, loans)[:unknown].argmax()
+        return located.astype(np.min_scalar_type(unknown), copy=False)
 
 
 def either(parts: list[Condition], input: Input) -> Condition:

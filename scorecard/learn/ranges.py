@@ -22,6 +22,7 @@ _LEAST_REACH, _BLIND_REACH, _MOST_REACH = 3.0, 20.0, 50.0  # times the span of t
 _RATIO_TAIL, _RATIO_REACH = 0.7, 1e5  # a tail this long is that of a ratio whose divisor can be almost nothing
 _USUAL_RATIO = 100.0  # fractions that mostly lie above this are sums of money
 _NEVER_SEEN = 10.0  # the top of a column that held only zeros
+_FEW = 20  # amounts, enough to show a tail
 _MANY = 100  # amounts, enough to show that small ones do not occur
 _YEARS = 1900.0, 2100.0
 _PERCENT = re.compile(r"\b(percent|percentage|pct|prozent)\b")
@@ -71,11 +72,13 @@ def _amount_range(ranked: Floats) -> tuple[float, float]:
     if not len(positive):
         return 0.0, _NEVER_SEEN
     several = min(_RANK, max(2, len(ranked) / 1000))
-    if len(negative) >= several or (len(negative) >= len(ranked) / 2000 and not _are_codes(negative)):
-        low, high = -_far_end(negative, 0.0), _far_end(positive, 0.0)
-        if _is_wild_ratio(np.sort(abs(ranked))):  # a divisor near zero can take either sign
-            return -(far := max(-low, high, _far_end(np.sort(abs(ranked[ranked != 0])), 0.0))), far
-        return (low if len(negative) >= several else -high), high
+    if len(negative) >= several:
+        under, over = _far_end(negative, 0.0), _far_end(positive, 0.0)
+        if any(map(_is_wild_ratio, (negative, positive))):  # a divisor near zero can take either sign
+            under = over = max(under, over)
+        return -under, over
+    if len(negative) >= len(ranked) / 2000 and not _are_codes(negative):
+        return -(over := _far_end(positive, 0.0)), over
     least, most = positive[_rank(positive) - 1], positive[-_rank(positive)]
     span = most - least
     if len(positive) < _MANY or np.count_nonzero(ranked == 0) >= several or not least / 20 < span < least / 1.5:
@@ -89,8 +92,8 @@ def _are_codes(sizes: Floats) -> bool:
 
 
 def _is_wild_ratio(sizes: Floats) -> bool:
-    sizes = sizes[sizes > 0]
-    return bool((sizes % 1).any() and sizes[len(sizes) // 2] < _USUAL_RATIO and (_tail(sizes, 0.0) or 0) >= _RATIO_TAIL)
+    fractions = len(sizes) >= _FEW and (sizes % 1).any() and sizes[len(sizes) // 2] < _USUAL_RATIO
+    return bool(fractions and (_tail(sizes, 0.0) or 0) >= _RATIO_TAIL)
 
 
 def _tail(sizes: Floats, origin: float) -> float | None:
