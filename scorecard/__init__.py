@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from scorecard.api import audit_model as audit_model
     from scorecard.api import compare_models as compare_models
     from scorecard.api import export_model as export_model
+    from scorecard.api import init_settings as init_settings
     from scorecard.api import monitor_model as monitor_model
     from scorecard.api import read as read
+    from scorecard.api import refit_model as refit_model
     from scorecard.api import score as score
     from scorecard.estimators.classifiers import RuleTreeClassifier as RuleTreeClassifier
     from scorecard.estimators.classifiers import ScorecardClassifier as ScorecardClassifier
@@ -38,6 +40,8 @@ _HOMES = {
     "export_model": "api",
     "monitor_model": "api",
     "compare_models": "api",
+    "refit_model": "api",
+    "init_settings": "api",
     "ScorecardClassifier": "estimators.classifiers",
     "RuleTreeClassifier": "estimators.classifiers",
     "Table": "warehouse.sources",

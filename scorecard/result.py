@@ -1,12 +1,15 @@
 """Everything a build found, and the files that it becomes."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from scorecard.analysis.analysis import Analysis
+from scorecard.analysis.frames import Frames
 from scorecard.audit.record import Review
 from scorecard.errors import InputError, listed
 from scorecard.files import PathName, recover, write_folder
@@ -14,6 +17,7 @@ from scorecard.intake.record import Intake
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.policy.strategy import Strategy
 from scorecard.release import VERSION
+from scorecard.report.characteristics import characteristics_page
 from scorecard.report.diagram import diagram
 from scorecard.report.figures import to_json
 from scorecard.report.officer import officer_page
@@ -28,7 +32,7 @@ from scorecard.validate.validation import Validation
 
 
 @dataclass(frozen=True, repr=False)
-class Result:
+class Result(Frames):
     settings: Settings
     inputs: tuple[Path, ...]  # the files read, which `save` never overwrites
     card: CardModel
@@ -41,6 +45,7 @@ class Result:
     strategies: dict[str, Strategy]
     review: Review
     alternatives: dict[str, Model]  # by file name
+    analysis: Analysis | None = None
     synthetic: bool = False
 
     @property
@@ -50,7 +55,6 @@ class Result:
     @property
     def figures(self) -> dict[str, Any]:
         """The content of `results.json`."""
-        review = _fields(self.review, but=("history",)) | vars(self.review.history)
         validation = _fields(self.validation, but=("predictors",))
         figures = {
             "release": VERSION,
@@ -58,27 +62,21 @@ class Result:
             "notices": self.notices,
             "excluded": self.excluded,
             "models": validation.pop("models"),
-            **{name: review.pop(name) for name in ("proxies", "audit", "alternatives")},
+            **(self.analysis.figures if self.analysis else {}),
+            **review_figures(self.review),
             "intake": self.intake,
             "screening": self.screening,
             "validation": validation,
             "strategies": self.strategies,
-            "review": review,
             "settings": recorded(self.settings),
         }
         return msgspec.json.decode(to_json(figures))
 
     def save(self, folder: PathName | None = None) -> Path:
         """Write the pages, models and figures. A failure leaves an earlier build in the folder whole."""
-        folder = Path(self.settings.out if folder is None else folder)
-        files = {name: text.encode() if isinstance(text, str) else text for name, text in self._files().items()}
-        recover(folder)
-        outdated = _outdated(folder, [*files, "results.json"])
-        hashes = {name: _hash(content) for name, content in files.items()}
-        files["results.json"] = to_json(self.figures | {"files": hashes})
-        files["index.html"] = files.pop("index.html")  # the last to arrive, so that it stands only beside a whole build
-        write_folder(folder, files, inputs=self.inputs, remove=outdated)
-        return folder
+        return write_run(
+            Path(self.settings.out if folder is None else folder), self._files(), self.figures, self.inputs
+        )
 
     def _files(self) -> dict[str, str | bytes]:
         site = Site(self.settings.lender, linked=True, synthetic=self.synthetic)
@@ -90,6 +88,11 @@ class Result:
             "scorecard.html": officer_page(site, self.card),
             "validation.html": validation_page(site, *stages),
             **review_pages(site, self.review, self.models, self.alternatives, self.settings),
+            **(
+                {"characteristics.html": characteristics_page(site, self.analysis, self.models, self.settings)}
+                if self.analysis
+                else {}
+            ),
             "tree.svg": diagram(self.tree, "svg"),
             "tree.dot": diagram(self.tree, "dot"),
             **{name: model.to_json() for name, model in models.items()},
@@ -106,6 +109,25 @@ class Result:
 
     def _repr_html_(self) -> str:
         return framed(self._summary(Site(self.settings.lender, synthetic=self.synthetic)))
+
+
+def review_figures(review: Review) -> dict[str, Any]:
+    rest = _fields(review, but=("history",)) | vars(review.history)
+    return {name: rest.pop(name) for name in ("proxies", "audit", "alternatives")} | {"review": rest}
+
+
+def write_run(
+    folder: Path, texts: Mapping[str, str | bytes], figures: dict[str, Any], inputs: tuple[Path, ...]
+) -> Path:
+    """Write the files of a build or a refit, with `results.json` as their manifest."""
+    files = {name: text.encode() if isinstance(text, str) else text for name, text in texts.items()}
+    recover(folder)
+    outdated = _outdated(folder, [*files, "results.json"])
+    hashes = {name: _hash(content) for name, content in files.items()}
+    files["results.json"] = to_json(figures | {"files": hashes})
+    files["index.html"] = files.pop("index.html")  # the last to arrive, so that it stands only beside a whole run
+    write_folder(folder, files, inputs=inputs, remove=outdated)
+    return folder
 
 
 def _fields(stage: Any, but: tuple[str, ...]) -> dict[str, Any]:
@@ -131,6 +153,9 @@ def _outdated(folder: Path, names: list[str]) -> list[str]:
                 "Choose another folder with --out, or remove them."
             ) from None
         return []
+    for model in ("card.json", "tree.json"):
+        if model in hashes and model not in names and (folder / model).is_file():
+            raise InputError(f"{folder} holds {model}, which would lose its pages. Choose another folder with --out.")
     present = {f"alternatives/{path.name}": path for path in folder.glob("alternatives/*") if path.is_file()}
     return [
         name for name, path in present.items() if name not in names and _hash(path.read_bytes()) == hashes.get(name)

@@ -11,7 +11,7 @@ from scorecard.cli.output import drop_unwritten, tolerate_any_text
 from scorecard.errors import InputError
 from scorecard.release import VERSION
 
-COMMANDS = ("demo", "init", "build", "score", "explain", "audit", "monitor", "compare", "export")
+COMMANDS = ("demo", "init", "build", "score", "explain", "audit", "monitor", "compare", "refit", "export")
 FINDING = 3
 """The exit status for a `--fail-on` finding."""
 

@@ -8,8 +8,6 @@ import numpy as np
 import pandas as pd
 
 from scorecard.errors import InputError
-from scorecard.intake.groups import groups
-from scorecard.intake.outcome import to_levels
 from scorecard.model.model import APPROVE, Model
 from scorecard.model.policy import DECISIONS
 from scorecard.monitor.changes import Change, changes
@@ -17,9 +15,10 @@ from scorecard.monitor.performance import FEWEST_ROWS
 from scorecard.monitor.roles import Roles, read_with_roles
 from scorecard.monitor.unknown import other_labels
 from scorecard.settings.settings import Settings
-from scorecard.stats.approvals import Approvals, members
+from scorecard.stats.approvals import Approvals
 from scorecard.stats.auc import Auc, auc
 from scorecard.stats.estimates import Rate, Weights, rate
+from scorecard.stats.membership import members, tallied_groups
 from scorecard.stats.small_cells import shown_outcomes
 from scorecard.stats.tally import merged, tally
 from scorecard.values.categories import to_categories
@@ -67,12 +66,9 @@ def compare(old: Model, new: Model, data: Any, settings: Settings) -> ModelCompa
     counts, *by_group = _count(old, new, batches.checked(), roles)
     if counts.empty:
         raise InputError("There are no applicants to compare the models on.")
-    levels, weights, fewest = to_levels(counts["label"], new.outcome), Weights.of(counts), roles.audit.smallest_cell
+    levels, weights, fewest = roles.levels(counts["label"], new.outcome), Weights.of(counts), roles.audit.smallest_cell
     known = levels >= 0
-    grouped = {
-        name: table.assign(group=groups(table["group"].to_frame(name))[name])
-        for name, table in zip(roles.protected, by_group, strict=True)
-    }
+    grouped = {name: roles.read_groups(name, t) for name, t in zip(roles.group_columns, by_group, strict=True)}
 
     def swap(**approved: bool) -> Swap:
         def among(table: pd.DataFrame) -> np.ndarray:
@@ -125,7 +121,7 @@ def _count(old: Model, new: Model, batches: Iterable[pd.DataFrame], roles: Roles
         before, after, weights = old.decide(frame), new.decide(frame), roles.weights(frame)
         label = to_categories(frame[roles.target]) if roles.target else None
         keys: list[dict[str, Any]] = [{"old_result": before.results, "new_result": after.results, "label": label}]
-        keys += [{"group": to_categories(frame[name])} for name in roles.protected]
+        keys += roles.group_keys(frame).values()
         tallies = [tally({"old": before.decisions, "new": after.decisions} | key, weights) for key in keys]
         totals = list(map(merged, zip(totals, tallies, strict=True))) if totals else tallies
     return totals
@@ -133,5 +129,5 @@ def _count(old: Model, new: Model, batches: Iterable[pd.DataFrame], roles: Roles
 
 def _sizes(counts: pd.DataFrame, fewest: int) -> dict[str, int]:
     rows = counts["rows"].to_numpy()
-    by_group = members(pd.Categorical(counts["group"]), fewest, rows)
-    return {name: int(rows[among].sum()) for name, among in by_group.items()}
+    by_group = members(tallied_groups(counts), fewest, rows) if len(counts) else {}
+    return {name: round(float(rows @ among)) for name, among in by_group.items()}

@@ -1,62 +1,60 @@
 """A comparison of two models as text, as `compare.html` and as `compare.json`."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
 from markupsafe import Markup
 
 from scorecard.monitor.comparison import ModelComparison, Side, Swap
-from scorecard.report.palette import BLUE
+from scorecard.report.plot import Axis, Series, plot, strokes
 from scorecard.report.render import Site, render
 from scorecard.report.standalone import Report
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, repr=False)
 class ComparisonReport(Report):
     stem = "compare"
-    found: ModelComparison
 
     @property
     def swaps(self) -> dict[str, Swap]:
-        found = self.found
-        return {
-            "Approved by both": found.approved_by_both,
-            "Swapped in": found.swapped_in,
-            "Swapped out": found.swapped_out,
-            "Approved by neither": found.approved_by_neither,
-        }
+        return _swaps(self.figures)
 
     def page(self) -> str:
-        chart = _bad_rate_chart(self.swaps)
-        return render("compare.html", Site(), found=self.found, headline=self.headline, swaps=self.swaps, chart=chart)
+        return render("compare.html", Site(), **swap_sections(self.figures))
 
     def __repr__(self) -> str:
-        found = self.found
-        lines = [self.headline, "", f"Old: {_side(found.old)}", f"New: {_side(found.new)}", ""]
+        comparison = self.figures
+        lines = [self.headline, "", f"Old: {_side(comparison.old)}", f"New: {_side(comparison.new)}", ""]
         lines += [f"{name:<20}{_swap(swap)}" for name, swap in self.swaps.items()]
-        lines += ["", "What changed:" if found.changes else "The two models print the same policy."]
-        lines += [
-            f"  {change.subject}: {change.old or 'absent'} -> {change.new or 'absent'}" for change in found.changes
-        ]
+        lines += ["", "What changed:" if comparison.changes else "The two models print the same policy."]
+        lines += [f"  {each.subject}: {each.old or 'absent'} -> {each.new or 'absent'}" for each in comparison.changes]
         return "\n".join(lines)
 
 
+def swap_sections(comparison: ModelComparison) -> dict[str, Any]:
+    """What `compare/sections.html` reads."""
+    swaps = _swaps(comparison)
+    return {"comparison": comparison, "swaps": swaps, "chart": _bad_rate_chart(swaps)}
+
+
+def _swaps(comparison: ModelComparison) -> dict[str, Swap]:
+    return {
+        "Approved by both": comparison.approved_by_both,
+        "Swapped in": comparison.swapped_in,
+        "Swapped out": comparison.swapped_out,
+        "Approved by neither": comparison.approved_by_neither,
+    }
+
+
 def _bad_rate_chart(swaps: dict[str, Swap]) -> Markup | None:
-    from scorecard.report.charts import chart  # the printed comparison need not wait for plotting
-
     rates = {name: swap.bad for name, swap in swaps.items() if swap.bad}
-
-    def draw(axes: "Axes") -> None:
-        for place, rate in enumerate(rates.values()):
-            axes.plot([rate.low, rate.high], [place, place], "-", [rate.value], [place], "o", color=BLUE)
-        axes.set_yticks(range(len(rates)), list(rates))
-        axes.set(xlabel="Bad rate", xlim=(0, None), ylim=(len(rates) - 0.5, -0.5))
-        axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
-
-    return chart(draw, "Bad rate of each set of applicants", (4.6, 2), left=1.4) if rates else None
+    if not rates:
+        return None
+    places = range(len(rates))
+    intervals = Series(*strokes([(rate.low, rate.high) for rate in rates.values()], places))
+    dots = Series([rate.value for rate in rates.values()], places, shape="dots")
+    axes = Axis("Bad rate", low=0, percent=True), Axis(names=list(rates))
+    return plot("Bad rate of each set of applicants", *axes, [intervals, dots], height=180)
 
 
 def _side(side: Side) -> str:
@@ -64,12 +62,12 @@ def _side(side: Side) -> str:
     parts += [] if side.approved_bad is None else [f"{side.approved_bad.value:.1%} of them bad"]
     parts += [] if side.auc is None else [f"AUC {side.auc.value:.3f}"]
     parts += [
-        f"approval ratio by {name} {found.ratio:.2f}" for name, found in side.groups.items() if found.ratio is not None
+        f"approval ratio by {name} {each.ratio:.2f}" for name, each in side.groups.items() if each.ratio is not None
     ]
     return ", ".join(parts)
 
 
 def _swap(swap: Swap) -> str:
     rate = "" if swap.bad is None else f"  bad rate {swap.bad.value:6.1%}"
-    members = (f"  {group} {rows:,}" for found in swap.groups.values() for group, rows in found.items())
+    members = (f"  {group} {rows:,}" for sizes in swap.groups.values() for group, rows in sizes.items())
     return f"{swap.rows:>10,}{rate}{''.join(members)}"

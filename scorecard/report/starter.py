@@ -1,6 +1,5 @@
 """A commented settings file for a sheet. It sets only what the user gave; all else is a suggestion in a comment."""
 
-import json
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -19,10 +18,11 @@ from scorecard.intake.unfit import IDS, unfit_cause
 from scorecard.io.sheet import Sheet
 from scorecard.resources import bundled
 from scorecard.screen.guard import is_sex, prohibited_cause
-from scorecard.screen.implied import examine, undeclared_codes
+from scorecard.screen.implied import codes_in_words, examine, undeclared_codes
 from scorecard.screen.prices import is_named_price
 from scorecard.screen.screen import screen
 from scorecard.settings.settings import Settings
+from scorecard.settings.write import toml_value
 from scorecard.values.categories import level_rows
 from scorecard.words.findings import Finding
 
@@ -45,7 +45,7 @@ class Column:
 @dataclass(frozen=True)
 class Starter:
     text: str
-    codes: dict[str, tuple[float, ...]]  # of the columns that can be inputs
+    notices: tuple[Finding, ...]
 
 
 def starter_settings(sheet: Sheet, settings: Settings) -> Starter:
@@ -61,7 +61,7 @@ def starter_settings(sheet: Sheet, settings: Settings) -> Starter:
     environment = Environment(
         undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
     )
-    environment.filters["toml"] = _toml
+    environment.filters["toml"] = toml_value
     text = environment.from_string((bundled("templates") / "settings.toml").read_text("utf-8")).render(
         name=sheet.name,
         rows=len(sheet.frame),
@@ -73,7 +73,8 @@ def starter_settings(sheet: Sheet, settings: Settings) -> Starter:
         inputs=[column.name for column in columns if column.cause is None],
         likely={role: next((each.name for each in columns if each.role == role), "COLUMN") for role in _ROLES},
     )
-    return Starter(text, {each.name: each.codes for each in columns if each.codes and each.cause is None})
+    codes = {each.name: each.codes for each in columns if each.codes and each.cause is None}
+    return Starter(text, (Finding("init.codes", codes=codes_in_words(codes)),) if codes else ())
 
 
 def _labels(target: pd.Series, settings: Settings) -> list[str]:
@@ -108,12 +109,3 @@ def _describe(sheet: Sheet, name: str, settings: Settings) -> Column:
     quartiles = amounts.quantile([0.25, 0.5, 0.75], interpolation="higher").dropna()
     cuts = {float(f"{cut:.2g}") for cut in quartiles} - {amounts.min()}
     return replace(column, quartiles=tuple(sorted(cuts)), codes=codes)
-
-
-def _toml(value: object) -> str:
-    """JSON's strings, numbers and lists are TOML's too, and they stay on one line, so they are safe in a comment."""
-    if isinstance(value, tuple | list):
-        return f"[{', '.join(map(_toml, value))}]"
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
-        return str(int(value))
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -1,0 +1,152 @@
+"""The stage that gathers the evidence. Figures describe training rows unless they say otherwise."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from scorecard.analysis.candidates import Candidate, OnCard, candidates
+from scorecard.analysis.classing import classing
+from scorecard.analysis.evidence import Bin, Codes, Tally, bins_of
+from scorecard.analysis.keeping import column_keys
+from scorecard.analysis.periods import Calendar, Period
+from scorecard.analysis.queries import LineEvidence, order_queries, other_queries
+from scorecard.intake.book import Book
+from scorecard.learn.orderings import Protection
+from scorecard.model.arithmetic import written
+from scorecard.model.card import Card, Characteristic
+from scorecard.model.model import CardModel, Model
+from scorecard.screen.screen import Screening
+from scorecard.settings.settings import Settings
+from scorecard.settings.write import column_section
+from scorecard.stats.estimates import Floats
+from scorecard.words.conditions import answer
+from scorecard.words.findings import Finding
+
+ALIKE = 0.6
+"""The correlation from which two characteristics largely say the same."""
+
+
+@dataclass(frozen=True)
+class CharacteristicEvidence:
+    label: str
+    formula: str | None
+    information_value: float
+    holdout_information_value: float
+    lines: tuple[LineEvidence, ...]
+    unknown_rows: int  # counted on the line with the fewest points, which they take
+    fine_bins: tuple[Bin, ...]  # from before any values were pooled into lines
+    periods: tuple[Period, ...]
+    queries: tuple[Finding, ...]
+    settings: str  # the section of a settings file that keeps these lines
+
+
+@dataclass(frozen=True)
+class Analysis:
+    rows: int
+    holdout_rows: int
+    bad_rate: float
+    holdout_bad_rate: float
+    weighted: bool
+    characteristics: dict[str, CharacteristicEvidence]  # in the card's order
+    candidates: dict[str, Candidate]
+    correlations: dict[str, dict[str, float]]  # of the weights of evidence
+
+    @property
+    def figures(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("characteristics", "candidates", "correlations")}
+
+
+def analyse(
+    models: Mapping[str, Model],
+    train: Book,
+    holdout: Book,
+    excluded: Mapping[str, Finding],
+    screening: Screening,
+    settings: Settings,
+    *,
+    searched: bool = True,
+) -> Analysis:
+    """The analysis of the card among `models`. A refit has not `searched` for its inputs."""
+    card = next(model.card for model in models.values() if isinstance(model, CardModel))
+    train, holdout = train.booked, holdout.booked
+    applicants, held_out, calendar = card.locate(train.frame), card.locate(holdout.frame), Calendar(train, holdout)
+    scores, fewest = card.evaluate(applicants), settings.audit.smallest_cell
+    located = {part.column: part.locate(applicants) for part in card.characteristics}
+    tallies = {p.column: Tally.of(located[p.column], len(p.lines), train) for p in card.characteristics}
+    correlations = _correlations({name: tallies[name].woe[lines] for name, lines in located.items()}, train.weights)
+    kept = column_keys(card, settings)
+
+    def evidence(part: Characteristic) -> CharacteristicEvidence:
+        name, later = part.column, part.locate(held_out)
+        input, both = card.input(name), (tallies[name], Tally.of(later, len(part.lines), holdout))
+        lines = _lines(card, part, both, _expected(card, part, located[name], scores, train), fewest)
+        periods = calendar.follow(np.concatenate([located[name], later]), both[0], len(located), fewest)
+        queries = (
+            *order_queries(part, lines, both, settings.column(name), Protection.of(train, name)),
+            *other_queries(lines, both[0].information_value, periods),
+            *(
+                Finding("query.alike", input=card.input(other).label, correlation=correlation)
+                for other, correlation in correlations[name].items()
+                if other != name and abs(correlation) >= ALIKE
+            ),
+        )
+        return CharacteristicEvidence(
+            input.label,
+            written(input.formula.term) if input.formula else None,
+            both[0].information_value,
+            both[1].information_value,
+            lines,
+            int((~applicants.grids[name].known[applicants.cells[name]]).sum()),
+            classing(input, train, fewest).bins,
+            periods,
+            queries,
+            column_section(name, kept[name]),
+        )
+
+    on_card = OnCard(card, card.probability_bad(scores), located, tallies, searched)
+    return Analysis(
+        len(train),
+        len(holdout),
+        *(float(np.average(book.bad, weights=book.weights)) for book in (train, holdout)),
+        weighted=bool(np.ptp(train.weights)),
+        characteristics={part.column: evidence(part) for part in card.characteristics},
+        candidates=candidates(on_card, train, excluded, screening, settings),
+        correlations=correlations,
+    )
+
+
+def _lines(
+    card: Card, part: Characteristic, tallies: tuple[Tally, Tally], expected: Floats, fewest: int
+) -> tuple[LineEvidence, ...]:
+    names = [answer(line.when, card.input(part.column)) for line in part.lines]
+    training, holdout = (bins_of(names, tally) for tally in tallies)
+    return tuple(
+        LineEvidence(
+            **vars(fitted),
+            points=line.points,
+            expected_bad_rate=risk if fitted.rows else None,
+            holdout_rows=held.rows,
+            holdout_bad_rate=held.bad_rate if held.rows >= fewest else None,
+            holdout_interval=held.interval if held.rows >= fewest else None,
+        )
+        for line, fitted, held, risk in zip(part.lines, training, holdout, expected.tolist(), strict=True)
+    )
+
+
+def _expected(card: Card, part: Characteristic, lines: Codes, scores: Codes, train: Book) -> Floats:
+    """Each line's bad rate as the rest of the card foresees it, brought to the book's own level."""
+    points = np.array([line.points for line in part.lines])[lines]
+    risks = card.probability_bad(scores - points + round(np.average(points, weights=train.weights)))
+    bads, loans = (np.bincount(lines, train.weights * by, len(part.lines)) for by in (risks, 1))
+    return (bads / loans.clip(1e-300) * (train.weights @ train.bad) / bads.sum()).clip(0, 1)
+
+
+def _correlations(woes: dict[str, Floats], weights: Floats) -> dict[str, dict[str, float]]:
+    if not woes:
+        return {}
+    covariances = np.atleast_2d(np.cov(list(woes.values()), aweights=weights))
+    deviations = np.sqrt(covariances.diagonal()).clip(1e-9)
+    table = (covariances / np.outer(deviations, deviations)).round(6).tolist()
+    return {name: dict(zip(woes, row, strict=True)) for name, row in zip(woes, table, strict=True)}

@@ -1,0 +1,70 @@
+"""From a saved model and a book of new loans to the same model with new figures."""
+
+from dataclasses import replace as changed
+
+import numpy as np
+from msgspec.structs import replace
+
+from scorecard.errors import InputError
+from scorecard.intake.book import Book
+from scorecard.learn.refit import reestimate
+from scorecard.model.card import Card
+from scorecard.model.inputs import Input, Outcome
+from scorecard.model.model import CardModel, Model
+from scorecard.model.tree import Tree
+from scorecard.policy.decide import make_model
+from scorecard.policy.grades import as_settings
+from scorecard.policy.inference import inferred
+from scorecard.refit.level import levelled
+from scorecard.refit.overrules import Overruled, overruled_again
+from scorecard.refit.wording import in_old_words
+from scorecard.settings.settings import Settings
+from scorecard.values.names import has_column
+
+
+def carried(old: Model, built: Settings, book: Book, settings: Settings, level_only: bool) -> Overruled:
+    """`built` holds the old model's settings, and `settings` this run's."""
+    book = book.with_formulas({input.name: input.formula for input in old.inputs if input.formula})
+    book, settings = changed(book, outcome=_outcome(old.outcome, book.outcome)), _with_grades(old, built, settings)
+    scorer: Card | Tree = replace(old.scorer, outcome=book.outcome)
+    scorer = replace(scorer, inputs=tuple(_amended(input, built, settings) for input in scorer.inputs))
+    if level_only:
+        scorer = levelled(scorer, book.booked, settings)
+    else:
+        scorer = reestimate(scorer, book.booked, settings)
+        if book.rejected is not None and settings.reject_inference == "fuzzy":
+            scorer = inferred(scorer, book, settings)
+    known = [_amended(input, built, settings) for input in old.policy.inputs]
+    signed = [entry for entry in built.overrules if entry.model == old.kind]
+    overruled = overruled_again(make_model(scorer, book, settings, known=known), old, signed, book, settings)
+    old_today = make_model(old.scorer, book, replace(built, knock_outs=()), trial=True)
+    return changed(overruled, model=in_old_words(overruled.model, old, old_today))
+
+
+def _with_grades(old: Model, built: Settings, settings: Settings) -> Settings:
+    """A grade goes on meaning the same risk, unless this run's settings give other grades."""
+    if settings.grades != built.grades or old.outcome.graded or any(g.from_score or g.max_risk for g in built.grades):
+        return settings
+    *bounded, last = as_settings(old)
+    if isinstance(old, CardModel) and settings.score_range:  # the same score will mean another risk
+        risks = old.card.probability_bad(np.array([grade.from_score for grade in bounded], np.int64)).tolist()
+        bounded = [replace(grade, from_score=None, max_risk=risk) for grade, risk in zip(bounded, risks, strict=True)]
+    return replace(settings, grades=(*bounded, last)) if bounded else settings
+
+
+def _outcome(old: Outcome, new: Outcome) -> Outcome:
+    """A label that these loans happen to lack stays on the model."""
+    if (len(old.names), old.bad_levels) != (len(new.names), new.bad_levels):
+        raise InputError("A refit keeps the model's outcome and its grades. To change them, use `scorecard build`.")
+    same = set(new.bad) <= set(old.bad) and set(new.good) <= set(old.good)
+    return replace(old, column=new.column) if same else new
+
+
+def _amended(input: Input, built: Settings, settings: Settings) -> Input:
+    """The input as it was, but for a label, unit, valid range or confirmation that this run's settings bring."""
+    before, now = built.column(input.name), settings.column(input.name)
+    news = {
+        name: value for name in ("label", "unit", "valid") if (value := getattr(now, name)) != getattr(before, name)
+    }
+    confirmed = input.confirmed or bool(now.label) or has_column(settings.inputs, input.name)
+    return replace(input, confirmed=confirmed, **{name: value for name, value in news.items() if value})

@@ -1,0 +1,152 @@
+"""A refit: a build's stages, with a saved model's lines in place of the search."""
+
+from collections.abc import Iterator
+from dataclasses import replace as changed
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from scorecard.analysis.analysis import analyse
+from scorecard.audit.assess import Tested, assess
+from scorecard.audit.auditor import Auditor
+from scorecard.audit.record import History, Review
+from scorecard.errors import InputError
+from scorecard.files import PathName
+from scorecard.intake.book import Book
+from scorecard.io.applicants import applicant_batches
+from scorecard.model.model import CardModel, Model
+from scorecard.monitor.comparison import compare
+from scorecard.pipeline import Prepared, finished, fit_without_proxies, prepare
+from scorecard.policy.strategy import strategy
+from scorecard.progress import Progress, silent
+from scorecard.refit.carry import carried
+from scorecard.refit.inherit import READING, inheritance, recorded_by, spelt_as_in, typed_as_in
+from scorecard.refit.result import Refit
+from scorecard.refit.trial import trial
+from scorecard.report.render import check_lender
+from scorecard.settings.load import load_settings
+from scorecard.settings.settings import Settings
+from scorecard.threads import one_thread
+from scorecard.warehouse.loans import read_loans
+from scorecard.warehouse.place import lies_elsewhere
+from scorecard.words.findings import Finding
+
+MANY_UNKNOWN = 0.02  # the share of applicants
+
+
+@one_thread()
+def refit(
+    old: Model,
+    data: Any,
+    read: tuple[PathName, ...],
+    level_only: bool = False,
+    config: PathName | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Refit:
+    """`read` names the files that saving must not overwrite."""
+    progress("Reading the loans")
+    prepared, applicants, notices = _read(old, data, config, options, progress)
+    settings, built = prepared.settings, load_settings(None, recorded_by(old))
+    train = _with_inputs(old, prepared)
+    holdout = prepared.parts.holdout.screened_like(train)
+
+    progress("Estimating the model again")
+    fitted_on = prepared.book.screened_like(train) if settings.refit else train
+    validated = carried(old, built, train, settings, level_only)
+    printed = carried(old, built, fitted_on, settings, level_only) if settings.refit else validated
+    signed = changed(prepared, settings=replace(settings, overrules=printed.entries))
+    model = finished(printed.model, signed, fitted_on, validated.model)
+
+    progress("Trying a new build")
+    removal = fit_without_proxies(prepared.screened, settings)
+    tried = trial(old, validated.model, removal.models[old.kind], holdout.booked, settings.audit.smallest_cell)
+
+    progress("Auditing the model")
+    auditor = Auditor(fitted_on, settings, fitted=True) if settings.refit else removal.auditor
+    causes = prepared.intake.excluded | prepared.screening.excluded | removal.excluded
+    inputs = {input.name for input in model.scorer.inputs}
+    excluded = {name: cause for name, cause in causes.items() if name not in inputs}
+    lost = (Finding("refit.overrule_lost", edit=fate.edit, why=fate.why) for fate in printed.fates if not fate.kept)
+    analysis = None
+    if isinstance(model, CardModel):
+        analysis = analyse({"card": model}, train, holdout, excluded, prepared.screening, settings, searched=False)
+    return Refit(
+        settings=settings,
+        inputs=tuple(Path(path).resolve() for path in read),
+        old=old,
+        model=model,
+        level_only=level_only,
+        intake=prepared.intake,
+        split=prepared.parts.method,
+        excluded={name: str(cause) for name, cause in excluded.items()},
+        notices=tuple(map(str, (*lost, *notices, *_notices(model, built, prepared)))),
+        overrules=printed.fates,
+        trial=tried,
+        strategy=strategy(validated.model, holdout, settings),
+        review=_review(model, holdout, auditor, prepared),
+        comparison=compare(old, model, *applicants),
+        analysis=analysis,
+    )
+
+
+def _read(
+    old: Model, data: Any, config: PathName | None, options: dict[str, Any], progress: Progress
+) -> tuple[Prepared, tuple[Any, Settings], tuple[Finding, ...]]:
+    """Also the applicants on whom to compare the models, with the settings that read them, and what the file lacks."""
+    own_file = dict.fromkeys(READING)
+    asked = load_settings(config, recorded_by(old) | own_file, **options)
+    check_lender(asked.lender)
+    sheet, sampled = read_loans(data, asked)
+    sheet = spelt_as_in(old, sheet)
+    inherited = inheritance(old, sheet, asked.target)
+    given = load_settings(config, typed_as_in(old, inherited.settings) | own_file, **options)
+    settings = given if sampled.weight == asked.weight else replace(given, weight=sampled.weight)
+    applicants = (sheet.frame, settings) if lies_elsewhere(data) else (data, given)
+    applicant_batches(applicants[0], [old], given).checked()  # old cuts mean nothing in a new unit
+    return prepare(sheet, settings, progress), applicants, inherited.notices
+
+
+def _with_inputs(old: Model, prepared: Prepared) -> Book:
+    """The training rows with every input of the model. Screening may object to one, but only the guard can stop it."""
+    screened, names = prepared.screened, [input.name for input in old.scorer.inputs]
+    for name in (input.name for input in old.inputs):
+        if cause := prepared.screening.guarded.get(name):
+            raise InputError(
+                f"The model reads {name!r}, which the guard keeps out: {cause}. A refit keeps every input, so make a "
+                "new model with `scorecard build` or, if the column is lawful, add it with --allow."
+            )
+        if name not in screened.frame or (name in names and name in prepared.intake.excluded):
+            raise InputError(
+                f"The model reads {name!r}, which is now {prepared.intake.excluded.get(name, 'the outcome')}. "
+                "A refit keeps every input, so undo that setting or make a new model with `scorecard build`."
+            )
+    return changed(screened, inputs=tuple(dict.fromkeys([*screened.inputs, *names])))
+
+
+def _review(model: Model, holdout: Book, auditor: Auditor, prepared: Prepared) -> Review:
+    screening, refitted = prepared.screening, prepared.settings.refit
+    history = History(screening.guarded, screening.allowed, prepared.screened.ages, refitted=refitted)
+    return assess({model.kind: Tested.of(model, holdout, auditor)}, holdout, auditor, {}, history)
+
+
+def _notices(model: Model, built: Settings, prepared: Prepared) -> Iterator[Finding]:
+    book, settings, screening = prepared.book, prepared.settings, prepared.screening
+    yield from (*prepared.intake.notices, *prepared.implied.notices(set()), *prepared.parts.notices)
+    if settings.true_bad_rate and settings.true_bad_rate == built.true_bad_rate:
+        yield Finding("refit.true_rate", rate=settings.true_bad_rate, in_file=book.booked.bad.mean())
+    for input in model.scorer.inputs:
+        if cause := screening.excluded.get(input.name):
+            yield Finding("refit.screened", name=input.name, cause=cause)
+        before, now = built.column(input.name), settings.column(input.name)
+        if any(getattr(before, name) != getattr(now, name) for name in ("cuts", "groups", "joins")):
+            yield Finding("refit.lines_kept", name=input.name)
+    applicants = model.decide(book.frame).applicants
+    for name, grid in applicants.grids.items():
+        if (share := np.average(~grid.known[applicants.cells[name]], weights=book.weights)) >= MANY_UNKNOWN:
+            yield Finding("refit.unknown", name=name, share=share)
+    parts = model.card.characteristics if isinstance(model, CardModel) else ()
+    if idle := [part.column for part in parts if len({line.points for line in part.lines}) == 1]:
+        yield Finding("refit.idle", names=idle, count=len(idle))
