@@ -35,7 +35,10 @@ def describe(book: Book, name: str, settings: Settings) -> Input:
         changeable=name not in book.ages if controls.changeable is None else controls.changeable,
         confirmed=bool(controls.label) or has_column(settings.inputs, name),
     )
-    return (_with_levels if input.kind == "category" else _with_numbers)(input, book, settings)
+    input = (_with_levels if input.kind == "category" else _with_numbers)(input, book, settings)
+    if name in book.formulas:
+        return replace(input, formula=book.formulas[name], specials=(), is_count=False)
+    return input
 
 
 def _with_levels(input: Input, book: Book, settings: Settings) -> Input:
