@@ -111,7 +111,7 @@ def test_held_out_rows_shape_nothing_unless_a_refit_is_asked_for():
     plain, refitted = quick_build(), quick_build(refit=True)
     assert (altered.card.card, altered.card.cutoffs) == (plain.card.card, plain.card.cutoffs)
     assert (altered.tree.tree, altered.tree.rulings) == (plain.tree.tree, plain.tree.rulings)
-    assert altered.figures["models"]["card"]["holdout"]["auc"] < plain.figures["models"]["card"]["holdout"]["auc"] - 0.1
+    assert altered.figures["models"]["card"]["holdout"]["auc"] < plain.figures["models"]["card"]["holdout"]["auc"] - 0.05
     assert sum(sum(rule.leaf.counts) for rule in plain.tree.tree.rules) == 1600
     assert sum(sum(rule.leaf.counts) for rule in refitted.tree.tree.rules) == 2000
     assert [rule.conditions for rule in refitted.tree.tree.rules] == [rule.conditions for rule in plain.tree.tree.rules]

@@ -57,7 +57,8 @@ def _widened(input: Input, book: Book, settings: Settings) -> Input:
 
 
 def inferred(scorer: Fitted, book: Book, settings: Settings) -> Fitted:
-    fuzzy = reestimate(scorer, augmented(scorer, book, settings.reject_odds), settings)
+    rows = augmented(scorer, book, settings.reject_odds)
+    fuzzy = reestimate(scorer, rows, settings, inferred=np.arange(len(rows)) >= book.known.sum())
     if isinstance(fuzzy, Card):
         return recount(fuzzy, book.booked, settings)
     tree = cast(Tree, fuzzy)
