@@ -5,33 +5,52 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from scorecard.explanation.parts import Parts
 from scorecard.explanation.values import Value, as_frame, cell_example
 from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition
+from scorecard.model.derive import with_formulas
 from scorecard.model.model import CardModel, Model
 
 TRIES = 1000
 
 
 def made_up(model: Model) -> pd.DataFrame:
-    """One ordinary applicant for each decision that the score, the rules or a knock-out can give, best first."""
+    """One ordinary applicant for each decision that the score, the rules or a knock-out can give, best first.
+
+    A formula has a column too, worked out from its parts.
+    """
     grids, random = model.grids(), np.random.default_rng(0)
     aims = _aims(model)
-    columns, oddness = {}, np.zeros(TRIES + len(aims))
+    columns, rarities, rows = {}, {}, TRIES + len(aims)
     for name, grid in grids.items():
         values, rarity = zip(*(_value(grid, position) for position in range(len(grid.cells))), strict=True)
         usable = np.array(rarity) < np.inf
-        cells = random.choice(np.flatnonzero(usable if usable.any() else ~usable), len(oddness))
+        cells = random.choice(np.flatnonzero(usable if usable.any() else ~usable), rows)
         for row, aim in enumerate(aims):
             for condition in (c for c in aim if c.column == name):
                 cells[row] = np.where(grid.matches(condition), np.minimum(rarity, 1e6), np.inf).argmin()
         columns[name] = [values[cell] for cell in cells]
-        oddness += np.array(rarity)[cells]
-    frame = as_frame(columns, model, len(oddness))
+        rarities[name] = np.array(rarity)
+    frame = with_formulas(as_frame(_raw(columns, Parts(grids), aims, random), model, rows), model.inputs)
     decided = model.decide(frame)
+    oddness = sum((rarity[decided.applicants.cells[name]] for name, rarity in rarities.items()), np.zeros(rows))
     order = np.lexsort((oddness, decided.decisions != decided.on_merit, decided.barred))
     order = order[~decided.flagged[order]] if not decided.flagged.all() else order
     return frame.take(order[np.unique(decided.decisions[order], return_index=True)[1]]).reset_index(drop=True)
+
+
+def _raw(
+    columns: dict[str, list[Value]], parts: Parts, aims: list[Sequence[Condition]], random: np.random.Generator
+) -> dict[str, list[Value]]:
+    """Formulas give way to their parts, which are typical unless the row aims at a formula's value."""
+    raw = {name: values for name, values in columns.items() if name not in parts.formulas}
+    raw |= parts.typical(random, TRIES + len(aims))
+    for row, aim in enumerate(aims):
+        if aimed := {c.column: columns[c.column][row] for c in aim if c.column in parts.formulas}:
+            for name, value in parts.consistent({name: values[row] for name, values in raw.items()} | aimed).items():
+                raw[name][row] = value
+    return raw
 
 
 def _aims(model: Model) -> list[Sequence[Condition]]:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from scorecard.model.cells import Cell
 from scorecard.model.condition import Range
+from scorecard.model.derive import asked
 from scorecard.model.inputs import Input
 from scorecard.model.model import Model
 
@@ -49,7 +50,7 @@ def cell_example(cell: Cell, input: Input) -> Value:
 def nearest(span: Range, start: float, input: Input) -> float:
     """The value in the range that is nearest to `start`: a whole number, or else to a cent or three digits."""
     edge = min(max(start, span.start), math.nextafter(span.stop, -math.inf))
-    first = 0 if _is_whole(input) else max(2, 2 - _magnitude(edge, input))
+    first = 0 if _is_whole(input) else input.formula.decimals if input.formula else max(2, 2 - _magnitude(edge, input))
     near = (
         round(round(edge, places) + step * 10.0**-places, places) + 0.0
         for places in range(first, first + 12)
@@ -75,10 +76,14 @@ def _magnitude(value: float, input: Input) -> int:
 
 
 def _holds(span: Range, value: float, input: Input) -> bool:
+    if input.formula and round(value, input.formula.decimals) != value:
+        return False
     return span.start <= value < span.stop and all(special.code != value for special in input.specials)
 
 
 def as_frame(columns: Mapping[str, Sequence[Value]], model: Model, rows: int) -> pd.DataFrame:
-    dtypes = {input.name: "float64" if input.kind == "number" else "str" for input in model.inputs}
+    dtypes = {
+        input.name: "float64" if input.kind == "number" else "str" for input in (*model.inputs, *asked(model.inputs))
+    }
     series = {name: pd.Series(np.array(values, object), dtype=dtypes[name]) for name, values in columns.items()}
     return pd.DataFrame(series, index=pd.RangeIndex(rows))

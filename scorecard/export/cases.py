@@ -11,23 +11,25 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
+from scorecard.explanation.parts import Parts, Profile
 from scorecard.explanation.values import Value, cell_example
 from scorecard.export.bands import limits
+from scorecard.export.formula_cases import formula_probes
 from scorecard.export.names import free, numeral
 from scorecard.export.program import REASONS
 from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition, Range
+from scorecard.model.derive import asked
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.words.reasons import draft_note
 
-Profile = dict[str, Value]
 Case = tuple[str, Profile]
 UNREADABLE, UNSEEN = "unreadable", "never seen before"
 MIXES_TRIED, MIXES_KEPT = 5000, 25
 
 
-def cases(model: Model) -> pd.DataFrame:
-    """The id, what the case tests, the model's inputs as text, and each scored column as `expected_<name>`.
+def cases(model: Model, *, points: bool = False) -> pd.DataFrame:
+    """The id, what the case tests, the columns that the model asks for as text, and each scored column as `expected_<name>`.
 
     A draft says so beside every case, where no loader takes it for a row or a column.
     """
@@ -35,7 +37,7 @@ def cases(model: Model) -> pd.DataFrame:
     if model.draft:
         names = tuple(f"{name}. {draft_note(model)}" for name in names)
     table = _as_text(profiles, model)
-    scored = replace(model, id_column=None).score(table, check_units=False)
+    scored = replace(model, id_column=None).score(table, check_units=False, points=points)
     if model.id_column is not None and model.id_column not in table:
         table.insert(0, model.id_column, [str(number) for number in range(1, len(table) + 1)])
     table.insert(int(model.id_column is not None), free("case", table.columns), names)
@@ -46,7 +48,7 @@ def _as_text(profiles: Sequence[Profile], model: Model) -> pd.DataFrame:
     def text(value: Value) -> str | None:
         return f"{Decimal(numeral(value)):f}" if isinstance(value, float) else value
 
-    columns = {input.name: [text(profile[input.name]) for profile in profiles] for input in model.inputs}
+    columns = {input.name: [text(profile[input.name]) for profile in profiles] for input in asked(model.inputs)}
     return pd.DataFrame(columns, index=range(len(profiles)), dtype="str")
 
 
@@ -73,11 +75,12 @@ def _edges(grid: Grid) -> Iterator[tuple[str, float]]:
 class _Maker:
     def __init__(self, model: Model) -> None:
         self.model, self.grids = model, model.grids()
+        self.parts = Parts(self.grids)
         self.examples = {name: self._examples(grid) for name, grid in self.grids.items()}
         # Keeping clear of one condition of each knock-out is enough, and best one that the score does not read.
         unscored = {input.name for input in model.policy.inputs}
         self.clear = {name: np.ones(len(grid.cells), bool) for name, grid in self.grids.items()}
-        for knock_out in model.policy.knock_outs:
+        for knock_out in (knock_out for knock_out in model.policy.knock_outs if knock_out.when):
             condition = min(knock_out.when, key=lambda condition: condition.column not in unscored)
             self.clear[condition.column] &= ~self.grids[condition.column].matches(condition, as_given=True)
 
@@ -91,8 +94,9 @@ class _Maker:
             for column in dict.fromkeys(condition.column for condition in knock_out.when):
                 made += self._varied(profile, column, f"knock-out {number}: ")
         if self.grids:
-            made.append(("every value is blank", dict.fromkeys(self.grids)))
+            made.append(("every value is blank", dict.fromkeys([*self.grids, *self.parts.parts])))
             made.append(("every value is unknown", {name: values[-1] for name, values in self.examples.items()}))
+        made = [(name, self.parts.consistent(profile)) for name, profile in made]
         yield from made
         yield from self._mixes([profile for _, profile in made])
 
@@ -127,7 +131,12 @@ class _Maker:
             yield f"{level}, with spaces and in another case", f" {level.swapcase()} "
 
     def _varied(self, profile: Profile, column: str, prefix: str = "") -> list[Case]:
-        return [(f"{prefix}{column} is {what}", profile | {column: v}) for what, v in self._probes(self.grids[column])]
+        raw = self.parts.consistent(profile)
+        if column in self.parts.formulas:
+            probes = formula_probes(self.parts, column, raw)
+        else:
+            probes = ((what, {column: value}) for what, value in self._probes(self.grids[column]))
+        return [(f"{prefix}{column} is {what}", raw | changes) for what, changes in probes]
 
     def _card(self, model: CardModel) -> Iterator[Case]:
         by_score = self._by_score(model)
@@ -174,8 +183,9 @@ class _Maker:
             for condition in rule.conditions:
                 varied = self._varied(profile, condition.column, f"from rule {rule.number}: ")
                 reached = model.tree.results(_as_text([changed for _, changed in varied], model))
+                sources = model.input(condition.column).sources
                 for (name, changed), number in zip(varied, reached, strict=True):
-                    if (route := (number, condition.column, changed[condition.column])) not in seen:
+                    if (route := (number, condition.column, *(changed[each.name] for each in sources))) not in seen:
                         seen.add(route)
                         yield name, changed
 
@@ -185,13 +195,14 @@ class _Maker:
             return
         random = np.random.default_rng(0)
         columns = {}
-        for name in self.grids:
+        for name in (name for name in self.grids if name not in self.parts.formulas):
             ranked = self._ranked(name, ())
             values = [value for plain, value in ranked if plain] or [ranked[0][1]]
             columns[name] = [values[pick] for pick in random.integers(len(values), size=MIXES_TRIED)]
+        columns |= self.parts.typical(random, MIXES_TRIED)
         mixes = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
-        scored = self.model.score(_as_text(earlier + mixes, self.model), check_units=False)
-        reasons = scored.iloc[:, -1 - len(REASONS) : -1].fillna("").to_numpy()
+        scored = replace(self.model, id_column=None).score(_as_text(earlier + mixes, self.model), check_units=False)
+        reasons = scored[list(REASONS)].fillna("").to_numpy()
         shown = set(reasons[: len(earlier)].ravel())
         for number, (profile, given) in enumerate(zip(mixes, reasons[len(earlier) :], strict=True)):
             if number < MIXES_KEPT or not shown.issuperset(given):

@@ -56,8 +56,8 @@ class DmnDecision:
     formula: str = ""
 
 
-def to_dmn(model: Model) -> str:
-    printer = DmnPrinter(Program(model))
+def to_dmn(model: Model, *, points: bool = False) -> str:
+    printer = DmnPrinter(Program(model, points=points))
     decisions = list(printer.decisions())
     ids = {name: f"input_{at}" for at, name in enumerate(printer.variables.values(), 1)}
     ids |= {decision.name: f"decision_{at}" for at, decision in enumerate(decisions, 1)}
@@ -137,8 +137,10 @@ def _layout(decisions: Sequence[DmnDecision], ids: dict[str, str]) -> Element:
     return tag("dmndi:DMNDI", tag("dmndi:DMNDiagram", *drawn))
 
 
-def _feel(value: str | float) -> str:
+def _feel(value: str | float | None) -> str:
     """FEEL 1.3 has no exponents."""
+    if value is None:
+        return "null"
     return f'"{value.translate(ESCAPES)}"' if isinstance(value, str) else f"{Decimal(numeral(value)):f}"
 
 

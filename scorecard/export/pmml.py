@@ -36,8 +36,8 @@ TYPES["date"] = TYPES["category"]
 FRAGILE = re.compile(r"^$|[][&<>\r\n\t\U00010000-\U0010ffff]")
 
 
-def to_pmml(model: Model) -> str:
-    printer = PmmlPrinter(Program(model))
+def to_pmml(model: Model, *, points: bool = False) -> str:
+    printer = PmmlPrinter(Program(model, points=points))
     application = tag("Application", name="scorecard", version=VERSION)
     header = tag("Header", application, description=printer.program.title, modelVersion=model.version)
     fields = [*map(_data_field, printer.asked), _field("DataField", printer.field_name("prediction"), "number")]
@@ -193,9 +193,10 @@ class PmmlPrinter:
         yield tag("MiningSchema", *inputs, tag("MiningField", name=self.field_name("prediction"), usageType="target"))
         program, steps = self.program, list(self.program.steps.values())
         before, later = steps[: steps.index(program.stages["score"][0])], steps[list(program.steps).index(after) + 1 :]
+        points = [step for step in steps[len(before) : -len(later) - 1] if step.name in set(program.outputs) - {"rule"}]
         outputs = [
             self._output(name, kind, value, isFinalResult=None if name in program.outputs else "false")
-            for step in (program.steps["flags"], *later)
+            for step in (program.steps["flags"], *points, *later)
             for name, kind, value in self._fields(step)
         ]
         yield tag("Output", *native, *outputs, *last)
@@ -226,7 +227,7 @@ class PmmlPrinter:
                 trimmed = _first([(_apply("isNotMissing", raw), _unless_empty(text, text))])
                 yield name, input.kind, trimmed if input.kind == "category" else raw
             case DecisionTable(name, rows):
-                branches = [(self._holds(row), row.then) for row in rows if row.tests]
+                branches = [(self._holds(row), row.then) for row in rows if row.tests and row.then is not None]
                 otherwise = next((row.then for row in rows if not row.tests), None)
                 yield name, "category" if step.is_text else "number", _first(branches, otherwise)
             case Sum(name, start, parts):

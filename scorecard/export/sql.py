@@ -39,15 +39,15 @@ GUIDE = """\
    derive   each formula, if there are any: whether its parts and divisors are usable, and then its rounded value
    band     the band that each value falls in, and a flag if the model does not know it
    score    the points of each band and their sum, or the rule; then the risk and the grade
-   decide   a knock-out declines, then a flag refers, then the score or rule decides
+   decide   a knock-out declines, a flag refers, the score or rule declines, a knock-out refers; then the terms
    explain  every reason that applies, in order; the first four are returned"""
 COMPARISONS = {">=": exp.GTE, ">": exp.GT, "<": exp.LT, "<=": exp.LTE}
 OPERATORS = {"+": exp.Add, "-": exp.Sub, "*": exp.Mul}
 
 
-def to_sql(model: Model, dialect: str = "duckdb", table: str = "applicants") -> str:
+def to_sql(model: Model, dialect: str = "duckdb", table: str = "applicants", *, points: bool = False) -> str:
     name = engine(dialect).dialect
-    query = select(model, dialect, table).sql(name, pretty=True, max_text_width=100, copy=False)
+    query = select(model, dialect, table, points=points).sql(name, pretty=True, max_text_width=100, copy=False)
     # One line for each branch of a CASE reads like the printed card. Tokens tell the keyword from users' text.
     starts = [token.start for token in tokenize(query, name) if token.token_type == TokenType.THEN]
     query = " ".join(query[start:end].rstrip() for start, end in pairwise([0, *starts, None]))
@@ -55,11 +55,17 @@ def to_sql(model: Model, dialect: str = "duckdb", table: str = "applicants") -> 
 
 
 def select(
-    model: Model, dialect: str, table: str | Expr, keep: Sequence[str | Expr] = (), with_id: bool = True
+    model: Model,
+    dialect: str,
+    table: str | Expr,
+    keep: Sequence[str | Expr] = (),
+    with_id: bool = True,
+    *,
+    points: bool = False,
 ) -> exp.Select:
     """`table` is a name, or anything that can follow FROM. Each of `keep` is a column's name or an expression over
     the table's columns, and is returned last as `kept_1`, `kept_2` and so on."""
-    printer = SqlPrinter(Program(model), engine(dialect))
+    printer = SqlPrinter(Program(model, points=points), engine(dialect))
     source = printer.engine.table(table) if isinstance(table, str) else table
     id = model.id_column if with_id else None
     kept = {f"kept_{place}": raw(item) if isinstance(item, str) else item for place, item in enumerate(keep, 1)}
@@ -174,7 +180,9 @@ class SqlPrinter:
         mark = step.separator
         return engine.join([case([(self._holds(row), engine.text(f"{row.then}{mark}"))]) for row in step.rows])
 
-    def _constant(self, value: str | float) -> Expr:
+    def _constant(self, value: str | float | None) -> Expr:
+        if value is None:
+            return exp.null()
         return self.engine.text(value) if isinstance(value, str) else number(value)
 
     def _holds(self, row: Row) -> Expr:

@@ -31,7 +31,7 @@ class Row:
     """It holds if all its tests are true. No two of them compare the same step."""
 
     tests: tuple[Test, ...]
-    then: Value
+    then: Value | None  # only the last row of a table may give a missing value
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ class Working:
     def __init__(self, sheet: Worksheet, program: Program, links: Links) -> None:
         self.sheet, self.program, self.links = sheet, program, links
         self.words = _ = translations(program.model.language).gettext
-        self.rows: dict[str, dict[int, Value]] = {}  # for each step, what each of its rows on the sheet gives
+        self.rows: dict[str, dict[int, Value | None]] = {}  # for each step, what each of its rows on the sheet gives
         self.band_names = {band.row: band.name for bands in program.bands.values() for band in bands}
         sheet.add(_("Working"), style="title")
         sheet.add(_("How the calculator reaches its answer. 1 means yes and 0 means no."), style="note")
@@ -135,7 +135,7 @@ class Working:
             sheet.add(
                 self.band_names.get(row) or _in_words(row),
                 Formula(compared) if compared else next(iter(figures), None),
-                (Formula(gives) if gives else Formula('""') if row.then == "" else row.then, "spaced"),
+                (Formula(gives) if gives else Formula('""') if row.then in ("", None) else row.then, "spaced"),
                 Formula(holds),
                 Formula(f"SUM(D{first + 1}:D{here})") if isinstance(step, Picks) else None,
                 style="row",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from scorecard.intake.book import Book
@@ -10,10 +11,12 @@ from scorecard.intake.person import in_years, is_persons_age
 from scorecard.io.limits import MOST_LEVELS
 from scorecard.screen.causes import Cause
 from scorecard.screen.flags import flag_sets
+from scorecard.screen.formulas import age_parts, is_age_in_years
 from scorecard.screen.prohibited import basis_of_column, basis_of_levels, basis_of_values
 from scorecard.screen.stated import KnownGroups
 from scorecard.settings.settings import Settings
 from scorecard.values.categories import level_rows
+from scorecard.values.names import has_column
 from scorecard.words.vocabulary import topics_at_end, topics_of_name
 
 
@@ -35,6 +38,7 @@ def apply_guard(book: Book, settings: Settings) -> Guarded:
     causes = {name: cause for name in frame.columns if (cause := prohibited_cause(name, frame[name], settings))}
     causes |= flag_sets(frame, causes)
     ages = [name for name in frame.columns if is_persons_age(frame[name], settings) and in_years(frame[name], settings)]
+    ages += [name for name in book.formulas if name not in ages and is_age_in_years(name, book, settings)]
     ruled = tuple(ages) if settings.jurisdiction == "us" else ()
     evidence = KnownGroups(book, causes, ruled, settings)
     shielded, shield_causes = {}, {}
@@ -45,7 +49,26 @@ def apply_guard(book: Book, settings: Settings) -> Guarded:
             shielded[name], shield_causes[name] = codes, cause
         elif cause:
             causes[name] = cause
+    for name, formula in book.formulas.items():
+        if cause := _by_parts(name, book, causes, settings):
+            causes[name] = cause
+        for part in (part.name for part in formula.parts if part.name in shielded):  # its codes make the formula blank
+            if not has_column(settings.allow, part):
+                shielded[name], shield_causes[name] = (np.nan,), shield_causes[part]
     return Guarded({name: causes[name] for name in frame.columns if name in causes}, shielded, shield_causes, ruled)
+
+
+def _by_parts(name: str, book: Book, causes: dict[str, Cause], settings: Settings) -> Cause | None:
+    """Why a formula's parts prohibit it. A birth date, which may not decide by itself, may give the age."""
+    formula = book.formulas[name]
+    ages = age_parts(formula, book, settings) if settings.jurisdiction == "us" else []
+    if ages and not is_age_in_years(name, book, settings):
+        return Cause("reads_age", "age", column=ages[0])
+    for part in (part.name for part in formula.parts if not has_column(settings.allow, part.name)):
+        cause = causes.get(part) or prohibited_cause(part, book.parts[part], settings)
+        if cause and not (part in ages and cause.basis == "age"):
+            return Cause("reads", cause.basis, column=part, of_part=cause)
+    return None
 
 
 def prohibited_cause(name: str, cells: pd.Series, settings: Settings) -> Cause | None:

@@ -14,6 +14,7 @@ from scorecard.intake.intake import no_input
 from scorecard.intake.unfit import unfit_cause
 from scorecard.io.limits import MOST_LEVELS
 from scorecard.screen.causes import shield_notice
+from scorecard.screen.formulas import check_parts, with_parts
 from scorecard.screen.guard import apply_guard
 from scorecard.screen.leaks import find_leaks
 from scorecard.screen.prices import find_prices
@@ -41,8 +42,12 @@ def screen(train: Book, settings: Settings) -> tuple[Book, Screening]:
     prohibited = {name: cause.finding for name, cause in guarded.causes.items()}
     barred = [name for name in prohibited if name not in allowed]
     unfit = {name: cause for name in train.inputs if (cause := unfit_cause(train.frame[name]))}
-    leaks, suspects = find_leaks(train.without([*barred, *unfit]))
-    prices = find_prices(train.without([*barred, *unfit]))
+    looked_at = with_parts(train).without([*barred, *unfit])
+    leaks, suspects = find_leaks(looked_at)
+    check_parts(train, prohibited, leaks, wanted, settings)
+    prices = find_prices(looked_at)
+    for name, part in train.readers(prices.keys() - wanted).items():
+        prices[name] = Finding("formula.reads", part=part, why=prices[part])
     every_cause = unfit | prices | leaks | prohibited
     causes = {name: every_cause[name] for name in train.inputs if name in every_cause}
     excluded = {name: cause for name, cause in causes.items() if name in barred or name not in wanted}
@@ -53,9 +58,9 @@ def screen(train: Book, settings: Settings) -> tuple[Book, Screening]:
         excluded,
         {name: cause for name, cause in excluded.items() if name in barred},
         {name: cause for name, cause in causes.items() if name not in excluded},
-        {name: why for name, why in suspects.items() if name not in wanted and name not in excluded},
+        {name: why for name, why in suspects.items() if name not in wanted and name in book.inputs},
     )
-    ages = tuple(name for name in book.inputs if name in guarded.ages)
+    ages = tuple(name for name in book.frame if name in guarded.ages and (name in book.inputs or name in book.formulas))
     shielded = {name: codes for name, codes in guarded.shielded.items() if name not in allowed}
     book = replace(book, frame=book.frame.drop(columns=barred), ages=ages, shielded=shielded)
     shields = [

@@ -11,10 +11,10 @@ from scorecard.model.model import Model
 from scorecard.warehouse.sources import Source, SparkFrame, Table
 
 
-def score_source(model: Model, source: Source, into: str | None = None) -> Any:
+def score_source(model: Model, source: Source, into: str | None = None, points: bool = False) -> Any:
     """A lazy Spark DataFrame for a Spark DataFrame, else a pandas one; or nothing, after creating the table `into`."""
     has_id = model.id_column is not None and source.has(model.id_column)
-    query = select(model, source.dialect, source.applicants(model), with_id=has_id)
+    query = select(model, source.dialect, source.applicants(model), with_id=has_id, points=points)
     if into is None:
         return source.query(query) if isinstance(source, SparkFrame) else source.fetch(query)
     if not isinstance(source, Table):

@@ -7,16 +7,19 @@ import pandas as pd
 from msgspec.structs import replace
 
 from scorecard.export.cases import cases
+from scorecard.export.program import Program
 from scorecard.intake.intake import take_in
 from scorecard.intake.split import split
-from scorecard.io.read import read
 from scorecard.model.card import Card, Characteristic, Line
 from scorecard.model.condition import Condition, Range
+from scorecard.model.derive import asked
 from scorecard.model.inputs import Input, Outcome
 from scorecard.model.model import CardModel, TreeModel
 from scorecard.model.policy import Cutoffs, KnockOut, Reason, ReasonBaseline, Ruling
 from scorecard.model.tree import Leaf, Tree
-from tests.support.random_models import random_applicants, random_model
+from scorecard.values.days import iso_date
+from scorecard.warehouse.loans import read_loans
+from tests.support.random_models import formula_model, random_applicants, random_model
 from tests.support.stand_ins import with_stand_ins
 
 OUTCOME = Outcome("outcome", ("1",), ("0",))
@@ -104,6 +107,8 @@ PLAIN = {
     "one rule": _one_rule(),
     "strict knock-outs": _strict_knock_outs(),
     "valid ranges": _valid_ranges(),
+    "formula card": formula_model("card"),
+    "formula tree": formula_model("tree"),
     "reserve reasons": _reserve(),
     "our own names": card_of(
         ("score", [600.0]),
@@ -130,7 +135,7 @@ MODELS = PLAIN | AWKWARD
 
 def made_up(model):
     """The exported test applicants, every cell as text."""
-    return cases(model)[[*filter(None, [model.id_column]), *(input.name for input in model.inputs)]]
+    return cases(model)[[*filter(None, [model.id_column]), *(input.name for input in asked(model.inputs))]]
 
 
 def typed(model, rows=150):
@@ -138,9 +143,14 @@ def typed(model, rows=150):
 
 
 def held_out(result, model):
-    book, _ = take_in(read(result.inputs[0], result.settings), result.settings)
-    rows = split(book, result.settings).holdout.frame
-    columns = {input.name: rows[input.name] for input in model.inputs}
+    book, _ = take_in(*read_loans(result.inputs[0], result.settings))
+    holdout = split(book, result.settings).holdout.booked
+    columns = {
+        input.name: holdout.parts[input.name].map(iso_date, na_action="ignore")
+        if input.kind == "date"
+        else holdout.frame[input.name]
+        for input in asked(model.inputs)
+    }
     columns |= {name: cells.astype("str") for name, cells in columns.items() if cells.dtype == "category"}
     return pd.DataFrame(columns | ({model.id_column: "none"} if model.id_column else {})).reset_index(drop=True)
 
@@ -151,21 +161,27 @@ def records(model, frame):
     def value(cell, input):
         if pd.isna(cell):
             return None
-        if input.kind == "category" or cell == "unreadable":
+        if input.kind != "number" or cell == "unreadable":
             return str(cell)
         return float(cell) if math.isfinite(float(cell)) else "unreadable"
 
-    columns = {input.name: [value(cell, input) for cell in frame[input.name]] for input in model.inputs}
+    columns = {input.name: [value(cell, input) for cell in frame[input.name]] for input in asked(model.inputs)}
     return [{name: cells[row] for name, cells in columns.items()} for row in range(len(frame))]
 
 
-def scored_columns(model):
-    return [model.result_name, "probability_bad", "grade", "decision", *(f"reason_{n}" for n in range(1, 5)), "flags"]
+def has_points(model):
+    """The models with terms are also exported with their reason codes and points."""
+    return bool(model.policy.terms)
 
 
-def assert_agrees(rows, model, frame):
+def scored_columns(model, points=None):
+    return list(Program(model, points=has_points(model) if points is None else points).outputs)
+
+
+def assert_agrees(rows, model, frame, points=None):
     """`rows` holds the scored columns after the id, with None for an absent reason or flag."""
-    expected = model.score(frame, check_units=False).iloc[:, -9:].astype(object)
+    points = has_points(model) if points is None else points
+    expected = replace(model, id_column=None).score(frame, check_units=False, points=points).astype(object)
     expected = expected.where(expected.notna(), None).to_numpy().tolist()
     assert len(rows) == len(expected) > 0
     for at, (got, wanted) in enumerate(zip(rows, expected, strict=True)):

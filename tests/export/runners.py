@@ -16,11 +16,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from scorecard.export.dmn import to_dmn
-from scorecard.export.names import free, stems
+from scorecard.export.names import free
 from scorecard.export.pmml import to_pmml
 from scorecard.export.sql import to_sql
 from scorecard.export.workbook import to_xlsx
-from tests.export.models import records, scored_columns
+from scorecard.model.derive import asked
+from tests.export.models import has_points, records, scored_columns
 from tests.support.needs import need, need_module
 
 HERE = Path(__file__).parent
@@ -42,13 +43,13 @@ def _rows(table):
 
 def _answers(model, names, rows):
     assert list(names) == [*filter(None, [model.id_column]), *scored_columns(model)]
-    return [list(row)[-9:] for row in rows]
+    return [list(row)[model.id_column is not None :] for row in rows]
 
 
 def on_duckdb(model, frame):
     with duckdb.connect() as link:
         link.register("applicants", _arrow(frame))
-        found = link.execute(to_sql(model, "duckdb"))
+        found = link.execute(to_sql(model, "duckdb", points=has_points(model)))
         return _answers(model, [column[0] for column in found.description], found.fetchall())
 
 
@@ -57,7 +58,7 @@ def on_sqlite(model, frame):
     with closing(sqlite3.connect(":memory:")) as link:
         link.execute(f"CREATE TABLE applicants ({_columns(table, lambda type: 'TEXT' * ('string' in str(type)))})")
         link.executemany(f"INSERT INTO applicants VALUES ({','.join('?' * table.num_columns)})", _rows(table))
-        found = link.execute(to_sql(model, "sqlite"))
+        found = link.execute(to_sql(model, "sqlite", points=has_points(model)))
         return _answers(model, [column[0] for column in found.description], found.fetchall())
 
 
@@ -71,7 +72,7 @@ def on_postgres(link, model, frame, text="text"):
         with cursor.copy("COPY risk.loans FROM STDIN") as copy:
             for row in _rows(table):
                 copy.write_row(row)
-        cursor.execute(to_sql(model, "postgresql", "Risk.Loans"))
+        cursor.execute(to_sql(model, "postgresql", "Risk.Loans", points=has_points(model)))
         return _answers(model, [column.name for column in cursor.description], cursor.fetchall())
 
 
@@ -79,7 +80,7 @@ def on_spark(spark, folder, model, frame):
     path = folder / f"{len(list(folder.iterdir()))}.parquet"
     pq.write_table(_arrow(frame), path)
     spark.read.parquet(str(path)).createOrReplaceTempView("applicants")
-    found = spark.sql(to_sql(model, "spark"))
+    found = spark.sql(to_sql(model, "spark", points=has_points(model)))
     return _answers(model, found.columns, found.collect())
 
 
@@ -88,8 +89,12 @@ def _ours(model, taken):
 
 
 def on_jpmml(backend, model, frame, also=()):
-    evaluator = need_module("jpmml_evaluator").make_evaluator(to_pmml(model).encode(), backend).verify()
-    names = [*_ours(model, model.grids()), *also]
+    evaluator = (
+        need_module("jpmml_evaluator")
+        .make_evaluator(to_pmml(model, points=has_points(model)).encode(), backend)
+        .verify()
+    )
+    names = [*_ours(model, model.stems), *also]
     applicants = pd.DataFrame(records(model, frame), dtype=object).assign(**{"not an input": 0})
     found, errors = evaluator.evaluateAll(applicants, nan_as_missing=False, error_col=None, parallelism=1)
     assert errors is None, errors.dropna().iloc[0]
@@ -99,8 +104,8 @@ def on_jpmml(backend, model, frame, also=()):
 
 def on_pypmml(engine, model, frame):
     """pypmml turns text in a number input into a blank before the model sees it, so it is given infinity."""
-    loaded, names = engine.fromString(to_pmml(model)), _ours(model, model.grids())
-    numbers = {input.name for input in model.inputs if input.kind == "number"}
+    loaded, names = engine.fromString(to_pmml(model, points=has_points(model))), _ours(model, model.stems)
+    numbers = {input.name for input in asked(model.inputs) if input.kind == "number"}
     order, rows = loaded.inputNames, []
     for row in records(model, frame):
         rows.append([np.inf if name in numbers and row[name] == "unreadable" else row[name] for name in order])
@@ -110,7 +115,7 @@ def on_pypmml(engine, model, frame):
 
 def _dmn(model, frame):
     """The DMN, its applicants under the names of its inputs, and the names of its answers."""
-    text = to_dmn(model)
+    text = to_dmn(model, points=has_points(model))
     names = {found.get("label"): found.get("name") for found in ElementTree.fromstring(text).findall("inputData", DMN)}
     applicants = [{names[column]: value for column, value in row.items()} for row in records(model, frame)]
     return text, applicants, _ours(model, names.values())
@@ -171,8 +176,8 @@ def on_libreoffice(folder, jobs):
     books = []
     for number, (model, frame) in enumerate(jobs):
         (path := folder / f"{number}.xlsx").write_bytes(to_xlsx(model))
-        names = stems(model)
+        names = model.stems
         answers = [{f"answer_{names[name]}": value for name, value in row.items()} for row in records(model, frame)]
-        books.append({"file": path.as_uri(), "applicants": answers, "results": scored_columns(model)})
+        books.append({"file": path.as_uri(), "applicants": answers, "results": scored_columns(model, points=False)})
     command = [bridge, HERE / "recalculate.py", soffice, (folder / "profile").as_uri()]
     return json.loads(subprocess.check_output(command, input=json.dumps(books).encode()))

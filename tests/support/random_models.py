@@ -7,13 +7,17 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
+from scorecard.export.cases import cases
+from scorecard.model.arithmetic import names as names_in
 from scorecard.model.card import Card, Characteristic, Line
 from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition, Range
-from scorecard.model.inputs import Input, Outcome, Special
+from scorecard.model.derive import asked
+from scorecard.model.inputs import Formula, Input, Outcome, Special
 from scorecard.model.model import CardModel, TreeModel
 from scorecard.model.policy import DECISIONS, Cutoffs, Grade, KnockOut, Policy, Reason, ReasonBaseline, Ruling
 from scorecard.model.tree import Branch, Leaf, Split, Tree
+from scorecard.settings.formula import parse_formula
 
 NAMES = ["income", "debt_ratio", "arrears", "purpose", "housing", "bankruptcies"]
 LEVELS = ["car", "None", "NA", "Home repair", "other", "7", "Über"]
@@ -63,6 +67,8 @@ def random_model(seed, kind, graded=False, awkward=False):
 def random_applicants(model, rows, seed):
     """Values on and beside each cut and each end of the valid range, codes, blanks, other spellings and unknowns."""
     rng = np.random.default_rng(seed)
+    if any(input.formula for input in model.inputs):
+        return _formula_applicants(model, rows, rng)
     columns = {model.id_column: [f"{row:05}" for row in range(rows)]} if model.id_column else {}
     for name, grid in model.grids().items():
         if grid.input.kind == "number":
@@ -79,6 +85,75 @@ def random_applicants(model, rows, seed):
         picks = np.where(odd, len(usual) + rng.integers(len(rare), size=rows), rng.integers(len(usual), size=rows))
         columns[name] = pd.Series(values[picks], dtype=dtype)
     return pd.DataFrame(columns, index=range(rows))
+
+
+def formula_model(kind):
+    """A ratio whose divisor is also an input, a margin over a difference, and years between dates.
+
+    A knock-out reads a fourth formula, which no line or rule does.
+    """
+    rng, plain = random.Random(3), random_model(0, kind)
+    codes = (Special(-9.0, seen=False), Special(-7.0, "no record"))
+    income = Input(
+        "income", "number", "Income", blank_seen=True, specials=codes, typical=(16e3, 40e3, 80e3), valid=(0.0, 2e6)
+    )
+    parts = {
+        "income": income,
+        "loan amount": Input(
+            "loan amount", "number", "Loan amount", whole=True, typical=(2e3, 8e3, 2e4), valid=(0.0, 5e5)
+        ),
+        "costs": Input("costs", "number", "Costs", typical=(5e3, 12e3, 3e4), valid=(0.0, 1e6), changeable=False),
+        "opened": Input(
+            "opened", "date", "Opened", blank_seen=True, typical=(7305.0, 14610.0, 17897.0), changeable=False
+        ),
+        "applied": Input("applied", "date", "Applied", typical=(19358.0, 19723.0, 19723.0), changeable=False),
+    }
+
+    def derived(name, text, decimals, typical, valid, **seen):
+        term = parse_formula(text)
+        formula = Formula(term, decimals, tuple(parts[part] for part in names_in(term)), **seen)
+        label = name.replace("_", " ").capitalize()
+        return Input(name, "number", label, blank_seen=True, typical=typical, valid=valid, formula=formula)
+
+    inputs = [
+        income,
+        derived("loan_to_income", "100 * `loan amount` / income", 2, (5.0, 20.0, 50.0), (0.0, 400.0), zero_seen=True),
+        derived(
+            "margin",
+            "(costs - `loan amount`) / (income - costs) * (1 / 2)",
+            1,
+            (-1.0, 0.1, 1.0),
+            (-50.0, 50.0),
+            negative_seen=True,
+        ),
+        derived("years", "days(opened, applied) / 365.25", 0, (3.0, 14.0, 30.0), (0.0, 90.0)),
+    ]
+    cuts = [[12e3, 25e3, 50e3, 90e3], [1.01, 8.2, 20.0, 35.13], [-1.1, -0.3, 0.0, 0.4], [2.0, 5.0, 10.0, 25.0]]
+    left = derived("left", "(income - costs) / 12", 0, (500.0, 2e3, 5e3), (-1e5, 2e5))
+    knock_out = KnockOut((Condition("left", Range(None, -100.0)),), "Too little is left each month")
+    policy = replace(plain.policy, knock_outs=(knock_out,), inputs=(left,))
+    if kind == "tree":
+        trees = (_tree(rng, inputs, plain.outcome, 2, cuts) for _ in range(100))
+        tree = next(tree for tree in trees if len(tree.inputs) == 4 and len(tree.rules) < 8)
+        return TreeModel(tree=tree, rulings=tuple(_ruling(rng, rule, "ABC") for rule in tree.rules), policy=policy)
+    card = _card(rng, inputs, plain.outcome, cuts, fewest=4)
+    baselines = tuple(_yardstick(rng, part) for part in card.characteristics)
+    approve_from = int(card.base + sum(baseline.near_cutoff for baseline in baselines))
+    return CardModel(
+        card=card, cutoffs=Cutoffs(approve_from, approve_from - 10), reason_baselines=baselines, policy=policy
+    )
+
+
+def _formula_applicants(model, rows, rng):
+    """The test applicants, typed, with a tenth of the cells taken from another of them."""
+    table = cases(model)
+    base = rng.integers(len(table), size=rows)
+    columns = {model.id_column: [f"{row:05}" for row in range(rows)]} if model.id_column else {}
+    for input in asked(model.inputs):
+        picks = np.where(rng.random(rows) < 0.1, rng.integers(len(table), size=rows), base)
+        cells = table[input.name].take(picks).reset_index(drop=True)
+        columns[input.name] = cells.replace("unreadable", "inf").astype(float) if input.kind == "number" else cells
+    return pd.DataFrame(columns)
 
 
 def _by_domain(input, numbers):
@@ -109,7 +184,7 @@ def _inputs(rng, awkward):
             yield Input(name, "number", whole=position != 1, specials=specials, typical=typical, **shared)
 
 
-def _partition(rng, input, position, parts):
+def _partition(rng, input, position, parts, cuts):
     if not input.numbers_seen:
         blank = Condition(input.name, codes=(98.0,), blank=input.blank_seen, unknown=True)
         return [Condition(input.name, codes=(-7.0,)), blank]
@@ -117,7 +192,7 @@ def _partition(rng, input, position, parts):
         levels = rng.sample(input.levels, len(input.levels))
         conditions = [Condition(input.name, levels=tuple(levels[part::parts])) for part in range(parts)]
     else:
-        ends = [None, *sorted(rng.sample(CUTS[position], parts - 1)), None]
+        ends = [None, *sorted(rng.sample(cuts[position], parts - 1)), None]
         conditions = [Condition(input.name, Range(low, high)) for low, high in pairwise(ends)]
     for code in [special.code for special in input.specials if special.seen] + [None] * input.blank_seen:
         if parts > 2 and rng.random() < 0.5:
@@ -137,20 +212,20 @@ def _counts(rng, outcome):
     return tuple(rng.randint(5, 200) for _ in outcome.names)
 
 
-def _card(rng, inputs, outcome):
+def _card(rng, inputs, outcome, cuts=CUTS, fewest=2):
     parts = []
     for position, input in enumerate(inputs):
-        conditions = _partition(rng, input, position, rng.randint(2, 4))
+        conditions = _partition(rng, input, position, rng.randint(fewest, 4), cuts)
         lines = (Line(when, 0 if when.unknown else 5 * rng.randint(1, 8), _counts(rng, outcome)) for when in conditions)
         parts.append(Characteristic(input.name, tuple(lines)))
     return Card(tuple(inputs), outcome, 460, tuple(parts), shifts=(0, 40) if outcome.graded else (0,))
 
 
-def _tree(rng, inputs, outcome, first_answers):
+def _tree(rng, inputs, outcome, first_answers, cuts=CUTS):
     def grow(path, depth):
         position = rng.randrange(len(inputs))
         input = inputs[position]
-        sides = _partition(rng, input, position, 2 if depth else first_answers)
+        sides = _partition(rng, input, position, 2 if depth else first_answers, cuts)
         merged = [path[input.name] & side if input.name in path else side for side in sides]
         grid = Grid(input, merged)
         if depth == 4 or rng.random() < 0.12 * depth or not all((grid.matches(c) & grid.known).any() for c in merged):
