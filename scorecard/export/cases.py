@@ -29,7 +29,7 @@ MIXES_TRIED, MIXES_KEPT = 5000, 25
 
 
 def cases(model: Model, *, points: bool = False) -> pd.DataFrame:
-    """The id, what the case tests, the columns that the model asks for as text, and each scored column as `expected_<name>`.
+    """The id, what the case tests, the raw columns as text, and each scored column as `expected_<name>`.
 
     A draft says so beside every case, where no loader takes it for a row or a column.
     """
