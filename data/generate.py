@@ -1,4 +1,4 @@
-"""The seeded generator of the synthetic loan book. `python data/generate.py` rewrites `loans.csv`.
+"""The seeded generator of the synthetic loan book. `python data/generate.py` rewrites its two files.
 
 Two things are planted for the audit to tell apart. Men default more often, for no reason that the book records, and
 `shopping_category` differs by sex while having no effect of its own: it is a proxy. `annual_income` also differs by
@@ -87,5 +87,15 @@ def applications(rows: int = 8000, seed: int = 1) -> pd.DataFrame:
     return book.assign(outcome=book["outcome"].mask((doubt > 2.6) | (book["debt_to_income"] >= 50), "declined"))
 
 
+def later_applications(rows: int = 4000, seed: int = 2) -> pd.DataFrame:
+    """The year after. A third of the good loans are dropped, so everyone's odds of going bad are half as high again."""
+    book = applications(rows, seed)
+    random = np.random.default_rng([seed, 2])
+    book["application_date"] = (np.datetime64("2025-01-01") + np.sort(random.integers(0, 365, rows))).astype(str)
+    book["loan_id"] = book["loan_id"].str.replace("SYN-0", "SYN-1")
+    return book[(book["outcome"] != "repaid") | (random.random(rows) < 2 / 3)]
+
+
 if __name__ == "__main__":
-    applications().to_csv(Path(__file__).with_name("loans.csv"), index=False, lineterminator="\n")
+    for name, book in {"loans.csv": applications(), "later.csv": later_applications()}.items():
+        book.to_csv(Path(__file__).with_name(name), index=False, lineterminator="\n")

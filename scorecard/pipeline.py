@@ -12,6 +12,7 @@ from typing import Any, cast
 
 from msgspec.structs import replace
 
+from scorecard.analysis.analysis import analyse
 from scorecard.audit.auditor import Auditor
 from scorecard.audit.removal import Proxy, Removal
 from scorecard.audit.review import Printed, find_alternatives, review
@@ -111,6 +112,7 @@ def build(
     strategies = {kind: strategy(model, holdout, settings, train) for kind, model in validated.items()}
     blind = [notice for each in strategies.values() if each.past for notice in each.past.notices]
     notices = *_notices(prepared, printed.models), *blind, *validation.notices
+    excluded = intake.excluded | screening.excluded | removal.excluded
     return Result(
         settings=prepared.settings,
         inputs=tuple(Path(path).resolve() for path in (data, config) if isinstance(path, str | Path)),
@@ -118,14 +120,13 @@ def build(
         tree=cast(TreeModel, printed.models["tree"]),
         intake=intake,
         screening=screening,
-        excluded={
-            name: str(cause) for name, cause in (intake.excluded | screening.excluded | removal.excluded).items()
-        },
+        excluded={name: str(cause) for name, cause in excluded.items()},
         notices=tuple(map(str, notices)),
         validation=validation,
         strategies=strategies,
         review=reviewed,
         alternatives=alternatives,
+        analysis=analyse(printed.models, train, holdout, excluded, screening, settings),
     )
 
 

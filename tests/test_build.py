@@ -10,7 +10,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import scorecard
-from data.generate import applications, loan_book
+from data.generate import applications, later_applications, loan_book
 from scorecard.io.read import read
 from scorecard.learn.fit import fit_card
 from scorecard.pipeline import prepare
@@ -35,8 +35,9 @@ def contents(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_the_bundled_book_is_what_the_generator_makes():
-    assert applications().to_csv(index=False, lineterminator="\n") == (bundled("data") / "loans.csv").read_text()
+@pytest.mark.parametrize(("name", "generate"), [("loans.csv", applications), ("later.csv", later_applications)])
+def test_the_bundled_files_are_what_the_generator_makes(name, generate):
+    assert generate().to_csv(index=False, lineterminator="\n") == (bundled("data") / name).read_text()
 
 
 def test_results_hold_the_public_keys(demo_folder):
@@ -87,7 +88,18 @@ def test_no_file_holds_an_applicants_id_or_a_local_path(demo_folder):
 
 def test_another_process_with_no_program_on_its_path_writes_the_same_bytes_and_no_complaint(run, tmp_path):
     applications(1600).to_csv(tmp_path / "loans.csv", index=False)
-    options = ["--protected", "sex", "--seed", "4", "--folds", "2", "--fail-on", "review,inconclusive", "--out"]
+    (tmp_path / "quick.toml").write_text("folds = 2")
+    options = [
+        "--protected",
+        "sex",
+        "--seed",
+        "4",
+        "--config",
+        tmp_path / "quick.toml",
+        "--fail-on",
+        "review,inconclusive",
+        "--out",
+    ]
     arguments = ["build", tmp_path / "loans.csv", *FLAGS[:-1], "boosting", *options]
     here = run(*arguments, tmp_path / "first")
     bare = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")} | {"PATH": ""}
@@ -111,7 +123,9 @@ def test_held_out_rows_shape_nothing_unless_a_refit_is_asked_for():
     plain, refitted = quick_build(), quick_build(refit=True)
     assert (altered.card.card, altered.card.cutoffs) == (plain.card.card, plain.card.cutoffs)
     assert (altered.tree.tree, altered.tree.rulings) == (plain.tree.tree, plain.tree.rulings)
-    assert altered.figures["models"]["card"]["holdout"]["auc"] < plain.figures["models"]["card"]["holdout"]["auc"] - 0.05
+    assert (
+        altered.figures["models"]["card"]["holdout"]["auc"] < plain.figures["models"]["card"]["holdout"]["auc"] - 0.05
+    )
     assert sum(sum(rule.leaf.counts) for rule in plain.tree.tree.rules) == 1600
     assert sum(sum(rule.leaf.counts) for rule in refitted.tree.tree.rules) == 2000
     assert [rule.conditions for rule in refitted.tree.tree.rules] == [rule.conditions for rule in plain.tree.tree.rules]
@@ -119,14 +133,16 @@ def test_held_out_rows_shape_nothing_unless_a_refit_is_asked_for():
 
 
 def test_every_baseline_reaches_the_pages_under_rebalancing(tmp_path):
-    result = scorecard.build(loan_book(1400), baselines="all", balance="under", folds=2, **ROLES)
+    baselines = ["knn", "nn", "cart", "logistic", "boosting", "forest"]
+    frame = loan_book(1300)[["outcome", "loan_id", "debt_to_income", "housing"]]
+    result = scorecard.build(frame, baselines=baselines, balance="under", folds=2, **ROLES)
     page = (result.save(tmp_path) / "validation.html").read_text()
-    assert {"knn", "nn", "cart", "logistic", "boosting", "forest"} <= set(result.figures["models"])
+    assert {"card", "tree", *baselines} == set(result.figures["models"])
     assert all(model["label"] in page for model in result.figures["models"].values())
 
 
 def test_a_graded_book_builds_and_scores(tmp_path):
-    frame = loan_book(1300)
+    frame = loan_book(1300)[["sex", "debt_to_income", "card_utilisation", "housing"]]
     frame["outcome"] = pd.qcut(-frame["debt_to_income"] - frame["card_utilisation"] / 3, 3, ["Low", "Average", "High"])
     result = scorecard.build(frame, target="outcome", order="Low,Average,High", protected="sex", **QUICK)
     result.save(tmp_path)
