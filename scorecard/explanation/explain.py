@@ -12,15 +12,17 @@ from scorecard.explanation.record import Counterfactual, Entry, Explanation, Inp
 from scorecard.explanation.values import Value, as_frame
 from scorecard.model.cells import Grid
 from scorecard.model.condition import Condition
+from scorecard.model.derive import asked, column_of
+from scorecard.model.inputs import Input
 from scorecard.model.model import APPROVE, CardModel, Model
 from scorecard.model.policy import DECISIONS, MOST_REASONS, Decision
 from scorecard.model.scored import ids as find_ids
 from scorecard.values.categories import to_categories
-from scorecard.values.names import find_column
 from scorecard.values.numbers import to_numbers
 from scorecard.words.conditions import answer, valid_values
-from scorecard.words.language import translations
-from scorecard.words.values import meaning
+from scorecard.words.formulas import working
+from scorecard.words.language import all_of, translations
+from scorecard.words.values import meaning, offer
 from scorecard.words.values import value as in_words
 
 
@@ -54,6 +56,7 @@ def explain_all(model: Model, frame: pd.DataFrame, *, advise: bool = True) -> li
     # The id column, if the frame has it, may share its name with one of ours.
     offset = int(model.id_column is not None and find_ids(frame, model.id_column) is not None)
     ids = scored.iloc[:, 0].tolist() if offset else [None] * len(frame)
+    offers = {grade.name: offer(model.policy.terms, grade, model.language) for grade in model.policy.grades}
     columns, explanations = _reason_columns(model), []
     for applicant, id, row in zip(applicants, ids, scored.iloc[:, offset:].to_dict("records"), strict=True):
         reasons = tuple(text for n in range(1, MOST_REASONS + 1) if isinstance(text := row[f"reason_{n}"], str))
@@ -70,6 +73,8 @@ def explain_all(model: Model, frame: pd.DataFrame, *, advise: bool = True) -> li
                 reason_values=tuple(_used(finder, applicant, columns.get(reason)) for reason in reasons),
                 flags=row["flags"] if isinstance(row["flags"], str) else None,
                 changes=(),
+                workings=tuple(_workings(finder, applicant)),
+                terms=offers[row["grade"]] if row["decision"] != "decline" and pd.isna(row["flags"]) else {},
                 model=model,
             )
         )
@@ -79,8 +84,8 @@ def explain_all(model: Model, frame: pd.DataFrame, *, advise: bool = True) -> li
 def _applicants(model: Model, frame: pd.DataFrame) -> Iterator[_Applicant]:
     cells = model.decide(frame).applicants.cells
     values: dict[str, list[Value]] = {}
-    for input in model.inputs:
-        raw = frame[find_column(frame.columns, input.name)]
+    for input in (*model.inputs, *asked(model.inputs)):
+        raw = column_of(input, frame)
         if input.kind == "number":
             values[input.name] = to_numbers(raw).tolist()
         else:
@@ -115,7 +120,29 @@ def _used(finder: CounterfactualSearch, applicant: _Applicant, column: str | Non
     cell = grid.cells[applicant.cells[column]]
     if cell.state == "special":
         return meaning(next(s for s in grid.input.specials if s.code == cell.value), finder.model.language)
-    return None if cell.state in ("blank", "unreadable") else _given(finder, applicant, column)
+    if cell.state in ("blank", "unreadable"):
+        return None
+    if not grid.input.formula:
+        return _given(finder, applicant, column)
+    language = finder.model.language
+    _, values = translations(language).gettext, _parts(grid.input, applicant, language)
+    parts = all_of([f"{part.label} {values[part.name]}" for part in grid.input.sources], language)
+    return _("%(value)s, from %(parts)s") % {"value": _given(finder, applicant, column), "parts": parts}
+
+
+def _parts(input: Input, applicant: _Applicant, language: str) -> dict[str, str]:
+    return {part.name: in_words(applicant.values[part.name], part, language) for part in input.sources}
+
+
+def _workings(finder: CounterfactualSearch, applicant: _Applicant) -> Iterator[str]:
+    language = finder.model.language
+    for input in finder.model.inputs:
+        if input.formula:
+            sums = (
+                working(input.formula, language),
+                working(input.formula, language, _parts(input, applicant, language)),
+            )
+            yield " = ".join([input.label, *sums, _given(finder, applicant, input.name)])
 
 
 def _entries(finder: CounterfactualSearch, applicant: _Applicant, rule: int | None) -> Iterator[Entry]:
@@ -143,6 +170,7 @@ def _advised(
 ) -> list[Explanation]:
     """Keep only the changes that rescoring confirms. An unknown value needs checking, so it gets no advice."""
     model = finder.model
+    supplied = {input.name: input for input in asked(model.inputs)}
     proposals = [
         (row, new)
         for row, (applicant, explanation) in enumerate(zip(applicants, explanations, strict=True))
@@ -150,20 +178,23 @@ def _advised(
         for goal in range(DECISIONS.index(explanation.decision) - 1, APPROVE - 1, -1)
         if (new := finder.smallest(applicant.values, applicant.cells, goal))
     ]
-    columns = {name: [(applicants[row].values | new)[name] for row, new in proposals] for name in finder.grids}
+    columns = {name: [(applicants[row].values | new)[name] for row, new in proposals] for name in supplied}
     decided = model.decide(as_frame(columns, model, len(proposals)))
     advised = list(explanations)
     for (row, new), position, result in zip(proposals, decided.decisions, decided.results.tolist(), strict=True):
         decision: Decision = DECISIONS[position]
         so_far = advised[row].changes[-1].decision if advised[row].changes else advised[row].decision
         if position < DECISIONS.index(so_far):
-            steps = (_step(finder.grids[name], applicants[row].values[name], new[name], model) for name in new)
+            steps = (_step(supplied[name], applicants[row].values[name], new[name], model) for name in new)
             advised[row] = replace(
                 advised[row], changes=(*advised[row].changes, Counterfactual(decision, result, tuple(steps)))
             )
     return advised
 
 
-def _step(grid: Grid, old: Value, new: Value, model: Model) -> InputChange:
-    before, after = (in_words(value, grid.input, model.language, grid.edges) for value in (old, new))
-    return InputChange(grid.input.name, new, grid.input.label, before, after)
+def _step(input: Input, old: Value, new: Value, model: Model) -> InputChange:
+    cuts = (
+        [new] if isinstance(new, float) else []
+    )  # the new value is printed in full, and the old one stays apart from it
+    before, after = (in_words(value, input, model.language, cuts) for value in (old, new))
+    return InputChange(input.name, new, input.label, before, after)

@@ -52,13 +52,14 @@ class Explanation:
     reasons: tuple[str, ...]
     reason_values: tuple[str | None, ...]  # the applicant's value behind each reason that rests on one input
     flags: str | None
-    changes: tuple[
-        Counterfactual, ...
-    ]  # the smallest for any better decision, then for approval if that one only refers
+    # The smallest for any better decision, then for approval if that one only refers.
+    changes: tuple[Counterfactual, ...]
+    workings: tuple[str, ...]  # each formula, worked through
+    terms: dict[str, str]  # by label; for a referral, those that apply if a person approves it
     model: Model = field(repr=False)
 
     def __str__(self) -> str:
-        sections = (_summary(self), _working(self), _reasons(self), _advice(self))
+        sections = (_summary(self), self.workings, _working(self), _reasons(self), _advice(self))
         text = "\n\n".join("\n".join(lines) for lines in map(list, sections) if lines)
         # A control character in the data must not act on the terminal.
         return "".join(character if character >= " " or character == "\n" else "?" for character in text)
@@ -80,6 +81,8 @@ def _summary(explanation: Explanation) -> Iterator[str]:
     risk = percent(explanation.probability_bad, 2, model.language)
     words = {"result": result[0].upper() + result[1:], "grade": explanation.grade, "risk": risk}
     yield _("%(result)s, grade %(grade)s, chance of a bad outcome %(risk)s") % words
+    if terms := "; ".join(map(" ".join, explanation.terms.items())):
+        yield (_("Terms: %s") if explanation.decision == "approve" else _("Terms, if it is approved: %s")) % terms
     if explanation.flags:
         yield _("Check these values: %s") % explanation.flags
     if model.draft:
@@ -122,4 +125,4 @@ def _advice(explanation: Explanation) -> Iterator[str]:
         for step in change.steps:
             yield "  " + _("%(label)s: %(after)s instead of %(before)s") % vars(step)
     if explanation.decision != "approve" and not (explanation.changes or explanation.flags):
-        yield _("Nothing that the applicant can change would give a better decision.")
+        yield _("No change that we could advise would give a better decision.")

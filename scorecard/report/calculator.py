@@ -8,11 +8,14 @@ from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from scorecard.export.program import Program
 from scorecard.export.steps import Read, Step
-from scorecard.model.cells import Grid
+from scorecard.model.arithmetic import HALF
+from scorecard.model.cells import Cell
+from scorecard.model.derive import asked
 from scorecard.model.inputs import Input
 from scorecard.model.model import Model
 from scorecard.words.conditions import valid_values
-from scorecard.words.values import value
+from scorecard.words.formulas import working
+from scorecard.words.values import offer, value
 
 
 @dataclass(frozen=True)
@@ -26,33 +29,50 @@ class Field:
 
 
 def fields(model: Model) -> list[Field]:
-    def field(grid: Grid) -> Field:
-        input = grid.input
-        levels = tuple(str(cell.value) for cell in grid.cells if cell.state == "level")
+    grids = model.grids()
+
+    def field(input: Input) -> Field:
+        cells = grids[input.name].cells if input.name in grids else ()
+        levels = tuple(str(cell.value) for cell in cells if cell.state == "level")
         offered = (special for special in input.specials if special.seen or special.meaning)
         codes = tuple((s.code, s.meaning or value(s.code, input, model.language)) for s in offered)
         return Field(input, levels, codes, input.span.start < 0)
 
-    return list(map(field, model.grids().values()))
+    return list(map(field, asked(model.inputs)))
 
 
 def calculator_data(model: Model) -> dict[str, Any]:
-    program = Program(model, model.language)
+    """`fields` are what the officer enters, and `inputs` what the model judges. A formula is only among the second."""
+    language, policy = model.language, model.policy
+    program = Program(model, language)
+
+    def described(input: Input) -> dict[str, Any]:
+        shown = {name: getattr(input, name) for name in ("kind", "label", "unit", "valid")}
+        return shown | {"value": program.name(input.name, "value"), "valid_values": valid_values(input, language)}
+
     inputs = [
-        {name: getattr(input, name) for name in ("kind", "label", "unit")}
-        | {role: program.name(input.name, role) for role in ("value", "band", "points")}
-        | {"bands": [{"state": band.cell.state, "known": band.cell.known} for band in program.bands[input.name]]}
-        | {"valid_values": valid_values(input, model.language)}
+        described(input)
+        | {role: program.name(input.name, role) for role in ("band", "points")}
+        | {"bands": [_band(band.cell) for band in program.bands[input.name]]}
+        | {"formula": working(input.formula, language) if input.formula else None}
         for input in model.inputs
     ]
     return {
-        "language": model.language,
-        "decimal": get_decimal_symbol(model.language),
-        "group": get_group_symbol(model.language),
+        "language": language,
+        "decimal": get_decimal_symbol(language),
+        "group": get_group_symbol(language),
+        "fields": [described(input) | {"codes": [s.code for s in input.specials]} for input in asked(model.inputs)],
         "inputs": inputs,
-        "knock_outs": len(model.policy.knock_outs),
+        "knock_outs": len(policy.knock_outs),
+        "offer": next((term.column for term in policy.terms), None),  # a step that is missing where nothing is offered
+        "terms": [(grade.name, list(offer(policy.terms, grade, language).items())) for grade in policy.grades],
+        "half": HALF,
         "steps": [_plain(step) for step in program.steps.values() if not isinstance(step, Read)],
     }
+
+
+def _band(cell: Cell) -> dict[str, Any]:
+    return {"state": "derived" if cell.derived else cell.state, "known": cell.known}
 
 
 def _plain(step: Step) -> dict[str, Any]:

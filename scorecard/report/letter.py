@@ -13,6 +13,7 @@ from msgspec.structs import asdict, replace
 from scorecard.errors import InputError
 from scorecard.explanation.explain import as_rows, explain_all
 from scorecard.files import PathName
+from scorecard.model.derive import asked
 from scorecard.model.model import Model
 from scorecard.report.addressee import addressees, letter_columns
 from scorecard.report.render import Site, render
@@ -67,7 +68,7 @@ def letter(
     notices = explain_all(model, frame, advise=signer.jurisdiction == "eu")
     template = f"letters/{signer.jurisdiction}.html"
     context = {"notices": notices, "addressees": list(addressees(frame, signer.lender)), "version": model.version}
-    unexplained = (special for input in model.inputs for special in input.specials if not special.meaning)
+    unexplained = (special for input in asked(model.inputs) for special in input.specials if not special.meaning)
     gaps = sorted({meaning(special, model.language) for special in unexplained})
     return render(template, Site(signer.lender), model.language, code_gaps=gaps, **context)
 

@@ -10,14 +10,16 @@ import pandas as pd
 from markupsafe import Markup
 
 from scorecard.explanation.examples import made_up
+from scorecard.model.derive import asked, with_formulas
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.report import paper
 from scorecard.report.calculator import calculator_data, fields
 from scorecard.report.diagram import diagram
 from scorecard.report.render import Site, render
 from scorecard.words.conditions import valid_values
+from scorecard.words.formulas import routes, working
 from scorecard.words.language import all_of
-from scorecard.words.values import digits, value
+from scorecard.words.values import digits, offer, value
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,8 @@ class Example:
     """A made-up applicant, worked through."""
 
     values: tuple[str, ...]  # one for each input, as printed
-    typed: tuple[str, ...]  # and as entered in the calculator
+    workings: tuple[str, ...]  # one for each formula
+    typed: tuple[str, ...]  # one for each of the calculator's fields
     lines: tuple[int, ...]  # the position of their line in each characteristic; none for a tree
     result: int
     grade: str
@@ -36,7 +39,7 @@ class Example:
 def officer_page(site: Site, model: Model, *, alternative: bool = False) -> str:
     """scorecard.html for a card, rulebook.html for a tree. An `alternative` says that it is not the model in use."""
     context = _printed(model) | {"example": _example(model), "data": calculator_data(model), "fields": fields(model)}
-    context |= {"stand_ins": paper.stand_ins(model), "weighted": paper.is_weighted(model), "alternative": alternative}
+    context |= {"stand_ins": paper.stand_ins(model), "weighted": paper.weighting(model), "alternative": alternative}
     if isinstance(model, CardModel):
         return render("scorecard.html", site, model.language, **context)
     numbers = paper.rule_numbers(model)
@@ -57,6 +60,13 @@ def _printed(model: Model) -> dict[str, Any]:
         "decisions": paper.decision_words(language),
         "knock_outs": paper.knock_outs(model),
     }
+    shared["policy_rules"] = [out for out in shared["knock_outs"] if not out.outright]
+    shared["offers"] = {grade.name: offer(model.policy.terms, grade, language) for grade in model.policy.grades}
+    shared["formulas"] = [
+        (input, working(input.formula, language), list(routes(input.formula, language)))
+        for input in model.inputs
+        if input.formula
+    ]
     shared["valid"] = [valid_values(input, language) for input in model.inputs]
     if isinstance(model, TreeModel):
         return shared | {"rules": paper.rules(model), "unknown": paper.unknown_rows(model.inputs, language)}
@@ -64,6 +74,7 @@ def _printed(model: Model) -> dict[str, Any]:
         "characteristics": paper.card_lines(model),
         "unknown": paper.unknown_rows(model.policy.inputs, language),  # the card's own lines show the rest
         "reasons": paper.card_reasons(model)[0],
+        "bad_rates": list(map(paper.grade_bad_rate, model.policy.grades)),
         "bands": paper.decision_bands(model),
         "grade_bands": paper.score_bands([grade.from_score for grade in model.policy.grades], language),
     }
@@ -71,20 +82,25 @@ def _printed(model: Model) -> dict[str, Any]:
 
 def _example(model: Model) -> Example | None:
     """The made-up applicant who shows most of the method: the worst decision that the score or rule itself gives."""
-    applicants = made_up(model)
+    applicants = with_formulas(made_up(model), model.inputs)
     decided = model.decide(applicants)
     on_merit = np.flatnonzero(~decided.barred)
     if not (model.inputs and len(on_merit)):
         return None
     row = on_merit[decided.decisions[on_merit].argmax()]
     given, scored = applicants.iloc[row], model.score(applicants, check_units=False).iloc[row]
-    cells = [(None if pd.isna(given[input.name]) else given[input.name], input) for input in model.inputs]
+    cells = {name: None if pd.isna(cell) else cell for name, cell in given.to_dict().items()}
+    language, grids = model.language, decided.applicants.grids
+    values = {part.name: value(cells[part.name], part, language) for part in asked(model.inputs)}
+    values |= {name: value(cells[name], grid.input, language, grid.edges) for name, grid in grids.items()}
+    entries = ((cells[input.name], input) for input in asked(model.inputs))
     parts = model.card.characteristics if isinstance(model, CardModel) else ()
     return Example(
-        values=tuple(
-            value(cell, input, model.language, decided.applicants.grids[input.name].edges) for cell, input in cells
+        values=tuple(values[input.name] for input in model.inputs),
+        workings=tuple(working(input.formula, language, values) for input in model.inputs if input.formula),
+        typed=tuple(
+            digits(cell, input, language) if isinstance(cell, float) else cell or "" for cell, input in entries
         ),
-        typed=tuple(digits(c, input, model.language) if isinstance(c, float) else c or "" for c, input in cells),
         lines=tuple(int(part.locate(decided.applicants)[row]) for part in parts),
         result=int(decided.results[row]),
         grade=scored["grade"],

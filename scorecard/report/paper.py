@@ -4,7 +4,8 @@ Lines and rules name only values that training saw, so on paper a value that fit
 number outside the valid range, which is printed beside its item.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,9 +15,10 @@ from msgspec.structs import replace
 from scorecard.model.condition import Condition
 from scorecard.model.inputs import Input
 from scorecard.model.model import CardModel, Model, TreeModel
-from scorecard.model.policy import DECISIONS, Decision, Ruling
+from scorecard.model.policy import DECISIONS, Decision, Grade, KnockOut, Ruling
 from scorecard.words.conditions import answer, in_full, unknown_values
-from scorecard.words.language import rounded, translations
+from scorecard.words.language import either, rounded, translations
+from scorecard.words.values import category
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,15 @@ class Clause:
     label: str
     answer: str
     takes_unknown: bool = False
+
+
+@dataclass(frozen=True)
+class PrintedKnockOut:
+    position: int  # in the policy, which is the order of their reasons
+    clauses: tuple[Clause, ...]
+    action: Decision
+    reason: str
+    outright: bool  # it declines on the application alone, so it is checked first
 
 
 @dataclass(frozen=True)
@@ -62,14 +73,36 @@ def known_part(condition: Condition, input: Input) -> Condition:
     )
 
 
-def knock_outs(model: Model) -> list[tuple[list[Clause], str]]:
-    """Each knock-out's clauses and reason. They are tested before anything is set aside as unknown."""
+def knock_outs(model: Model) -> list[PrintedKnockOut]:
+    """Their columns are tested before anything is set aside as unknown."""
 
     def clause(when: Condition) -> Clause:
         input = replace(model.input(when.column), is_count=False)  # a fraction can meet a knock-out
         return Clause(input.label, in_full(when, input, model.language, unknown=True))
 
-    return [(list(map(clause, knock_out.when)), knock_out.reason) for knock_out in model.policy.knock_outs]
+    return [
+        PrintedKnockOut(
+            position,
+            (*_result_clauses(out, model), *map(clause, out.when)),
+            out.action,
+            out.reason,
+            out.action == "decline" and not out.reads_result,
+        )
+        for position, out in enumerate(model.policy.knock_outs)
+    ]
+
+
+def _result_clauses(out: KnockOut, model: Model) -> Iterator[Clause]:
+    """A rulebook prints no scores, so it names the rules that stand for them."""
+    language = model.language
+    _ = translations(language).gettext
+    if out.grades:
+        yield Clause(_("Grade"), either([category(name, language) for name in out.grades], language))
+    if out.scores and isinstance(model, CardModel):
+        above, low = (None if end is None else math.ceil(end) for end in (out.scores.high, out.scores.low))
+        yield Clause(_("Score"), score_bands([above, low], language)[1])
+    elif out.scores:
+        yield Clause(_("Rule"), either(list(map(str, out.rules)), language) or _("none"))
 
 
 def unknown_rows(inputs: Sequence[Input], language: str) -> dict[str, list[str]]:
@@ -139,7 +172,7 @@ def rules(model: TreeModel) -> list[PrintedRule]:
         clauses = tuple(map(clause, rule.conditions))
         by_column: dict[str | None, Condition] = {condition.column: condition for condition in rule.conditions}
         reasons = tuple(_printed_reason(model, by_column.get(r.column), r.text) for r in ruling.reasons)
-        bad_rate = bads / count if count else None
+        bad_rate = _bad_rate(ruling.bad_rate, bads, count)
         average = float(np.dot(rule.leaf.shares, np.arange(1, len(rule.leaf.shares) + 1)))
         printed.append(PrintedRule(rule.number, clauses, ruling, reasons, count, bad_rate, probability, average))
     return printed
@@ -161,9 +194,22 @@ def deciding_figure(model: TreeModel) -> Literal["risk", "grade", "average"]:
     return "grade" if model.policy.basis == "default" and len(dict(pairs)) == len(pairs) else "average"
 
 
-def is_weighted(model: Model) -> bool:
-    """Unequal weights make the training rows worth fewer than they are."""
-    return model.baseline is not None and model.baseline.rows < sum(grade.count for grade in model.policy.grades)
+def grade_bad_rate(grade: Grade) -> float | None:
+    return _bad_rate(grade.bad_rate, grade.bads, grade.count)
+
+
+def _bad_rate(weighted: float | None, bads: int, count: int) -> float | None:
+    """A model of format 1 kept only the plain counts."""
+    return bads / count if weighted is None and count else weighted
+
+
+def weighting(model: Model) -> Literal["none", "risk", "both"]:
+    """Which of the printed bad rate and risk are weighted."""
+    grades = [grade for grade in model.policy.grades if grade.count]
+    if rates := [(grade.bad_rate, grade.bads / grade.count) for grade in grades if grade.bad_rate is not None]:
+        return "both" if any(abs(weighted - plain) > 1e-4 for weighted, plain in rates) else "none"
+    # Unequal weights make the training rows worth fewer than they are.
+    return "risk" if model.baseline and model.baseline.rows < sum(grade.count for grade in grades) else "none"
 
 
 def decision_bands(model: CardModel) -> dict[Decision, str]:

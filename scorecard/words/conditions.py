@@ -45,7 +45,10 @@ def unknown_values(input: Input, language: str = "en") -> str:
     unseen = tuple(special.code for special in input.specials if not special.seen)
     parts = [_("blank")] * (not input.blank_seen) + _codes(unseen, input, language)
     if input.kind == "number":
-        parts += [*_unknown_numbers(input, language), _("text in place of a number")]
+        unreadable = _("a result that cannot be worked out") if input.formula else _("text in place of a number")
+        parts += [*_unknown_numbers(input, language), unreadable]
+    elif input.kind == "date":
+        parts.append(_("not a date from 1901 to 2099"))
     elif known := [category(level, language) for level in input.levels]:
         parts.append(_("any category but %s") % either(known, language))
     else:

@@ -71,6 +71,8 @@ def _range_pattern(input: Input, side: Side, language: str) -> str:
 def _situation_reason(condition: Condition, input: Input, language: str) -> str:
     """An applicant knows what a special code means, not its number."""
     _ = translations(language).gettext
+    if input.formula:
+        return _("%s could not be worked out from the information given") % input.label
     meanings = [meaning(special, language) for special in input.specials if special.code in condition.codes]
     words = {"label": input.label, "answer": _(", or ").join([_("not provided")] * condition.blank + meanings)}
     return (_("%(label)s: %(answer)s") if meanings else _("%(label)s is %(answer)s")) % words

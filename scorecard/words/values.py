@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from scorecard.model.inputs import Input, Special
+from scorecard.model.policy import Grade, Term
 from scorecard.words.language import exact, translations
 
 YEARS = (1800, 2200)
@@ -68,14 +69,23 @@ def value(cell: float | str | None, input: Input, language: str = "en", cuts: Se
     if cell is None or math.isnan(cell):
         return _("blank")
     if math.isinf(cell):
-        return _("not a number")
+        return _("cannot be worked out") if input.formula else _("not a number")
     if any(special.code == cell for special in input.specials):
         return _("code %s") % code(cell, input, language)
     return amount(_shortened(cell, input, cuts), input, language)
 
 
+def offer(terms: Sequence[Term], grade: Grade, language: str = "en") -> dict[str, str]:
+    """A grade's terms by their labels, such as {"Interest rate": "6.9%"}. Empty if it has none."""
+
+    def printed(term: Term, given: float | str) -> str:
+        return given if isinstance(given, str) else amount(given, Input(term.name, "number", "", term.unit), language)
+
+    return {term.label: printed(term, grade.terms[term.name]) for term in terms if grade.terms}
+
+
 def _shortened(number: float, input: Input, cuts: Sequence[float]) -> float:
-    if round(number, 2) == number:
+    if input.formula or round(number, 2) == number:
         return number
     marks = [*cuts, *(special.code for special in input.specials), *[round(number)] * input.is_count]
     fewest = max(SIGNIFICANT - 1 - math.floor(math.log10(abs(number))), 0)

@@ -4,11 +4,12 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 const model = JSON.parse(byId("model").textContent);
 const words = JSON.parse(byId("words").textContent);
 const form = document.querySelector("#calculator form");
-const items = model.inputs.map((input, at) => {
+const items = model.fields.map((input, at) => {
   const field = byId(`value-${at}`);
   return { ...input, field, choices: all("[type=checkbox]", field.closest(".field")), note: byId(`note-${at}`), madeUp: false };
 });
 
+const DAY = 24 * 60 * 60 * 1000;
 // Thousands are grouped in threes or not at all, so that the other language's decimal mark is refused, not dropped.
 const NUMBER = new RegExp(
   `^[+-]?(?=[${model.decimal}]?\\d)(\\d*|[1-9]\\d{0,2}([${model.group}\\s]\\d{3})+)([${model.decimal}]\\d*)?$`,
@@ -30,26 +31,37 @@ function read(item) {
   if (!isFilled(item)) return null;
   if (field.options) return "blank" in field.selectedOptions[0].dataset ? null : field.value.trim().toLowerCase();
   if (chosen(item)) return chosen(item).value ? Number(chosen(item).value) : null;
+  if (item.kind === "date") return field.validity.valid ? Date.parse(field.value) / DAY : NaN;
   return readNumber(field.value.trim(), unit);
 }
 
+// `judged` holds the band of each input, and `cells` that of each entry.
 function work() {
-  const given = items.map(read);
-  const ran = run(model, given);
-  return { ...ran, cells: items.map((item, at) => ({ ...item.bands[ran.hits[item.band][0]], value: given[at] })) };
+  const { values, hits } = run(model, items.map(read));
+  const judged = model.inputs.map((input) => ({ ...input, ...input.bands[hits[input.band][0]], given: values[input.value] }));
+  const cells = items.map((item) => judged.find(({ value }) => value === item.value) ?? partCell(item, values[item.value]));
+  return { values, hits, judged, cells };
+}
+
+// An entry that only a formula reads has no band of its own.
+function partCell({ valid, codes }, given) {
+  const outside = given !== null && valid && (given < valid[0] || given > valid[1]);
+  const state = Number.isNaN(given) ? "unreadable" : codes.includes(given) ? "special" : outside ? "outside" : "range";
+  return { state, known: state === "range", given };
 }
 
 // The ids of whatever decides in place of the score or rule.
 function overriding({ values, hits }) {
   const knockOuts = hits.reason_list.filter((at) => at < model.knock_outs).map((at) => `knock-out-${at}`);
-  return knockOuts.length ? knockOuts : values.flags ? ["unknown"] : null;
+  const ids = values.flags && values.decision === "refer" ? ["unknown", ...knockOuts] : knockOuts;
+  return ids.length ? ids : null;
 }
 
 // The ids of the printed lines, rule, grade and cut-off that apply. A rule that does not decide is not lit.
 function applying(worked) {
   const { values, hits } = worked;
   if ("rule" in values) return overriding(worked) ?? [`rule-${values.rule}`, `leaf-${values.rule}`];
-  const lines = items.flatMap(({ points }, part) => (points in hits ? [`line-${part}-${hits[points][0]}`] : []));
+  const lines = model.inputs.flatMap(({ points }, part) => (points in hits ? [`line-${part}-${hits[points][0]}`] : []));
   return [...lines, `grade-${hits.grade[0]}`, ...(overriding(worked) ?? [`band-${values.decision}`])];
 }
 
@@ -58,30 +70,37 @@ const write = (number, options) => number.toLocaleString(model.language, options
 function note(item, cell) {
   const text = item.field.value;
   if (chosen(item)) return "";
+  if (item.kind === "date") return cell.known ? "" : words.date;
   if (cell.state === "unreadable") return words.unreadable;
   if (cell.state === "special") return words.code;
   if (cell.state === "amount") return words.amount;
-  if (typeof cell.value !== "number") return "";
+  if (typeof cell.given !== "number") return "";
   return [reading(cell, text), cell.known ? "" : `${words.valid}: ${item.valid_values}`].filter(Boolean).join(". ");
 }
 
 // "1.500" is a number in both languages, so the reading taken is shown beside the field.
 function reading(cell, text) {
-  if (text.includes(model.group)) return `${words.read} ${write(cell.value, { useGrouping: false, maximumSignificantDigits: 15 })}`;
+  if (text.includes(model.group)) return `${words.read} ${write(cell.given, { useGrouping: false, maximumSignificantDigits: 15 })}`;
   return /^\D*[1-9]\d{0,2}[.,]\d{3}\D*$/.test(text) ? words.fraction : "";
 }
+
+const withUnit = (number, unit) => `${write(number, { maximumSignificantDigits: 15 })} ${unit}`.trim();
+const workedOut = ({ state, given, unit }) => (["blank", "derived"].includes(state) ? words.states[state] : withUnit(given, unit));
 
 function showResult(worked) {
   const answer = worked.values;
   const listed = (title, names) => (names.length ? `${title}: ${names.join("; ")}` : "");
-  const cells = items.map(({ label }, at) => ({ label, ...worked.cells[at] }));
-  const flags = cells.filter(({ known }) => !known).map(({ label, state }) => `${label} (${words.states[state]})`);
-  const blanks = cells.filter(({ known, state }) => known && state === "blank").map(({ label }) => label);
+  const flags = worked.judged.filter(({ known }) => !known).map(({ label, state }) => `${label} (${words.states[state]})`);
+  const blanks = items.filter((item) => read(item) === null).map(({ label }) => label);
+  const results = worked.judged.filter(({ formula }) => formula).map((input) => `${input.label}: ${workedOut(input)}`);
+  const terms = (answer[model.offer] ?? null) === null ? [] : new Map(model.terms).get(answer.grade);
   const overruled = overriding(worked);
   byId("result-decision").className = `tag ${answer.decision}`;
   byId("result-decision").textContent = words.decisions[answer.decision];
   byId("result-number").textContent = write(answer.score ?? answer.rule);
-  byId("result-overridden").textContent = !overruled ? "" : overruled[0] === "unknown" ? words.flagged : words.knocked;
+  byId("result-overridden").textContent = overruled ? words.overriding[byId(overruled[0]).closest("section").id] : "";
+  byId("result-terms").textContent = listed(words.terms[answer.decision], terms.map((term) => term.join(" ")));
+  byId("result-formulas").textContent = results.join("; ");
   byId("result-grade").textContent = answer.grade;
   byId("result-risk").textContent = write(answer.probability_bad, { style: "percent", minimumFractionDigits: 2 });
   byId("result-reasons").replaceChildren(...answer.reason_list.map((textContent) => Object.assign(document.createElement("li"), { textContent })));
@@ -99,15 +118,15 @@ function markPaper(worked) {
     const frame = document.querySelector("#diagram .scroll");
     frame.scrollLeft = frame.scrollWidth; // the rules stand in the diagram's last column
   } else {
-    items.forEach(({ points }, part) => points in answer && (byId(`points-${part}`).textContent = write(answer[points])));
+    model.inputs.forEach(({ points }, part) => points in answer && (byId(`points-${part}`).textContent = write(answer[points])));
     byId("total").textContent = write(answer.score);
   }
 }
 
-function shownValue(item, { value }) {
+function shownValue(item, { given }) {
   if (item.field.options) return item.field.selectedOptions[0].textContent;
   if (chosen(item)) return chosen(item).parentElement.textContent;
-  return Number.isNaN(value) ? item.field.value : `${write(value, { maximumSignificantDigits: 15 })} ${item.unit}`;
+  return item.kind === "date" || Number.isNaN(given) ? item.field.value : withUnit(given, item.unit);
 }
 
 function copied(element) {
@@ -117,14 +136,22 @@ function copied(element) {
 }
 
 function fillRecord(worked) {
-  const { values, hits, cells } = worked;
-  items.forEach((item, at) => {
-    const [, value, line, points] = byId(`record-${at}`).cells;
-    value.textContent = shownValue(item, cells[at]);
-    if (!(item.points in hits)) return;
-    line.textContent = cells[at].known ? byId(`line-${at}-${hits[item.points][0]}`).cells[0].textContent.replace("†", "") : words.unknown;
-    points.textContent = write(values[item.points]);
-  });
+  const { values, hits, judged, cells } = worked;
+  const row = (label, value, part) => {
+    const tr = byId("record-row").content.firstElementChild.cloneNode(true);
+    const { points, known } = judged[part] ?? {};
+    const texts = [label, value];
+    if (points in hits) {
+      const line = byId(`line-${part}-${hits[points][0]}`).cells[0].textContent.replace("†", "");
+      texts.push(known ? line : words.unknown, write(values[points]));
+    }
+    texts.forEach((text, at) => (tr.cells[at].textContent = text));
+    return tr;
+  };
+  byId("record-rows").replaceChildren(
+    ...items.map((item, at) => row(item.label, shownValue(item, cells[at]), judged.indexOf(cells[at]))),
+    ...judged.flatMap((input, part) => (input.formula ? [row(`${input.label} = ${input.formula}`, workedOut(input), part)] : [])),
+  );
   if ("score" in values) byId("record-total").textContent = write(values.score);
   const deciding = "rule" in values && !overriding(worked) ? all(`#rule-${values.rule} .clauses`) : [];
   byId("record-rule").replaceChildren(...deciding.map(copied));

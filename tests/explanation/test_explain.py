@@ -42,7 +42,7 @@ def test_the_nearer_of_two_single_changes_is_chosen(scorer):
     columns = {"income": {"changeable": False}, "home": {"changeable": True}}
     fixed = small_model(scorer, approval_rate=0.6, columns=columns)
     assert advice(fixed, income=39_000, home="rent") == [("approve", {"home": "own"})]
-    assert "Nothing that the applicant can change" in str(explain(fixed, {"income": 100, "home": "rent"}))
+    assert "No change that we could advise" in str(explain(fixed, {"income": 100, "home": "rent"}))
 
 
 def test_advice_steers_clear_of_knock_outs_and_never_undoes_the_past():
