@@ -23,7 +23,7 @@ class Route(NamedTuple):
 
 
 def working(formula: Formula, language: str, values: Mapping[str, str] | None = None) -> str:
-    """Such as "100 × Loan amount ÷ Income", or the same with an applicant's printed `values` for the parts."""
+    """The arithmetic on the labels of the parts, or on the printed `values` of one applicant."""
     return _written(formula.term, values or _labels(formula), language)
 
 
