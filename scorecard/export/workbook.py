@@ -4,17 +4,19 @@ The calculator takes its points, cut-offs and grades from the printed sheet, so 
 Its answer cells and results have names: `answer_<stem>`, and the names of the scored columns.
 """
 
+from collections.abc import Sequence
 from datetime import datetime
 from io import BytesIO
 from typing import cast
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 from xlsxwriter import Workbook
 
 from scorecard.explanation.examples import made_up
 from scorecard.export.formula_rows import formula_row, part_row
-from scorecard.export.program import REASONS, Program
+from scorecard.export.program import CODES, REASONS, Program
 from scorecard.export.sheets import Formula, Worksheet, quoted
 from scorecard.export.steps import DecisionTable
 from scorecard.export.working import COMPARED, GIVES, WORDS, Working
@@ -22,9 +24,9 @@ from scorecard.model.condition import Condition
 from scorecard.model.derive import asked
 from scorecard.model.inputs import Input
 from scorecard.model.model import CardModel, Model, TreeModel
-from scorecard.model.policy import Decision
+from scorecard.model.policy import Decision, KnockOut, Term
 from scorecard.words.conditions import in_full, valid_values
-from scorecard.words.language import translations
+from scorecard.words.language import either, translations
 from scorecard.words.reasons import draft_note
 
 COLOURS: dict[Decision, tuple[str, str]] = {
@@ -34,21 +36,21 @@ COLOURS: dict[Decision, tuple[str, str]] = {
 }
 
 
-def to_xlsx(model: Model) -> bytes:
+def to_xlsx(model: Model, *, points: bool = False) -> bytes:
     content = BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
         # A fixed date keeps the same model's workbook the same, byte for byte.
         book.set_properties({"title": f"{model.kind} {model.version}", "created": datetime(2000, 1, 1)})
-        WorkbookPrinter(book, model).write()
+        WorkbookPrinter(book, model, points).write()
     return content.getvalue()
 
 
 class WorkbookPrinter:
-    def __init__(self, book: Workbook, model: Model) -> None:
+    def __init__(self, book: Workbook, model: Model, points: bool) -> None:
         self.model, self.book = model, book
         self.words = _ = translations(model.language).gettext
         self.decisions: dict[Decision, str] = {"approve": _("approve"), "refer": _("refer"), "decline": _("decline")}
-        self.program = Program(model, model.language, self.decisions)
+        self.program = Program(model, model.language, self.decisions, points)
         self.links: dict[tuple[str, int, int], str] = {}
         self.calculator = Worksheet(book, _("Calculator"), [40, 20, 32, 36, 9, 38])
         if isinstance(model, CardModel):
@@ -60,6 +62,7 @@ class WorkbookPrinter:
     def write(self) -> None:
         self._title(self.printed)
         self._card(self.model) if isinstance(self.model, CardModel) else self._rules(self.model)
+        self._terms()
         self._knock_outs()
         working = Working(self.working_sheet, self.program, self.links)
         self._title(self.calculator)
@@ -79,14 +82,17 @@ class WorkbookPrinter:
         mark = quoted("◀ " + _("this applicant"))
         return Formula(f'IF(INDEX({step}_holds,{row + 1})=1,{mark},"")'), "bold spaced"
 
-    def _in_words(self, conditions: tuple[Condition, ...]) -> str:
-        _, model = self.words, self.model
-        clauses = [
-            _("%(label)s is %(answer)s")
-            % {"label": input.label, "answer": in_full(condition, input, model.language, unknown=True)}
-            for condition, input in ((condition, model.input(condition.column)) for condition in conditions)
-        ]
-        return f"\n{_('and')} ".join(clauses) or _("Every applicant")
+    def _in_words(
+        self, conditions: tuple[Condition, ...], first: Sequence[tuple[str, str]] = (), as_given: bool = False
+    ) -> str:
+        """A knock-out reads a number `as_given`, so its words must cover a fraction in a count too."""
+        _, model, clauses = self.words, self.model, list(first)
+        for condition in conditions:
+            input = model.input(condition.column)
+            input = replace(input, is_count=False) if as_given else input
+            clauses.append((input.label, in_full(condition, input, model.language, unknown=True)))
+        said = (_("%(label)s is %(answer)s") % {"label": label, "answer": answer} for label, answer in clauses)
+        return f"\n{_('and')} ".join(said) or _("Every applicant")
 
     def _card(self, model: CardModel) -> None:
         _, sheet, card = self.words, self.printed, model.card
@@ -133,16 +139,46 @@ class WorkbookPrinter:
                 style="row",
             )
 
+    def _terms(self) -> None:
+        _, sheet, policy = self.words, self.printed, self.model.policy
+        if not policy.terms:
+            return
+        sheet.add()
+        sheet.add(_("Grade"), _("Terms"), *self._gap, None, style="head")
+        for at, grade in enumerate(grade for grade in policy.grades if grade.terms):
+            for place, term in enumerate(policy.terms):
+                self.links[term.column, at, GIVES] = sheet.cell(2)
+                name, value = (None if place else grade.name, "bold"), (grade.terms[term.name], "right")
+                sheet.add(name, _labelled(term), value, *self._gap[1:], self._marker(term.column, at), style="row")
+
+    @property
+    def _gap(self) -> list[None]:
+        """The printed sheet's cells between the words and the marker."""
+        return [None] * (1 if isinstance(self.model, CardModel) else 3)
+
     def _knock_outs(self) -> None:
         _, sheet = self.words, self.printed
-        gap = [None] * (1 if isinstance(self.model, CardModel) else 3)
-        for at, knock_out in enumerate(self.model.policy.knock_outs):
-            if not at:
+        heads = {"decline": _("Decline if"), "refer": _("Refer, unless already declined, if")}
+        for action, head in heads.items():
+            outs = {at: out for at, out in enumerate(self.model.policy.knock_outs) if out.action == action}
+            if outs:
                 sheet.add()
-                sheet.add(None, _("Decline, whatever the score or rule, if"), *gap, None, style="head")
-            sheet.add(None, self._in_words(knock_out.when), *gap, self._marker("reason_list", at), style="row")
+                sheet.add(None, head, *self._gap, None, style="head")
+            for at, out in outs.items():
+                words = self._in_words(out.when, self._result_clauses(out), as_given=True)
+                sheet.add(None, words, *self._gap, self._marker("reason_list", at), style="row")
         sheet.add()
         sheet.add(_("An applicant with an unknown value is referred, unless a knock-out declines them."), style="note")
+
+    def _result_clauses(self, out: KnockOut) -> list[tuple[str, str]]:
+        _, language = self.words, self.model.language
+        clauses = [(_("Grade"), either(out.grades, language))] if out.grades else []
+        if out.scores and isinstance(self.model, CardModel):
+            score = Input("score", "number", _("Score"), whole=True)
+            clauses.append((score.label, in_full(Condition("score", out.scores), score, language)))
+        elif out.scores:
+            clauses.append((_("Rule"), either(list(map(str, out.rules)) or ["–"], language)))
+        return clauses
 
     def _results(self) -> None:
         _, sheet = self.words, self.calculator
@@ -155,8 +191,14 @@ class WorkbookPrinter:
             (self.program.result, _("Score") if self.model.kind == "card" else _("Rule"), "bold"),
             ("probability_bad", _("Chance of a bad outcome"), "percent"),
             ("grade", _("Grade"), ""),
+            *((term.column, _labelled(term), "") for term in self.model.policy.terms),
             *((name, _("Reason %d") % place, "") for place, name in enumerate(REASONS, 1)),
             ("flags", _("Unknown values"), ""),
+            *(
+                (name, _("Code of reason %d") % n, "")
+                for n, name in enumerate(CODES, 1)
+                if name in self.program.outputs
+            ),
         ):
             sheet.add((label, "note"), (Formula(name), f"left {style}"))
 
@@ -195,7 +237,7 @@ class WorkbookPrinter:
         warning = quoted("◀ " + _("Unknown to the model: please check"))
         look = "text" if input.kind == "category" else "per_cent" if input.unit == "%" else ""
         sheet.add(
-            f"{input.label} ({input.unit})" if input.unit else input.label,
+            _labelled(input),
             (None if pd.isna(example) else example, f"answer {look}"),
             (valid or None, "note spaced"),
             (Formula(working.hit(band, WORDS)), "spaced"),
@@ -203,3 +245,7 @@ class WorkbookPrinter:
             (Formula(f'IF({flag}="","",{warning})'), "bold spaced"),
             style="row",
         )
+
+
+def _labelled(item: Input | Term) -> str:
+    return f"{item.label} ({item.unit})" if item.unit else item.label

@@ -24,7 +24,7 @@ from scorecard.model.card import Card
 from scorecard.model.cells import Applicants, Grid, grids
 from scorecard.model.condition import Condition
 from scorecard.model.data import Data
-from scorecard.model.derive import with_formulas
+from scorecard.model.derive import asked, with_formulas
 from scorecard.model.formats import FORMAT, file_text, fingerprint
 from scorecard.model.inputs import Input, Outcome, with_ranges
 from scorecard.model.knock_outs import meeting, passes, with_unknowns
@@ -144,8 +144,9 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
 
     @property
     def stems(self) -> dict[str, str]:
-        """For each input, the start of its names in scored columns and exports."""
-        return stems((input.name for input in self.inputs), (term.column for term in self.policy.terms))
+        """For each input and each part of a formula, the start of its names in scored columns and exports."""
+        names = dict.fromkeys(input.name for input in (*self.inputs, *asked(self.inputs)))
+        return stems(names, (term.column for term in self.policy.terms))
 
     def input(self, name: str) -> Input:
         return next(input for input in self.inputs if input.name == name)

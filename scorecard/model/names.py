@@ -35,7 +35,7 @@ def stems(names: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
 
 
 def column_code(column: str) -> str:
-    """Such as INC-7PXM for `income`."""
+    """Such as INC-ADHR for `income`."""
     return short_code(stem(column).replace("_", "")[:3].upper() or "COL", [column])
 
 

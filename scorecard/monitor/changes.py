@@ -1,15 +1,19 @@
 """What differs between two models, in the words of their printed pages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
 
+from scorecard.model.arithmetic import written
 from scorecard.model.condition import Condition
+from scorecard.model.inputs import Input
 from scorecard.model.model import CardModel, Model, TreeModel
+from scorecard.model.policy import KnockOut
 from scorecard.words.conditions import in_full, unknown_values
 from scorecard.words.findings import Finding
-from scorecard.words.language import exact, joined, percent
+from scorecard.words.language import either, exact, joined, percent
+from scorecard.words.values import amount
 
 Words = str | Finding
 
@@ -61,9 +65,39 @@ def _described(model: Model) -> Facts:
         ("9", Finding("change.overrule", change=edit.change)): Finding("change.by", by=edit.by)
         for edit in model.policy.edits
     }
-    return facts | {
-        ("2", Finding("change.knock_out", when=_words(model, k.when))): k.reason for k in model.policy.knock_outs
-    }
+    for input in model.inputs:
+        if formula := input.formula:
+            rounded = Finding("change.rounded", formula=written(formula.term), decimals=formula.decimals)
+            facts["1", Finding("change.formula", name=input.name)] = rounded
+            facts |= {("1", Finding("change.unknown", name=part.name)): unknown_values(part) for part in formula.parts}
+    return facts | _policy(model)
+
+
+def _policy(model: Model) -> Facts:
+    policy = model.policy
+    facts: Facts = {("4", Finding("change.grades")): ", ".join(grade.name for grade in policy.grades)}
+    for grade in policy.grades:
+        if grade.max_risk is not None:
+            facts["4", Finding("change.max_risk", name=grade.name)] = percent(grade.max_risk, 2, "en")
+        for term in policy.terms if grade.terms else ():
+            value, like = grade.terms[term.name], Input(term.name, "number", term.label, term.unit)
+            words = value if isinstance(value, str) else amount(value, like)
+            facts["4", Finding("change.term", name=grade.name, term=term.name)] = words
+    for out in policy.knock_outs:
+        when = _words(model, out.when, _result_words(out))
+        subject = Finding("change.knock_out" if out.action == "decline" else "change.referral", when=when)
+        facts["2", subject] = (
+            Finding("change.coded", reason=out.reason, reason_code=out.code) if out.code else out.reason
+        )
+    return facts | {("8", Finding("change.code", name=name)): code for name, code in policy.reason_codes.items()}
+
+
+def _result_words(out: KnockOut) -> list[Finding]:
+    words = [Finding("change.is", name="grade", values=either(out.grades, "en"))] if out.grades else []
+    if out.scores:
+        scores = in_full(Condition("score", out.scores), Input("score", "number", "Score", whole=True))
+        words.append(Finding("change.is", name="score", values=scores))
+    return words
 
 
 def _printed(model: Model, other: Any) -> Facts:
@@ -117,9 +151,9 @@ def _tree(model: TreeModel, other: TreeModel) -> Facts:
     return facts
 
 
-def _words(model: Model, conditions: tuple[Condition, ...]) -> Finding:
+def _words(model: Model, conditions: tuple[Condition, ...], first: Sequence[Finding] = ()) -> Finding:
     ordered = sorted(conditions, key=lambda condition: condition.column)
-    parts = [Finding("change.is", name=when.column, values=_answer(model, when)) for when in ordered]
+    parts = [*first, *(Finding("change.is", name=when.column, values=_answer(model, when)) for when in ordered)]
     return Finding("conditions" if parts else "groups.all", parts=parts)
 
 

@@ -107,6 +107,8 @@ class Settings(Data, frozen=True):
         rivals = ("approval_rate", "max_bad_rate", "approve_from")
         if len(chosen := [name for name in rivals if getattr(self, name) is not None]) > 1:
             raise InputError(f"Choose one way to set the cut-off, not {' and '.join(chosen)}.")
+        if self.score_range and self.score_range[0] >= self.score_range[1]:
+            raise InputError("Write score_range as [low, high], with low under high.")
         check_grades(self.grades, self.terms)
         codes = [*self.reason_codes.values(), *(out.code for out in self.knock_outs if out.code is not None)]
         for code in codes:

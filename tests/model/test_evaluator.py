@@ -12,6 +12,7 @@ from scorecard.model.model import CardModel
 from scorecard.model.policy import KnockOut
 from tests.policy.cases import CARD, HOME, INCOME, small_model
 from tests.support.random_models import random_applicants, random_model
+from tests.support.random_policy import with_policy
 
 MODELS = [(seed, kind) for seed in range(12) for kind in ("card", "tree")]
 
@@ -50,16 +51,18 @@ def meets(model, condition, row, knock_out=False):
 
 
 def by_card(model, row):
-    score, shortfalls = model.card.base, {"near_cutoff": [], "everyone": []}
+    score, shortfalls = model.card.base, {"near_cutoff": [], "everyone": [], "best": []}
     for part, reason_baseline in zip(model.card.characteristics, model.reason_baselines, strict=True):
         [(line, text)] = [
             (x, t) for x, t in zip(part.lines, reason_baseline.wording, strict=True) if meets(model, x.when, row)
         ]
         score += line.points
-        for method, found in shortfalls.items():
-            if (short := round(getattr(reason_baseline, method) - line.points, 6)) > 0:
-                found.append((short, text))
-    ranked = sorted(shortfalls[model.reason_method] or shortfalls["near_cutoff"], key=lambda pair: -pair[0])
+        means = reason_baseline.near_cutoff, reason_baseline.everyone, max(x.points for x in part.lines)
+        for mean, pairs in zip(means, shortfalls.values(), strict=True):
+            if (short := round(mean - line.points, 6)) > 0:
+                pairs.append((short, text))
+    reserve = "best" if any(k.grades or k.scores for k in model.policy.knock_outs) else "near_cutoff"
+    ranked = sorted(shortfalls[model.reason_method] or shortfalls[reserve], key=lambda pair: -pair[0])
     cutoffs = model.cutoffs
     decision = "approve" if score >= cutoffs.approve_from else "refer" if score >= cutoffs.refer_from else "decline"
     grade = next(g.name for g in model.policy.grades if g.from_score is None or score >= g.from_score)
@@ -75,21 +78,31 @@ def by_tree(model, row):
 def by_hand(model, row):
     result, chance, grade, decision, reasons = (by_card if isinstance(model, CardModel) else by_tree)(model, row)
     flags = {input: flag for input in model.inputs if (flag := unknown(input, row[input.name]))}
-    knocked = [k.reason for k in model.policy.knock_outs if all(meets(model, c, row, True) for c in k.when)]
-    reasons = [] if flags or decision == "approve" else reasons
-    if knocked:
-        decision, reasons = "decline", knocked + reasons
-    elif flags:
-        decision, reasons = "refer", [f"{input.label} is missing or not recognised" for input in flags]
+    met = [k for k in model.policy.knock_outs if all(meets(model, c, row, True) for c in k.when)]
+    met = [k for k in met if not k.grades or (grade in k.grades and not flags)]
+    in_range = (
+        (lambda k: k.scores.start <= result < k.scores.stop) if model.kind == "card" else lambda k: result in k.rules
+    )
+    met = [k for k in met if not k.scores or (in_range(k) and not flags)]
+    final = max(["refer" if flags else decision, *(k.action for k in met)], key=["approve", "refer", "decline"].index)
+    met = [k for k in met if k.action == final]
+    if flags:
+        reasons = [f"{input.label} is missing or not recognised" for input in flags if final == "refer"]
+    elif decision == "approve" and not any(k.grades or k.scores for k in met):
+        reasons = []
+    decision, reasons = final, [k.reason for k in met] + reasons
+    terms = {} if flags or final == "decline" else next(g.terms for g in model.policy.grades if g.name == grade)
+    offers = [terms.get(term.name, "") for term in model.policy.terms]
     words = "; ".join(f"{input.name}: {flag}" for input, flag in flags.items())
-    return [result, pytest.approx(chance, abs=1e-12), grade, decision, *[*reasons, "", "", "", ""][:4], words]
+    return [result, pytest.approx(chance, abs=1e-12), grade, decision, *[*reasons, "", "", "", ""][:4], words, *offers]
 
 
 @pytest.mark.parametrize(("seed", "kind"), MODELS)
 def test_agrees_with_a_row_by_row_reading_of_the_model(seed, kind):
     model = random_model(seed, kind, graded=seed % 5 == 0, awkward=seed % 7 == 3)
+    model = with_policy(model, seed // 2) if seed % 12 > 5 or seed == 3 else model
     applicants = random_applicants(model, 250, seed)
-    scored = model.score(applicants).iloc[:, -9:].fillna("")
+    scored = model.score(applicants).drop(columns="id", errors="ignore").astype(object).fillna("")
     assert scored.to_numpy().tolist() == [by_hand(model, row) for row in applicants.to_dict("records")]
 
 

@@ -127,13 +127,15 @@ def test_a_model_that_tells_nobody_apart_approves(scorer, options):
     assert set(small_model(scorer, **options).score(small_book().frame)["decision"]) == {"approve"}
 
 
-def test_risk_grades_halve_the_odds_and_carry_intervals_and_break_even_rates():
+def test_default_grades_share_the_applicants_evenly_and_carry_intervals_and_break_even_rates():
     grades = small_model(CARD, costs="0.6:0.2").policy.grades
     assert [(g.name, g.from_score, g.count, g.bads) for g in grades] == [
-        ("A", 560, 200, 4), ("B", 540, 200, 10), ("C", 520, 400, 70), ("D", 500, 100, 40), ("E", None, 100, 60),
+        ("A", 560, 200, 4), ("B", 550, 200, 10), ("C", 530, 200, 20), ("D", 520, 200, 50), ("E", None, 200, 100),
     ]  # fmt: skip
-    assert grades[2].interval == pytest.approx((binomtest(70, 400).proportion_ci(method="wilson").low, 0.21), abs=0.01)
-    assert grades[3].interval == pytest.approx(binomtest(40, 100).proportion_ci(method="wilson"), abs=1e-5)
+    assert grades[2].interval == pytest.approx(
+        (binomtest(20, 200).proportion_ci(method="wilson").low, 0.1845), abs=1e-4
+    )
+    assert grades[3].interval == pytest.approx(binomtest(50, 200).proportion_ci(method="wilson"), abs=1e-5)
     assert grades[0].break_even_rate == pytest.approx(0.6 / 12.5, abs=1e-5)
     assert small_model(CARD, costs="5000:2000").policy.grades[0].break_even_rate == pytest.approx(1 / 12.5, abs=1e-5)
 
@@ -161,7 +163,8 @@ def test_a_graded_tree_approves_by_expected_grade_and_not_by_a_stray_worst_loan(
 
 def test_a_grade_of_light_rows_has_the_interval_of_its_share_of_the_evidence():
     weights = np.where(np.arange(1000) < 900, 50.0, 1.0)
-    worst = small_model(CARD, small_book(weights=weights)).policy.grades[-1]
+    grades = [{"name": "A", "from_score": 500}, {"name": "B"}]
+    worst = small_model(CARD, small_book(weights=weights), grades=grades).policy.grades[-1]
     assert (worst.count, worst.bads) == (100, 60)
     assert worst.interval[0] < 0.2 < 0.9 < worst.interval[1]
 

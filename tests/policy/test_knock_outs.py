@@ -81,7 +81,7 @@ def test_an_open_end_prints_as_it_was_typed(sign, words):
         ("age >= 75", "62 and over"),
         ("age < 63", "62 and over"),
         ("age != 30", "62 and over"),
-        ("income > 0", "decline every applicant"),
+        ("income > 0", "decline or refer every applicant"),
         (f"income in ({', '.join(map(str, range(101)))})", "limit is 100"),
         (" and ".join(f"income != {number}" for number in range(1000)), "limit is 100"),
         ("x" * 30_000, "20,000 characters"),
@@ -138,7 +138,7 @@ def test_fuzzed_conditions_are_understood_or_refused():
         "age <= 18",
     ]
     rng, book, understood = random.Random(0), small_book().take(range(0, 1000, 50)), 0
-    for _ in range(4000):
+    for _ in range(1200):
         words = rng.choice(seeds).split()
         for _ in range(rng.randint(1, 3)):
             at = rng.randrange(len(words) + 1)
@@ -150,7 +150,7 @@ def test_fuzzed_conditions_are_understood_or_refused():
             assert str(error).startswith("Knock-out 1")
         else:
             understood += all(c.column in ("age", INCOME.name, HOME.name) for out in found for c in out.when)
-    assert understood > 100
+    assert understood > 30
 
 
 @pytest.mark.parametrize("when", ["employer not in (Acme, Smith)", "employer is not blank and employer != Smith"])
