@@ -137,7 +137,9 @@ class ScorecardClassifier(_Classifier):
     min_bin : float
         The fewest rows in a line, or their share if under 1.
     base_score, base_odds, points_to_double : numbers
-        At `base_score` points the odds are `base_odds` good to one bad, and they double every `points_to_double`.\
+        At `base_score` points the odds are `base_odds` good to one bad, and they double every `points_to_double`.
+    score_range : two numbers
+        The lowest and highest possible scores, in place of `base_score` and `points_to_double`.\
 {_SHARED}"""
 
     def __init__(
@@ -148,6 +150,7 @@ class ScorecardClassifier(_Classifier):
         base_score: int = 600,
         base_odds: float = 50.0,
         points_to_double: float = 20.0,
+        score_range: tuple[int, int] | None = None,
         special: Special = None,
         columns: Columns = None,
         bad: Hashable = None,
@@ -156,6 +159,7 @@ class ScorecardClassifier(_Classifier):
         random_state: Any = 0,
     ) -> None:
         self.max_lines, self.min_bin = max_lines, min_bin
+        self.score_range = score_range
         self.base_score, self.base_odds, self.points_to_double = base_score, base_odds, points_to_double
         self.special, self.columns, self.bad, self.order = special, columns, bad, order
         self.true_bad_rate, self.random_state = true_bad_rate, random_state

@@ -11,10 +11,12 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from scorecard.errors import InputError, listed
 from scorecard.intake.book import Book
+from scorecard.intake.formulas import read_formulas, with_formula_columns
 from scorecard.intake.intake import at_true_rate
-from scorecard.intake.kinds import type_column
+from scorecard.intake.kinds import Columns, type_column
 from scorecard.io.sheet import Sheet
 from scorecard.learn.arrays import Floats, Ints
+from scorecard.learn.formulas import describe_formulas
 from scorecard.learn.orderings import DIRECTIONS
 from scorecard.model.inputs import Outcome
 from scorecard.settings.settings import Settings
@@ -130,7 +132,7 @@ def column_settings(frame: pd.DataFrame, columns: Mapping | None, special: Any) 
     for name, controls in (*columns.items(), *by_column.items()):
         codes = controls.get("special", {})
         codes = codes if isinstance(codes, Mapping) else dict.fromkeys(np.ravel(codes).tolist(), "")
-        header = str(find_column(frame.columns, str(name)))
+        header = str(name if "formula" in controls else find_column(frame.columns, str(name)))
         known = by_header.get(header, {})
         by_header[header] = known | dict(controls) | {"special": dict(codes) | known.get("special", {})}
     return by_header
@@ -148,12 +150,28 @@ def to_book(frame: pd.DataFrame, labels: Labels, sample_weight: Any, settings: S
         sheet, levels, weights = Sheet(frame[held].reset_index(drop=True), "", "X"), levels[held], weights[held]
     if levels.min() == levels.max():
         raise InputError("Only one class has any weight, so there is nothing to tell apart.")
-    kinds = {name: type_column(sheet, name, settings.column(name)) for name in frame.columns}
-    typed = {name: values for name, (kind, values) in kinds.items() if kind != "date"}
+    sheet = with_formula_columns(sheet, settings)
+    read = {name: type_column(sheet, name, settings.column(name)) for name in sheet.frame.columns}
+    columns = Columns(
+        {name: kind for name, (kind, _) in read.items()}, {name: cells for name, (_, cells) in read.items()}
+    )
+    formulas, parts = read_formulas(sheet, columns, dict.fromkeys(read, "candidate"), settings)
+    typed = {name: cells for name, cells in columns.values.items() if columns.kinds[name] != "date"}
     weights = at_true_rate(weights, levels < labels.outcome.bad_levels, settings.true_bad_rate)
-    percents = frozenset(name for name, (kind, _) in kinds.items() if kind == "number" and sheet.in_percent(name))
+    percents = frozenset(name for name, kind in columns.kinds.items() if kind == "number" and sheet.in_percent(name))
     frame, protected = pd.DataFrame(typed, sheet.frame.index, copy=False), pd.DataFrame(index=sheet.frame.index)
-    return Book(frame, tuple(typed), labels.outcome, levels, weights, protected, percents=percents)
+    book = Book(
+        frame,
+        tuple(typed),
+        labels.outcome,
+        levels,
+        weights,
+        protected,
+        percents=percents,
+        formulas=formulas,
+        parts=parts,
+    )
+    return describe_formulas(book, settings)
 
 
 def _weights(sample_weight: Any, rows: int) -> Floats:

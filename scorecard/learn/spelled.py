@@ -57,7 +57,7 @@ def spelled_order(levels: tuple[str, ...]) -> tuple[str, ...]:
 def _span(level: str) -> _Span | None:
     text = _ASIDES.sub("", loose_key(level)).replace("_", " ").replace("≤", "<=").replace("≥", ">=")
     text = _WORD.sub(lambda word: _NUMERALS.get(word[0], word[0]), text)
-    text = re.sub(r"^([(\[][^,]*),(?=[^,]*[)\]]$)", r"\1, ", text)  # the comma of "(0,100]" is no decimal sign
+    text = re.sub(r"^([(\[][^,]*), ?(?=[^,]*[)\]]$)", r"\1, ", text)  # the comma of "(0,100]" is no decimal sign
     if not 1 <= len(amounts := list(_AMOUNT.finditer(text))) <= 2:
         return None
     words = _WORD.findall(text)

@@ -47,6 +47,11 @@ def lines(card, column):
     return next(part.lines for part in card.characteristics if part.column == column)
 
 
+def printed(card):
+    """The base, and the points of each line in any order."""
+    return card.base, {line.when: line.points for part in card.characteristics for line in part.lines}
+
+
 def sweep(scorer, frame, column, values):
     """Values by rows: each applicant's chance of each grade or worse, with this column set to each value in turn."""
     shares = [scorer.shares(scorer.results(frame.assign(**{column: value}))) for value in values]

@@ -1,14 +1,16 @@
 """What holds for every model, on random books with blanks, special codes, weights, grades and controls."""
 
+import dataclasses
 from functools import cache
 
 import msgspec
 import numpy as np
 import pytest
 
-from scorecard.learn.fit import fit_both, fit_fairer
+from scorecard.learn.fit import fit_both, fit_card, fit_fairer
+from scorecard.learn.pins import pins
 from scorecard.learn.refit import recount, reestimate
-from tests.learn.cases import SCHOOLING, awkward, lines, sweep
+from tests.learn.cases import SCHOOLING, awkward, controls, lines, printed, sweep
 
 
 @cache
@@ -90,6 +92,14 @@ def test_hand_set_cuts_and_uses_are_kept(seed):
     if (use := settings.column("noise").use) != "auto":
         assert ("noise" in {input.name for input in card.inputs}) == (use == "always")
         assert ("noise" in {input.name for input in tree.inputs}) == (use == "always")
+
+
+def test_a_cards_pins_give_it_back(seed):
+    book, settings, card, _ = fitted(seed)
+    if seed % 3 == 0:
+        pinned = {name: msgspec.to_builtins(settings.column(name)) | keys for name, keys in pins(card).items()}
+        again = msgspec.structs.replace(settings, columns=controls(**pinned).columns)
+        assert printed(fit_card(dataclasses.replace(book, inputs=tuple(pinned)), again)) == printed(card)
 
 
 def test_models_are_plain_data(seed):

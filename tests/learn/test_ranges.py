@@ -70,6 +70,20 @@ def test_few_new_applicants_fall_outside_the_range_of_a_small_book(rows, spread)
     assert np.mean(random.lognormal(10, spread, 20_000)[:, None] > highs) < 0.0002
 
 
+def test_a_ratio_whose_divisor_can_be_almost_nothing_has_room_for_it():
+    random = np.random.default_rng(2)
+    ratios = [random.lognormal(0, 1, rows) / random.uniform(0, 1, rows) ** 1.5 for rows in (500, 100_000)]
+    low, high = described("cover", ratios[0]).valid
+    assert low == 0 and np.mean(ratios[1] > high) < 0.0001
+    signed = ratios[0] * np.where(np.arange(500) % 40, 1, -0.001)
+    assert described("cover", signed).valid[0] < -1e4
+
+
+def test_one_real_loss_in_a_small_book_opens_the_range_below_zero_and_a_code_does_not():
+    lows = [described("income", np.append(COLUMNS["income"][:900], low)).valid[0] for low in (-17_100, -1, -999)]
+    assert lows[0] < -17_100 and lows[1:] == [0, 0]
+
+
 def test_one_borrowers_outlier_cannot_be_read_from_the_range():
     borrowers = np.append(np.arange(ROWS), [ROWS] * 10)
     found = {
@@ -117,6 +131,18 @@ def test_only_counts_must_be_whole():
     assert [name for name in COLUMNS if described(name).is_count] == ["missed_payments"]
     assert described("number_of_accounts", RANDOM.integers(3, 80, ROWS)).is_count
     assert not described("gains", RANDOM.integers(500, 9000, ROWS) * (np.arange(ROWS) < 3)).is_count
+
+
+def test_small_whole_numbers_are_counts_below_zero_too():
+    assert described("PAY_0", RANDOM.integers(-2, 9, ROWS)).is_count
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [("ExternalRiskEstimate", "External risk estimate"), ("maxLTVRatio", "Max LTV ratio"), ("PAY_0", "PAY 0")],
+)
+def test_a_name_is_labelled_in_words(name, label):
+    assert described(name, COLUMNS["loan"]).label == label
 
 
 def test_an_input_is_confirmed_by_the_list_or_a_label():
