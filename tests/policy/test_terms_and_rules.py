@@ -1,6 +1,7 @@
 """Grades with terms, knock-outs that refer or read the score, and reason codes, on a card and tree worked by hand."""
 
 import dataclasses
+import io
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from scorecard import InputError
 from scorecard.cli.score import command
+from scorecard.formats import export
 from scorecard.model.condition import Condition
 from scorecard.model.storage import from_json
 from scorecard.monitor.changes import changes
@@ -165,7 +167,7 @@ def test_a_tree_meets_a_rule_on_the_score_by_the_risk_of_that_score(when, card, 
 
 
 def test_an_applicant_who_is_below_average_nowhere_is_told_where_points_were_lost():
-    scored = priced(CARD, rule("score < 555 and age < 18")).score(SIX[1:2].assign(age=17))
+    scored = priced(CARD, rule("score < 555 and bankruptcies = 1")).score(SIX[1:2].assign(bankruptcies=1))
     assert scored.filter(like="reason").iloc[0].dropna().tolist() == ["Policy", "Home is rent"]
 
 
@@ -242,6 +244,14 @@ def test_score_points_adds_codes_and_points_that_sum_to_the_score(tmp_path):
     assert scored["income_points"].tolist() == [60, 60, 30, 30, 0, 0]
     assert (490 + scored["income_points"] + scored["home_points"]).equals(scored["score"])
     assert scored["reason_1_code"].notna().equals(scored["reason_1"].notna())
+
+
+def test_the_list_of_codes_holds_every_reason_that_is_given():
+    model = priced(CARD, rule("home = rent"))
+    listed = pd.read_csv(io.BytesIO(export(model, "codes")))
+    given = model.score(SIX, points=True)[["reason_1_code", "reason_1"]].dropna()
+    assert len(given) == 4 and set(map(tuple, given.to_numpy())) <= set(map(tuple, listed.to_numpy()))
+    assert list(listed) == ["code", "reason"] and not listed.duplicated().any()
 
 
 def test_compare_lists_changed_terms_and_rules():
