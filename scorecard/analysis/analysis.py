@@ -11,7 +11,7 @@ from scorecard.analysis.classing import classing
 from scorecard.analysis.evidence import Bin, Codes, Tally, bins_of
 from scorecard.analysis.keeping import column_keys
 from scorecard.analysis.periods import Calendar, Period
-from scorecard.analysis.queries import LineEvidence, order_queries, other_queries
+from scorecard.analysis.queries import LineEvidence, order_queries, other_queries, shape_queries
 from scorecard.intake.book import Book
 from scorecard.learn.orderings import Protection
 from scorecard.model.arithmetic import written
@@ -85,6 +85,7 @@ def analyse(
         periods = calendar.follow(np.concatenate([located[name], later]), both[0], len(located), fewest)
         queries = (
             *order_queries(part, lines, both, settings.column(name), Protection.of(train, name)),
+            *shape_queries(part, lines),
             *other_queries(lines, both[0].information_value, periods),
             *(
                 Finding("query.alike", input=card.input(other).label, correlation=correlation)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import groupby, permutations
 
 from scorecard.analysis.evidence import WEAK, Bin, Tally
 from scorecard.analysis.periods import Period
@@ -59,6 +59,22 @@ def _safest(place: int, rivals: list[int], rates: list[Rate | None]) -> int | No
 
 def _is_worse(first: Rate | None, second: Rate | None) -> bool:
     return first is not None and second is not None and difference(first, second).low > 0
+
+
+def shape_queries(part: Characteristic, lines: Sequence[LineEvidence]) -> Iterator[Finding]:
+    """A number whose points turn, and a blank that earns more than any answer."""
+    measured = [(line.when, each) for line, each in zip(part.lines, lines, strict=True) if each.bad_rate is not None]
+    ranges = [each for when, each in measured if when.range]
+    steps = [next(run) for _, run in groupby(ranges, lambda each: each.points)]
+    for before, turn, after in zip(steps, steps[1:], steps[2:], strict=False):
+        if (turn.points > before.points) == (turn.points > after.points):
+            code = "query.peak" if turn.points > before.points else "query.trough"
+            yield Finding(code, before=before, line=turn, after=after)
+    answered = [each for when, each in measured if not when.blank]
+    for when, each in measured:
+        only_blank = when.blank and not (when.range or when.levels)
+        if only_blank and answered and each.points > (best := max(answered, key=lambda other: other.points)).points:
+            yield Finding("query.blank", line=each, other=best)
 
 
 def other_queries(
