@@ -21,7 +21,7 @@ from scorecard.words.findings import Finding
 SPARE_LINES = 10  # so that one more cut fits the budget
 
 
-def held_settings(model: Model, sheet: Sheet, **options: Any) -> Starter:
+def held_settings(model: Model, sheet: Sheet, /, **options: Any) -> Starter:
     """`options` win over what the model recorded."""
     sheet = spelt_as_in(model, sheet)
     inherited = inheritance(model, sheet, options.get("target") or model.outcome.column)
