@@ -1,11 +1,14 @@
+import pandas as pd
 import pytest
 
 from scorecard.errors import InputError
-from scorecard.explanation.explain import explain
+from scorecard.explanation.explain import explain, explain_all
 from scorecard.model.inputs import Input
 from scorecard.policy.changeable import is_changeable, is_sensible
 from scorecard.settings.load import load_settings
 from tests.policy.cases import AGE, CARD, INCOME, TREE, between, card_of, knock_out, small_book, small_model
+from tests.support.random_models import formula_model, random_applicants, random_model
+from tests.support.random_policy import with_policy
 
 
 def advice(model, **applicant):
@@ -105,3 +108,20 @@ def test_explain_takes_one_applicant():
     assert explain(small_model(TREE), frame.iloc[0]) == explain(small_model(TREE), frame[:1])
     with pytest.raises(InputError, match="one applicant, not 1,000"):
         explain(small_model(TREE), frame)
+
+
+def test_a_formula_is_worked_through_and_a_grades_terms_are_given():
+    applicant = {
+        "income": 30_000,
+        "loan amount": 10_000,
+        "costs": 9_000,
+        "opened": "2010-01-01",
+        "applied": "2024-01-01",
+    }
+    explanation = explain(formula_model("card"), applicant)
+    assert "Loan to income = 100 × Loan amount ÷ Income = 100 × 10,000 ÷ 30,000 = 33.33" in str(explanation)
+    priced = with_policy(random_model(0, "card"), 0)
+    applicants = random_applicants(priced, 60, 0)
+    rates = priced.score(applicants)["offer_rate"].tolist()
+    given = [each.terms.get("Interest rate") for each in explain_all(priced, applicants, advise=False)]
+    assert any(given) and given == [None if pd.isna(rate) else f"{rate}%" for rate in rates]

@@ -8,7 +8,8 @@ from scorecard.model.condition import Condition, Range
 from scorecard.model.model import CardModel
 from scorecard.model.policy import Cutoffs, KnockOut, Ruling
 from scorecard.model.tree import Leaf
-from tests.support.random_models import random_model
+from tests.support.random_models import formula_model, random_model
+from tests.support.random_policy import with_policy
 from tests.support.stand_ins import with_stand_ins
 
 FILES = {"card": "scorecard.html", "tree": "rulebook.html"}
@@ -23,15 +24,28 @@ def varied(seed, kind):
         ranges = [Range(over(9.0)), Range(None, over(-2.0)), Range(3.0, over(3.0)), Range(over(0.0), 1.0)]
         knock_outs = tuple(KnockOut((Condition(name, range),), f"Bar {n}") for n, range in enumerate(ranges))
         policy = replace(policy, knock_outs=knock_outs)
-    if kind == "tree":
-        model = replace(model, rulings=tuple(_labelled(ruling, model) for ruling in model.rulings))
-    return with_stand_ins(replace(model, policy=policy, language="de" if seed % 4 in (1, 2) else "en"))
+    return _worded(replace(model, policy=policy, language="de" if seed % 4 in (1, 2) else "en"))
 
 
-def _labelled(ruling, model):
-    """On paper, a reason shows by its label which item it is about."""
-    reasons = (replace(r, text=r.text.replace(r.column, model.input(r.column).label, 1)) for r in ruling.reasons)
-    return replace(ruling, reasons=tuple(reasons))
+def with_formulas(kind):
+    return _worded(formula_model(kind))
+
+
+def with_terms_and_rules(seed, kind):
+    return _worded(with_policy(varied(seed, kind), seed))
+
+
+def _worded(model):
+    """On paper, a rule's reason shows by its label which item it is about."""
+
+    def labelled(reason):
+        return replace(reason, text=model.input(reason.column).label + reason.text[reason.text.rindex(":") :])
+
+    if model.kind == "tree":
+        model = replace(
+            model, rulings=tuple(replace(r, reasons=tuple(map(labelled, r.reasons))) for r in model.rulings)
+        )
+    return with_stand_ins(model)
 
 
 def bare(kind):

@@ -2,6 +2,9 @@
 
 import math
 import re
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
 
 from lxml import html
 
@@ -14,6 +17,7 @@ WORDS = {
         **{"marks": ",.", "none": "none", "fewer": "# or fewer", "category": "[the applicant’s category]"},
         **{"known": "any known category", "known but": " but ", "unknown": "an unknown value"},
         "blank accepted": " (a blank is accepted)",
+        "results": ("Score", "Rule", "Grade"),
         "decisions": {"Approve": "approve", "Refer": "refer", "Decline": "decline"},
     },
     "de": {
@@ -24,6 +28,7 @@ WORDS = {
         **{"marks": ".,", "none": "keine", "fewer": "höchstens #", "category": "[Kategorie laut Antrag]"},
         **{"known": "jede bekannte Kategorie", "known but": " außer ", "unknown": "ein unbekannter Wert"},
         "blank accepted": " (leer ist zulässig)",
+        "results": ("Punktzahl", "Regel", "Klasse"),
         "decisions": {"Genehmigen": "approve", "Vorlegen": "refer", "Ablehnen": "decline"},
     },
 }
@@ -35,14 +40,22 @@ def text(element):
 
 
 class Paper:
-    def __init__(self, page):
+    def __init__(self, page, order=()):
+        self.order = order  # of the items, in which unknown values are named
         self.page = html.fromstring(page)
         for unprinted in self.page.xpath("//script | //style | //*[@id='calculator' or @id='record']"):
             unprinted.drop_tree()
         self.words = WORDS[self.page.get("lang")]
+        rows = self.page.xpath("//*[@id='knock-outs' or @id='policy-rules']//tbody/tr")
         self.knock_outs = [
-            (self.clauses(when), text(why)) for when, why in self.page.xpath("//*[@id='knock-outs']//tbody/tr")
+            (
+                self.clauses(row[0]),
+                self.words["decisions"][text(row[1])] if len(row) > 2 else "decline",
+                text(row[-1][-1]),
+            )
+            for row in sorted(rows, key=lambda row: int(text(row[-1][0])[1:]) if len(row[-1]) > 1 else 0)
         ]
+        self.formulas = list(map(self.read_formula, self.page.xpath("//*[@class='formula']")))
         self.unknown_if = {
             text(label): self.test(text(row[1]).removesuffix(self.words["blank accepted"]))
             for row in self.page.xpath("//*[@id='unknown']//tbody/tr")
@@ -56,21 +69,56 @@ class Paper:
 
     def decide(self, applicant):
         """For values by label: the score or rule, the grade, the decision and the reasons."""
+        applicant = applicant | {label: work_out(applicant) for label, work_out in self.formulas}
         unknown = {label for label, test in self.unknown_if.items() if test(applicant[label])}
         result, grade, decision, reasons = self.merit(applicant, unknown)
-        knocked = [why for clauses, why in self.knock_outs if all(test(applicant[c]) for c, test, _ in clauses)]
-        if unknown or decision == "approve":
-            reasons = []
-        if knocked:
-            return result, grade, "decline", (knocked + reasons)[:4]
+        results = dict(zip(self.words["results"], (float(result), float(result), grade), strict=True))
+        applying = [
+            (action, why, by_result)
+            for clauses, action, why in self.knock_outs
+            if not ((by_result := any(label in results for label, _, _ in clauses)) and unknown)
+            and all(test((applicant | results)[label]) for label, test, _ in clauses)
+        ]
+        actions = ["refer" if unknown else decision, *(action for action, _, _ in applying)]
+        final = max(actions, key=["approve", "refer", "decline"].index)
+        applying = [rule for rule in applying if rule[0] == final]
         if unknown:
-            return (
-                result,
-                grade,
-                "refer",
-                [self.unknown_reason.replace("…", c) for c in applicant if c in unknown][:4],
+            reasons = [self.unknown_reason.replace("…", c) for c in self.order if c in unknown and final == "refer"]
+        elif decision == "approve" and not any(by_result for _, _, by_result in applying):
+            reasons = []
+        return result, grade, final, [*(why for _, why, _ in applying), *reasons][:4]
+
+    def terms(self, grade):
+        """What the table of grades offers."""
+        rows = (row for row in self.page.xpath("//*[@id='grades']//tbody/tr") if text(row.find("th")) == grade)
+        return [text(cell) for row in rows for cell in row.find_class("term") if text(cell) != "–"]
+
+    def read_formula(self, element):
+        """In exact fractions, as on paper. Only for English pages."""
+        label, working, decimals = map(text, element.find("p"))
+        routes = [(text(what), text(when), text(then)) for what, when, then in element.iter("li")]
+        places = int(re.search(r"\d", decimals)[0])
+
+        def calculate(words, applicant):
+            for name in sorted(applicant, key=len, reverse=True):
+                if name in words:
+                    cell = applicant[name]
+                    number = date.fromisoformat(cell).toordinal() if isinstance(cell, str) else cell
+                    words = words.replace(name, f"({Decimal(repr(number)):f})")
+            words = re.sub(r"days from (\S+) to (\(\d+\))", r"\2 - \1", words).translate(
+                str.maketrans("×÷−", "*/-", ",")
             )
-        return result, grade, decision, reasons[:4]
+            return eval(re.sub(r"[\d.]+", r"Fraction('\g<0>')", words), {"Fraction": Fraction})
+
+        def work_out(applicant):
+            for what, when, then in routes:
+                value = applicant[what] if what in applicant else float(calculate(what, applicant))
+                if self.test(when.removesuffix(self.words["blank accepted"]))(value):
+                    return None if then == "blank" else math.inf
+            exact = calculate(working, applicant) * 10**places
+            return math.copysign(math.floor(abs(exact) + Fraction(1, 2)), exact) / 10**places
+
+        return label, work_out
 
     def told(self, reason, label, applicant):
         """The printed reason, unless the value behind it has one of its own."""
@@ -79,7 +127,7 @@ class Paper:
 
     def read_rules(self):
         rules = []
-        for (number, when, then, grade, *_), (why,) in self.page.xpath("//*[@id='rules']//tbody"):
+        for (number, when, then, grade, *_), (why,) in self.page.xpath("//*[@class='rules']/tbody"):
             outcome = (
                 int(text(number)),
                 text(grade),
@@ -148,13 +196,13 @@ class Paper:
         return lambda x: (low <= x <= high and not (whole and x % 1)) or (codes and self.test(codes)(x))
 
     def clauses(self, cell):
-        found = []
+        parts = []
         for position, item in enumerate(cell.iter("li")):
             words, answer = text(item).removesuffix(" †"), text(item.find("b"))
             label = words.removesuffix(f" {self.words['is']} {answer}")
             label = label.removeprefix(self.words["and"] + " ") if position else label
-            found.append((label, self.test(answer), text(item).endswith("†")))
-        return found
+            parts.append((label, self.test(answer), text(item).endswith("†")))
+        return parts
 
     def number(self, words):
         sign, digits = re.fullmatch(AMOUNT, words).groups()
@@ -164,8 +212,8 @@ class Paper:
     def ends(self, words, pattern):
         """The numbers that stand for each # of the pattern, or None if the words are not of that shape."""
         amount = re.sub(r"\((?!\?)", "(?:", AMOUNT)
-        found = re.fullmatch(re.escape(pattern).replace("\\#", f"({amount})"), words)
-        return found and [self.number(end) for end in found.groups()]
+        parts = re.fullmatch(re.escape(pattern).replace("\\#", f"({amount})"), words)
+        return parts and [self.number(end) for end in parts.groups()]
 
     def band(self, words):
         return self.range(words) or (lambda score: True)
@@ -179,16 +227,16 @@ class Paper:
             w["up to"]: lambda x, a: x <= a,
             f"# {w['to']} {w['under']}": lambda x, a, b: a <= x < b,
             f"# {w['to']} #": lambda x, a, b: a <= x <= b,
-            f"# {w['or']} #": lambda x, a, b: x in (a, b),
             w["fewer"]: lambda x, a: x <= a,
             w["outside"]: lambda x, a, b: x < a or x > b,
-            "#": lambda x, a: x == a,
         }
         for pattern, holds in shapes.items():
             if ends := self.ends(words, pattern):
                 return lambda x: holds(x, *ends)
         if w["but"] in words and all(halves := [self.range(half) for half in words.split(w["but"])]):
             return lambda x: all(half(x) for half in halves)
+        if all(numbers := [self.ends(each, "#") for each in re.split(f", | {w['or']} ", words)]):
+            return lambda x: [x] in numbers
         return {w["any"]: lambda x: True, w["none"]: lambda x: x == 0, w["not whole"]: lambda x: x % 1 != 0}.get(words)
 
     def test(self, answer):
@@ -211,7 +259,9 @@ class Paper:
             names = {name and name.lower() for name in names}
             return lambda value: (value.strip().lower() if isinstance(value, str) else value) in names
 
-        if words == w["text"]:
+        if words == "not a date from 1901 to 2099":
+            return lambda value: value is not None and not re.fullmatch(r"(19(?!00)|20)\d\d-\d\d-\d\d", value)
+        if words in (w["text"], "a result that cannot be worked out"):
             return lambda value: value == math.inf
         if words.startswith(w["except"]):
             listed = among(words.removeprefix(w["except"]))

@@ -9,9 +9,10 @@ import pandas as pd
 import pytest
 from msgspec.structs import replace
 
+from scorecard.model.derive import asked
 from scorecard.report.officer import officer_page
 from scorecard.report.render import Site
-from tests.officer.models import FILES, varied
+from tests.officer.models import FILES, varied, with_formulas, with_terms_and_rules
 from tests.officer.reader import WORDS
 from tests.officer.tabs import CATCH_ERRORS, ChromiumTab, firefox
 from tests.policy.cases import CARD, TREE, knock_out, small_model
@@ -22,21 +23,22 @@ both_kinds = pytest.mark.parametrize("kind", FILES)
 
 ENTER_ALL = """rows => rows.map(row => {
   const shown = id => document.getElementById(id).textContent;
+  const parts = ["number", "decision", "grade", "risk", "flags", "terms", "overridden"];
   row.forEach((text, at) => {
     const field = document.getElementById(`value-${at}`);
     const options = [...field.options ?? []].slice(1);
     const listed = options.find(option => option.value.trim().toLowerCase() === text.trim().toLowerCase());
     const choices = [...field.closest(".field").querySelectorAll("[type=checkbox]")];
     field.value = options.length ? (listed ?? options.at(-1)).value : text;
+    if (text && !field.value) field.value = "1800-01-01"; // a date field takes no other text
     for (const choice of choices) choice.checked = !text && !choice.value;
   });
   document.querySelector("#calculator form").requestSubmit();
   return {
-    ...Object.fromEntries(["number", "decision", "grade", "risk", "flags"].map(id => [id, shown(`result-${id}`)])),
+    ...Object.fromEntries(parts.map(id => [id, shown(`result-${id}`)])),
     reasons: [...document.querySelectorAll("#result-reasons li")].map(item => item.textContent),
     lit: [...document.querySelectorAll(".lit")].map(element => element.id),
     points: [...document.querySelectorAll(".lit .points")].map(cell => Number(cell.textContent.replace("−", "-"))),
-    overridden: shown("result-overridden"),
   };
 })"""
 NOTES_FOR = """entries => entries.map(entry => {
@@ -82,11 +84,20 @@ def typed(cell, language):
 
 def check_calculator(page, model, seed):
     applicants, words = random_applicants(model, 200, seed), WORDS[model.language]
-    columns = ([typed(cell, model.language) for cell in applicants[i.name].tolist()] for i in model.inputs)
+    columns = ([typed(cell, model.language) for cell in applicants[i.name].tolist()] for i in asked(model.inputs))
     page.run("() => { document.querySelector('main').style.display = 'none'; }")  # laying out each answer is slow
     answers = page.run(ENTER_ALL, list(map(list, zip(*columns, strict=True))))
-    scored, barred = model.score(applicants).fillna("").to_dict("records"), model.decide(applicants).barred
-    for shown, row, overridden in zip(answers, scored, barred, strict=True):
+    for shown, row in zip(
+        answers, model.score(applicants, check_units=False).astype(object).fillna("").to_dict("records"), strict=True
+    ):
+        overridden = bool(row["flags"]) or row["reason_1"] in {out.reason for out in model.policy.knock_outs}
+        offered = [row[term.column] for term in model.policy.terms if row[term.column] != ""]
+        assert bool(shown["terms"]) == bool(offered)
+        assert all(
+            (term if isinstance(term, str) else typed(term, model.language).removesuffix(words["marks"][1] + "0"))
+            in shown["terms"]
+            for term in offered
+        )
         result = row[model.result_name]
         assert (int(shown["number"]), shown["grade"]) == (result, row["grade"])
         assert words["decisions"][shown["decision"]] == row["decision"]
@@ -104,9 +115,15 @@ def check_calculator(page, model, seed):
 
 
 @both_kinds
-@pytest.mark.parametrize("seed", [1, 2, 3, 8])
+@pytest.mark.parametrize("seed", [1, 2, 3])
 def test_the_calculator_agrees_with_score(show, kind, seed):
-    check_calculator(show(model := varied(seed, kind)), model, seed)
+    model = varied(seed, kind) if seed == 1 else with_terms_and_rules(seed, kind)
+    check_calculator(show(model), model, seed)
+
+
+@both_kinds
+def test_the_calculator_works_out_formulas_on_cuts_ties_and_zero_divisors(show, kind):
+    check_calculator(show(model := with_formulas(kind)), model, 0)
 
 
 @both_kinds

@@ -14,7 +14,6 @@ from scorecard.report.officer import notebook_html, officer_page
 from scorecard.report.render import Site
 from tests.officer.models import FILES, bare, varied
 from tests.officer.reader import Paper, text
-from tests.support.loans import quick_build
 
 SITE = Site(today=date(2027, 3, 4))
 pytestmark = pytest.mark.parametrize("kind", FILES)
@@ -85,10 +84,18 @@ def test_a_notebook_gets_every_line_and_no_style_sheet_script_or_id(kind):
     assert "Approve" in notebook_html(bare(kind))
 
 
-def test_weighted_risks_beside_plain_counts_are_explained(demo, kind):
-    note = "only the risk is weighted"
-    assert note not in officer_page(Site(), demo.models[kind])
-    assert note in officer_page(Site(), quick_build(true_bad_rate=0.03).models[kind])
+def test_the_bad_rate_beside_a_weighted_risk_is_weighted_too(kind):
+    model = varied(0, kind)
+    assert "weighted" not in printed(model)
+    model = with_policy(model, grades=tuple(replace(grade, bad_rate=0.0123) for grade in model.policy.grades))
+    if kind == "tree":
+        model = replace(model, rulings=tuple(replace(ruling, bad_rate=0.0123) for ruling in model.rulings))
+    assert "1.2%" in printed(model) and "both rates are weighted" in printed(model)
+
+
+def test_the_approval_rate_says_whom_it_counts(kind):
+    assert "of the booked loans it was" in printed(varied(0, kind))
+    assert "of the past applicants it was" in printed(with_policy(varied(0, kind), with_rejects=True))
 
 
 def test_an_alternative_is_plainly_not_the_model_in_use(kind):
