@@ -29,7 +29,7 @@ def command(model: Path, data: Path, protected: tuple[str, ...], out: Path, **op
         progress("Auditing")
         report = audit_model(model, data, protected=protected or None, **options)
         report.save(out)
-    for note in report.found.notes:
+    for note in report.content.notes:
         click.echo(note, err=True)
     show(f"{report.headline}\nOpen {out / 'audit.html'}")
-    stop_on(report.verdicts, report.found.settings.fail_on, report.found.review.untested)
+    stop_on(report.verdicts, report.content.settings.fail_on, report.content.review.untested)

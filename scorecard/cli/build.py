@@ -71,14 +71,10 @@ def command(data: Path, **options: Any) -> None:
 
 
 def announce(result: "Result", folder: Path) -> None:
-    from scorecard.report.summary import inputs_line
+    """The models and their accuracy, what was kept out, what needs a decision, and what to open."""
+    from scorecard.report.terminal import build_lines
 
     for notice in result.notices:
         click.echo(notice, err=True)
-    if line := inputs_line(result.models.values(), result.intake, result.excluded):
-        click.echo(
-            "This build is a draft until you confirm its inputs. Check that each column below is lawful and known at "
-            f"application, then paste the line at the top of your settings file (--config) and build again:\n{line}",
-            err=True,
-        )
-    show(f"{result.validation.headline}\n{result.review.headline}\nOpen {folder / 'index.html'}")
+    stages = result.intake, result.validation, result.review, result.screening
+    show("\n".join([*build_lines(result.models, *stages, result.excluded), "", f"Open {folder / 'index.html'}"]))

@@ -6,14 +6,13 @@ from typing import Any
 import pandas as pd
 
 from scorecard.errors import InputError
-from scorecard.intake.groups import groups
-from scorecard.intake.outcome import to_levels
 from scorecard.io.applicants import ApplicantBatches
 from scorecard.model.baseline import Baseline
 from scorecard.model.model import Model
 from scorecard.model.units import UnitFinding
 from scorecard.monitor import headline
 from scorecard.monitor.counts import Counts, count_batches, count_source
+from scorecard.monitor.disparity import Shortfall, is_testable, shortfalls
 from scorecard.monitor.performance import is_ripe, performance
 from scorecard.monitor.period import Period, measure
 from scorecard.monitor.roles import Roles, read_with_roles
@@ -23,18 +22,24 @@ from scorecard.stats.approvals import SIZEABLE
 from scorecard.warehouse.place import lies_elsewhere
 from scorecard.warehouse.sources import opened
 from scorecard.words.findings import Finding, paragraph
+from scorecard.words.obstacle import Obstacle
 
 MOST_MONTHS, FEWEST_ROWS_A_MONTH = 24, 200
 """Beyond either, periods are quarters unless the user chooses."""
+GATES = {"drift": ("unit", "drift"), "performance": ("ranking", "level", "grades"), "disparity": ("disparity",)}
+"""What `--fail-on` can name, and the alerts that fail each."""
 
 
 @dataclass(frozen=True)
 class Monitoring:
-    headline: Finding
+    headline: Finding  # the alerts, then the remarks
+    alerts: tuple[Obstacle, ...]
+    remarks: Finding
     kind: str
     version: str
-    findings: tuple[str, ...]  # "drift", "performance"
+    findings: tuple[str, ...]  # the gates that failed
     untested: tuple[str, ...]  # those of them that the data could not have shown
+    shortfalls: tuple[Shortfall, ...]
     changed_inputs: tuple[UnitFinding, ...]  # in another unit, or wholly blank, which counts as drift
     notes: tuple[Finding, ...]  # on how the file was read
     drifted: tuple[str, ...]  # the inputs past their limit in any period, furthest first
@@ -58,32 +63,43 @@ def monitor(model: Model, data: Any, settings: Settings, period: str | None = No
     changed, fewest = batches.findings if batches else (), roles.audit.smallest_cell
     if counts.results.empty:
         raise InputError("There are no applicants to monitor.")
-    counts = _read(counts, model)
+    counts = replace(counts, results=counts.results.assign(level=roles.levels(counts.results["label"], model.outcome)))
     months = _periods(counts.results, period)
     tests = (len(months) + 1) * (len(baseline.spreads) + 1)
     overall = measure("All", counts, model, baseline, roles, tests)
-    periods = tuple(measure(name, _within(counts, own), model, baseline, roles, tests) for name, own in months.items())
+    periods = tuple(
+        measure(name, _within(counts, part), model, baseline, roles, tests) for name, part in months.items()
+    )
     results, unripe = counts.results, _unripe(counts.results, months)
     ripe = results[~results["month"].isin([month for name in unripe for month in months[name]])]
     on_ripe = performance(model, baseline, ripe, fewest)
     overall = replace(overall, performance=on_ripe or overall.performance)
-    moved = [found for part in (overall, *periods) for found in part.inputs if found.drift]
-    tested = overall.performance
-    findings = {
-        "drift": bool(changed) or any(part.drifted for part in (overall, *periods)),
-        "performance": tested is not None and (tested.fallen or bool(tested.understated)),
-    }
-    drifted = tuple(dict.fromkeys(found.name for found in sorted(moved, key=lambda found: -found.index / found.limit)))
-    others = other_labels(results["label"], results["rows"].to_numpy(), model.outcome, fewest)
-    has_outcomes = bool((results["level"] >= 0).any())
-    told = [Finding("unit", message=each.message) for each in changed]
-    told += [headline.drift(model, drifted, overall, periods), *headline.approvals(overall, baseline)]
+    moved = sorted(
+        (i for part in (overall, *periods) for i in part.inputs if i.drift), key=lambda i: -i.index / i.limit
+    )
+    drifted, tested = tuple(dict.fromkeys(index.name for index in moved)), overall.performance
+    gaps, drift = shortfalls(overall, periods, baseline), headline.drift(model, drifted, overall, periods)
+    alerts, has_outcomes = headline.alerts(model, changed, gaps, tested, drift), bool((results["level"] >= 0).any())
+    remarks = [
+        other_labels(results["label"], results["rows"].to_numpy(), model.outcome, fewest, roles.rejected),
+        *headline.doubts(overall, gaps),
+        *headline.outcomes(tested, baseline, has_outcomes),
+        None if drift or changed else headline.steady(overall),
+        *headline.approvals(overall, baseline),
+    ]
+    named = Roles.named(settings).group_columns or Roles.recorded(model).group_columns
+    compared = bool(named) and all(name in overall.groups and is_testable(overall.groups[name]) for name in named)
     return Monitoring(
-        headline=paragraph([*told, *headline.outcomes(tested, baseline, has_outcomes), others]),
+        headline=paragraph([*(alert.finding for alert in alerts), *remarks]),
+        alerts=alerts,
+        remarks=paragraph(remarks),
         kind=model.kind,
         version=model.version,
-        findings=tuple(name for name, found in findings.items() if found),
-        untested=("drift",) * (overall.rows < SIZEABLE) + ("performance",) * (tested is None),
+        findings=tuple(gate for gate, codes in GATES.items() if any(alert.code in codes for alert in alerts)),
+        untested=("drift",) * (overall.rows < SIZEABLE)
+        + ("performance",) * (not tested)
+        + ("disparity",) * (not compared),
+        shortfalls=gaps,
         changed_inputs=changed,
         notes=batches.notes if batches else (),
         drifted=drifted,
@@ -109,15 +125,6 @@ def _count(
             return count_source(model, baseline, source, roles, settings.date_format), roles, None
     batches, roles = read_with_roles(data, [model], settings)
     return count_batches(model, baseline, batches, roles, settings.date_format), roles, batches
-
-
-def _read(counts: Counts, model: Model) -> Counts:
-    """Raw labels as outcome levels, and raw protected values as groups."""
-    results = counts.results.assign(level=to_levels(counts.results["label"], model.outcome))
-    grouped = {
-        name: table.assign(group=groups(table["group"].to_frame(name))[name]) for name, table in counts.groups.items()
-    }
-    return replace(counts, results=results, groups=grouped)
 
 
 def _periods(results: pd.DataFrame, period: str | None) -> dict[str, list[pd.Timestamp]]:

@@ -9,7 +9,7 @@ import pandas as pd
 from scorecard.model.baseline import Baseline
 from scorecard.model.model import Model
 from scorecard.stats.auc import Auc, auc
-from scorecard.stats.backtest import BandTest, back_test
+from scorecard.stats.backtest import MATERIAL_EXCESS, SIGNIFICANCE, BandTest, back_test
 from scorecard.stats.estimates import Weights, Z
 
 FEWEST_ROWS = 10
@@ -25,6 +25,8 @@ class Performance:
     ripe: bool  # most loans have ended; until then the bad ones, which end early, inflate the bad rate
     auc: Auc
     fallen: bool
+    worse: bool  # more loans went bad than predicted, by the back-test of all of them together
+    better: bool
     grades: tuple[BandTest, ...]
 
     @property
@@ -50,5 +52,9 @@ def performance(model: Model, baseline: Baseline, counts: pd.DataFrame, fewest: 
     bad, chances = levels < model.outcome.bad_levels, model.scorer.probability_bad(results)
     names = [grade.name for grade in model.policy.grades]
     tests = back_test(names, model.judge(results)[1], bad, chances, weights, fewest)
-    rows = int(weights.rows.sum())
-    return Performance(rows, weights.mean(bad), weights.mean(chances), is_ripe(counts), ranks, fallen, tests)
+    (whole,) = back_test(["all"], np.zeros(len(bad), np.intp), bad, chances, weights, 1)
+    rate, ripe = whole.bad, is_ripe(counts)
+    better = whole.p_value > 1 - SIGNIFICANCE and rate.value * MATERIAL_EXCESS < whole.expected
+    return Performance(
+        rate.total, rate.value, whole.expected, ripe, ranks, fallen, ripe and whole.understated, better, tests
+    )

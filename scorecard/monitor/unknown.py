@@ -3,8 +3,9 @@
 import pandas as pd
 from numpy.typing import NDArray
 
-from scorecard.intake.outcome import OPEN, to_levels
+from scorecard.intake.outcome import OPEN, rejected_labels, to_levels
 from scorecard.model.inputs import Outcome
+from scorecard.settings.settings import Settings
 from scorecard.values.categories import to_categories
 from scorecard.words.findings import Finding
 
@@ -16,9 +17,15 @@ def commonest(values: pd.Series, rows: NDArray, fewest: int) -> dict[str, int]:
     return {str(value): int(count) for value, count in sums[sums >= fewest].nlargest(MOST_NAMED).items()}
 
 
-def other_labels(labels: pd.Series, rows: NDArray, outcome: Outcome, fewest: int) -> Finding | None:
+def other_labels(
+    labels: pd.Series, rows: NDArray, outcome: Outcome, fewest: int, rejected: tuple[str, ...] = ()
+) -> Finding | None:
     """Outcome labels that are neither bad nor good, such as "Current", or a new spelling of one that is."""
-    other = (to_levels(labels, outcome) == OPEN) & ~to_categories(labels).isna()
+    read = to_categories(labels)
+    turned_down = rejected_labels(
+        list(read.categories), Settings(rejected=rejected, bad=outcome.bad, good=outcome.good)
+    )
+    other = (to_levels(labels, outcome, turned_down) == OPEN) & ~read.isna() & ~read.isin(turned_down)
     named = [f"“{label}”" for label in commonest(labels[other], rows[other], fewest)]
-    details = {"count": int(rows[other].sum()), "own": [f"“{label}”" for label in outcome.bad + outcome.good]}
+    details = {"count": int(rows[other].sum()), "known": [f"“{label}”" for label in outcome.bad + outcome.good]}
     return Finding("labels.named" if named else "labels.other", named=named, **details) if other.any() else None

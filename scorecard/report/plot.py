@@ -104,7 +104,7 @@ class _Scale:
 def _scale(axis: Axis, values: Sequence[float | None], every_name: bool = False) -> _Scale:
     """Ticks are 1, 2 or 5 times a power of ten apart, and each label has the digits to be exact."""
     if axis.names:
-        apart = 1 if every_name else math.ceil(len(axis.names) / MOST_TICKS)
+        apart = 1 if every_name else math.ceil(len(axis.names) / (MOST_TICKS - 1))
         names = [name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…" for name in axis.names]
         return _Scale(-0.5, len(names) - 0.5, dict(list(enumerate(names))[::apart]))
     known = [value for value in (*values, axis.low, axis.high) if value is not None and math.isfinite(value)] or [0]

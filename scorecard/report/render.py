@@ -3,6 +3,7 @@
 import base64
 import math
 import mimetypes
+import re
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -13,13 +14,14 @@ from typing import Any
 
 from babel.dates import format_date
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
-from markupsafe import escape
+from markupsafe import Markup, escape
 
 from scorecard.errors import InputError
 from scorecard.release import VERSION
 from scorecard.resources import bundled
 from scorecard.settings.lender import Lender
-from scorecard.words.language import exact, percent, rounded, translations
+from scorecard.stats.four_fifths import places
+from scorecard.words.language import exact, joined, percent, rounded, translations
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,10 @@ class Site:
     """What the pages of one run have in common."""
 
     lender: Lender = field(default_factory=Lender)
-    linked: bool = False  # whether the five pages of a build stand beside this one
+    linked: bool = False  # whether the other pages of a build stand beside this one
     synthetic: bool = False
     today: date = field(default_factory=date.today)
+    absent: tuple[str, ...] = ()  # pages that this run does not write
 
 
 def render(template: str, site: Site, language: str = "en", **context: Any) -> str:
@@ -71,6 +74,12 @@ def _environment(language: str, own_templates: str | None) -> Environment:
         "number": _figure(lambda value, places=0: rounded(value, places, language)),
         "signed": _figure(lambda value, places=0: "+" * (round(value, places) > 0) + rounded(value, places, language)),
         "percent": _figure(lambda value, places=1: percent(value, places, language)),
+        "ratio": lambda value: environment.filters["number"](value, places(value)),
+        "ratio_places": places,
+        "span": lambda ends: " to ".join(environment.filters["number"](end, 3) for end in ends if math.isfinite(end)),
+        "joined": joined,
+        "options": _options,
+        "stem": lambda file: Path(file).stem,
         "by_cause": _by_cause,
         "exact": lambda value: exact(value, language),
         "date": lambda day: format_date(day, "long", locale="en_GB" if language == "en" else language),
@@ -83,6 +92,11 @@ def _by_cause(causes: Mapping[str, object]) -> list[tuple[object, list[str]]]:
     for column, cause in causes.items():
         columns.setdefault(cause, []).append(column)
     return list(columns.items())
+
+
+def _options(sentence: object) -> Markup:
+    """Sets each command-line option in code type, so that no line ends inside one."""
+    return Markup(re.sub(r"(?<!\S)--[a-z][a-z-]*", r"<code>\g<0></code>", escape(sentence)))
 
 
 def _figure(write: Callable[..., str]) -> Callable[..., str]:

@@ -1,83 +1,124 @@
 """The compliance review's pages: a build's, each alternative's, and a standalone audit's."""
 
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from scorecard.audit import findings, proxies
-from scorecard.audit.record import ModelAudit, Review
+from scorecard.audit.headline import deciding_findings, input_verdicts
+from scorecard.audit.record import Review
 from scorecard.audit.standalone import Audited
 from scorecard.model.model import Model
 from scorecard.report import review_charts
 from scorecard.report.figures import to_json
+from scorecard.report.obstacles import answer, build_obstacles, review_obstacles
 from scorecard.report.officer import officer_page
 from scorecard.report.render import Site, render
 from scorecard.report.standalone import Report
 from scorecard.resources import bundled
+from scorecard.screen.screen import Screening
 from scorecard.settings.settings import Settings
 from scorecard.stats.approvals import SIZEABLE
+from scorecard.stats.four_fifths import SCREEN
+from scorecard.validate.validation import Validation
 from scorecard.words.findings import group_name
+from scorecard.words.obstacle import Obstacle
 
 
 def review_pages(
-    site: Site, review: Review, models: Mapping[str, Model], alternatives: Mapping[str, Model], settings: Settings
+    site: Site,
+    review: Review,
+    models: Mapping[str, Model],
+    alternatives: Mapping[str, Model],
+    settings: Settings,
+    validation: Validation | None = None,
+    screening: Screening | None = None,
 ) -> dict[str, str]:
-    """`review.html`, and beside each alternative's model file its printable page and its own review."""
-    pages = {"review.html": _page(site, review, {kind: model.version for kind, model in models.items()}, settings)}
+    """`review.html`, and beside each alternative's model file its printable page and its own review.
+
+    A build gives its `validation` and `screening`, which can raise obstacles of their own.
+    """
+
+    def page(site: Site, review: Review, models: Mapping[str, Model], **context: Any) -> str:
+        obstacles = (
+            build_obstacles(models, review, validation, screening)
+            if validation and screening
+            else review_obstacles(review)
+        )
+        return _page(
+            site, review, {kind: model.version for kind, model in models.items()}, settings, obstacles, context
+        )
+
+    pages = {"review.html": page(site, review, models, offered={file: m.version for file, m in alternatives.items()})}
     alone = replace(site, linked=False)
-    for alternative in review.history.alternatives:
-        model, stem = alternatives[alternative.file], alternative.file.removesuffix(".json")
-        pages[f"{stem}.html"] = officer_page(alone, model)
-        versions, name = {model.kind: model.version}, PurePosixPath(stem).name
-        pages[f"{stem}-review.html"] = _page(alone, alternative.review, versions, settings, alternative=name)
+    for offer in review.history.alternatives:
+        model, stem = alternatives[offer.file], offer.file.removesuffix(".json")
+        pages[f"{stem}.html"] = officer_page(alone, model, alternative=True)
+        pages[f"{stem}-review.html"] = page(alone, offer.review, {offer.kind: model}, alternative=Path(stem).name)
     return pages
 
 
 @dataclass(frozen=True, repr=False)
 class AuditReport(Report):
     stem = "audit"
-    found: Audited
+    content: Audited
 
     @property
     def verdicts(self) -> tuple[str, ...]:
-        return self.found.review.verdicts
+        return self.content.review.verdicts
+
+    @property
+    def obstacles(self) -> tuple[Obstacle, ...]:
+        return review_obstacles(self.content.review)
 
     @property
     def figures(self) -> dict[str, Any]:
         """The content of `audit.json`."""
-        held = {name: value for name, value in vars(self.found.review).items() if value and name != "history"}
-        return msgspec.json.decode(to_json({"version": self.found.version, "proxies": []} | held))
+        held = {name: value for name, value in vars(self.content.review).items() if value and name != "history"}
+        always = {"version": self.content.version, "obstacles": self.obstacles, "proxies": []}
+        return msgspec.json.decode(to_json(always | held))
 
     def page(self) -> str:
-        review, settings = self.found.review, self.found.settings
-        return _page(Site(settings.lender), review, dict.fromkeys(review.models, self.found.version), settings)
+        review, settings = self.content.review, self.content.settings
+        versions = dict.fromkeys(review.models, self.content.version)
+        return _page(Site(settings.lender), review, versions, settings, self.obstacles, {})
+
+
+def findings_context(review: Review, obstacles: Sequence[Obstacle]) -> dict[str, Any]:
+    """What the first page and the review both print, so that the two cannot disagree."""
+    return {
+        "review": review,
+        "obstacles": obstacles,
+        "answer": answer(obstacles, review.models),
+        "verdicts": input_verdicts(review.audit),
+        "inputs": {protected: deciding_findings(audits.values()) for protected, audits in review.audit.items()},
+        "screen": SCREEN,
+        "names": review_charts.NAMES,
+    }
 
 
 def _page(
-    site: Site, review: Review, versions: Mapping[str, str | None], settings: Settings, alternative: str | None = None
+    site: Site,
+    review: Review,
+    versions: Mapping[str, str | None],
+    settings: Settings,
+    obstacles: Sequence[Obstacle],
+    context: dict[str, Any],
 ) -> str:
     rules = tomllib.loads((bundled("templates") / "review" / "rules.toml").read_text("utf-8"))
     return render(
         "review.html",
         site,
-        review=review,
         versions=versions,
         settings=settings,
-        alternative=alternative,
         rules=rules[settings.jurisdiction] | {"as_of": rules["as_of"]},
-        screen=review_charts.SCREEN,
-        names=review_charts.NAMES,
         charts=review_charts,
         who=group_name,
-        inputs={protected: _inputs(audits.values()) for protected, audits in review.audit.items()},
         floors={"test": SIZEABLE, "clearing": findings.FEWEST_TO_CLEAR, "pair_gain": proxies.PAIR_GAIN},
+        **findings_context(review, obstacles),
+        **{"alternative": None} | context,
     )
-
-
-def _inputs(audits: Collection[ModelAudit]) -> dict[str, findings.ProxyFinding | None]:
-    found = [finding for audit in audits for finding in audit.examination.findings]
-    return findings.deciding((name for audit in audits for name in audit.features), found)

@@ -12,16 +12,16 @@ from scorecard.report.render import framed
 @dataclass(frozen=True, repr=False)
 class Report:
     stem: ClassVar[str]  # of the two files' names
-    found: Any  # what the stage returned
+    content: Any  # what the stage returned
     inputs: tuple[PathName, ...] = ()  # the files read, which `save` never overwrites
 
     @property
     def headline(self) -> str:
-        return str(self.found.headline)
+        return str(self.content.headline)
 
     @property
     def figures(self) -> Any:
-        return self.found
+        return self.content
 
     def page(self) -> str:
         raise NotImplementedError

@@ -1,15 +1,12 @@
 """The strategy chart and table, as a section for the validation page."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 
 import numpy as np
 from markupsafe import Markup
-from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
 from scorecard.policy.strategy import Option, Strategy
-from scorecard.report.charts import chart
+from scorecard.report.plot import LOOKS, Axis, Series, plot
 from scorecard.report.render import Site, render
 
 NAMES = {"card": "Points card", "tree": "Rulebook"}
@@ -20,43 +17,35 @@ Measure = Callable[[Option], float | None]
 
 def strategy_section(site: Site, strategies: Mapping[str, Strategy]) -> Markup:
     options = [option for strategy in strategies.values() for option in strategy.options]
-    measures: list[tuple[str, Measure, bool]] = [("Bad rate among those approved", lambda o: o.bad_rate, True)]
+    estimated = any(strategy.estimated for strategy in strategies.values())
+    bad_rate = f"{'Expected bad' if estimated else 'Bad'} rate of those approved"
+    measures: dict[Axis, Measure] = {Axis(bad_rate, 0, percent=True): lambda option: option.bad_rate}
     if any(option.profit is not None for option in options):
-        measures.append(("Expected profit per applicant", lambda option: option.profit, False))
+        measures[Axis("Expected profit per applicant")] = lambda option: option.profit
     columns = list(
         dict.fromkeys(name for o in options for name, ratio in o.approval_ratios.items() if ratio is not None)
     )
     if columns:
-        measures.append(("Lowest approval ratio", _lowest_ratio, False))
-    charts = {
-        title: chart(partial(_draw, strategies, title, measure, share), f"{title}, against the approval rate", left=0.8)
-        for title, measure, share in measures
-    }
+        measures[Axis("Lowest approval ratio")] = _lowest_ratio
+    charts = {axis.title: _chart(strategies, axis, measure) for axis, measure in measures.items()}
     tables = {kind: _rows(strategy) for kind, strategy in strategies.items()}
-    return Markup(
-        render("strategy.html", site, strategies=strategies, charts=charts, tables=tables, columns=columns, names=NAMES)
-    )
+    context = {"strategies": strategies, "charts": charts, "tables": tables, "columns": columns, "names": NAMES}
+    return Markup(render("strategy.html", site, "en", estimated=estimated, **context))
 
 
 def _lowest_ratio(option: Option) -> float | None:
     return min((ratio for ratio in option.approval_ratios.values() if ratio is not None), default=None)
 
 
-def _draw(strategies: Mapping[str, Strategy], title: str, measure: Measure, share: bool, axes: Axes) -> None:
+def _chart(strategies: Mapping[str, Strategy], axis: Axis, measure: Measure) -> Markup:
+    series = []
     for kind, strategy in strategies.items():
-        shown = [
-            o for o in strategy.options if o.approval_rate * strategy.rows >= min(FEWEST_APPROVED, strategy.rows / 10)
-        ]
-        rates, values = [o.approval_rate for o in shown], np.array([measure(o) for o in shown], float)
-        (line,) = axes.plot(rates, values, label=NAMES[kind], marker="." if kind == "tree" else "")
-        chosen = np.array([measure(strategy.chosen)], float)
-        axes.plot([strategy.chosen.approval_rate], chosen, "o", ms=9, mfc="none", mew=1.6, color=line.get_color())
-    axes.set(xlabel="Share of applicants approved", ylabel=title, xlim=(0, 1.02))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    if share:
-        axes.set_ylim(bottom=0)
-        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
-    axes.legend()
+        fewest, look = min(FEWEST_APPROVED, strategy.rows / 10), LOOKS[kind == "tree"]
+        shown = [option for option in strategy.options if option.approval_rate * strategy.rows >= fewest]
+        rates, values = [option.approval_rate for option in shown], list(map(measure, shown))
+        series.append(Series(rates, values, NAMES[kind], look, "marked" if kind == "tree" else "line"))
+        series.append(Series([strategy.chosen.approval_rate], [measure(strategy.chosen)], look=look, shape="ring"))
+    return plot(f"{axis.title}, against the approval rate", Axis("Share approved", 0, 1, percent=True), axis, series)
 
 
 def _rows(strategy: Strategy) -> list[Option]:

@@ -1,15 +1,18 @@
-"""`index.html`: what was built, how good it is, what the audit found, and which model to use."""
+"""`index.html`: whether the models can be used, which is the better, and what the audit found."""
 
 import json
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Sequence
 
 from scorecard.audit.record import Review
 from scorecard.intake.record import Intake
 from scorecard.model.model import Model
+from scorecard.report.obstacles import review_obstacles
 from scorecard.report.render import Site, render
+from scorecard.report.review import findings_context
 from scorecard.settings.settings import Settings
 from scorecard.validate.validation import Validation
+from scorecard.validate.verdict import dissent
+from scorecard.words.obstacle import Obstacle
 
 
 def inputs_line(models: Collection[Model], intake: Intake, excluded: Collection[str]) -> str:
@@ -35,10 +38,18 @@ def summary_page(
     notices: tuple[str, ...],
     excluded: dict[str, str],
     settings: Settings,
+    obstacles: Sequence[Obstacle] = (),
 ) -> str:
-    by_cause: dict[str, list[str]] = {}
-    for column, cause in excluded.items():
-        by_cause.setdefault(cause, []).append(column)
-    stages: dict[str, Any] = {"models": models, "intake": intake, "validation": validation, "review": review}
-    stages["inputs_line"] = inputs_line(models.values(), intake, excluded)
-    return render("index.html", site, notices=notices, excluded=by_cause, settings=settings, **stages)
+    return render(
+        "index.html",
+        site,
+        models=models,
+        intake=intake,
+        validation=validation,
+        notices=notices,
+        excluded=excluded,
+        settings=settings,
+        inputs_line=inputs_line(models.values(), intake, excluded),
+        dissent=dissent(validation.recommended, validation.models["tree"].holdout),
+        **findings_context(review, obstacles or review_obstacles(review)),
+    )

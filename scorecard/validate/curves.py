@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import roc_curve
 
 from scorecard.intake.book import Book
 from scorecard.model.model import Model
 from scorecard.stats.backtest import BandTest, back_test
 from scorecard.stats.bins import even_cuts
 from scorecard.validate.estimator import Forecast
-from scorecard.validate.figures import has_both, ratio
+from scorecard.validate.figures import has_both, ratio, roc_curve
 
 CURVE_POINTS = 80
 THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -52,7 +51,7 @@ def curves(book: Book, forecast: Forecast) -> Curves:
     bad, weights = book.bad, book.weights
     goods = bads = np.zeros(0)
     if has_both(bad, weights):
-        goods, bads, _ = roc_curve(bad, probability, sample_weight=weights, drop_intermediate=False)
+        goods, bads = roc_curve(bad, probability, weights)
         kept = np.unique(np.searchsorted(goods + bads, np.linspace(0, 2, CURVE_POINTS)).clip(max=len(bads) - 1))
         goods, bads = goods[kept], bads[kept]
     caught = bads * weights[bad].sum()

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import average_precision_score, roc_curve
 
 from scorecard.intake.book import Book
 from scorecard.intake.split import Rows
@@ -59,6 +58,7 @@ class Figures(Brief):
     brier: float
     mean_probability: float  # of a bad outcome
     bad_rate: float
+    bad_loans: int  # unweighted
     majority_accuracy: float
     balanced_accuracy: float
     specificity: float  # the share of good loans that are predicted good
@@ -126,6 +126,7 @@ class Scored:
             brier=ratio(weights @ (probability - bad) ** 2, weights.sum()),
             mean_probability=ratio(weights @ probability, weights.sum()),
             bad_rate=ratio(weights @ bad, weights.sum()),
+            bad_loans=sum(level.rows for level in classes[:bad_levels]),
             majority_accuracy=ratio(table.sum(axis=1).max(), table.sum()),
             balanced_accuracy=mean([level.recall for level in classes]),
             specificity=ratio(table[bad_levels:, bad_levels:].sum(), table[bad_levels:].sum()),
@@ -181,5 +182,15 @@ def _separation(bad: NDArray[np.bool_], probability: NDArray, weights: NDArray) 
     """The Kolmogorov-Smirnov statistic and the average precision."""
     if not has_both(bad, weights):
         return math.nan, math.nan
-    goods, bads, _ = roc_curve(bad, probability, sample_weight=weights)
-    return float(np.abs(bads - goods).max()), float(average_precision_score(bad, probability, sample_weight=weights))
+    goods, bads = roc_curve(bad, probability, weights)
+    caught = bads[1:] * weights[bad].sum()
+    called = caught + goods[1:] * weights[~bad].sum()
+    return float(np.abs(bads - goods).max()), float(np.diff(bads) @ (caught / called))
+
+
+def roc_curve(bad: NDArray[np.bool_], probability: NDArray, weights: NDArray) -> tuple[NDArray, NDArray]:
+    """The shares of good and of bad loans at or above each distinct probability, from none to all."""
+    counted = weights > 0
+    ranks = np.unique_inverse(-probability[counted])[1]
+    goods, bads = (np.append(0, np.bincount(ranks, (weights * side)[counted]).cumsum()) for side in (~bad, bad))
+    return goods / goods[-1], bads / bads[-1]

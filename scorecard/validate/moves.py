@@ -14,9 +14,9 @@ from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input
 from scorecard.model.model import CardModel, Model
 from scorecard.policy.predicted import predicted_levels
-from scorecard.stats.approvals import members
 from scorecard.stats.bins import to_bins
 from scorecard.stats.estimates import Mask, Rate, rate
+from scorecard.stats.membership import members
 from scorecard.stats.small_cells import shown_outcomes
 from scorecard.words.conditions import answer
 from scorecard.words.findings import Finding

@@ -13,10 +13,12 @@ from scorecard.words.findings import Finding
 
 MATERIAL = 0.01
 """A lead in AUC under this is not worth adding up points for."""
+FEWEST_OUTCOMES = 20
+"""With fewer bad or good loans than this, a held-out AUC is uncertain by more than about 0.1."""
 
 
-def _interval(lead: Lead, sign: int = 1) -> Finding:
-    low, high = sorted(round(sign * end, 3) + 0.0 for end in lead.interval)
+def _interval(lead: Lead) -> Finding:
+    low, high = (round(end, 3) + 0.0 for end in lead.interval)
     return Finding("interval", low=low, high=high)
 
 
@@ -55,18 +57,37 @@ def after_overrules(edited: dict[str, Figures]) -> Iterator[Finding]:
     """What to add to the headline, given the holdout figures of each overruled model by its kind."""
     if edited:
         yield Finding("overruled")
-    if scores := [Finding(f"overruled.{kind}", auc=own.auc) for kind, own in edited.items() if not math.isnan(own.auc)]:
+    aucs = {kind: figures.auc for kind, figures in edited.items() if not math.isnan(figures.auc)}
+    if scores := [Finding(f"overruled.{kind}", auc=auc) for kind, auc in aucs.items()]:
         yield Finding("overruled.holdout", scores=scores)
 
 
 def recommend(tree: Figures, lines: int, rules: int) -> tuple[Literal["card", "tree"], Finding]:
-    behind, interval = -tree.lead.auc, _interval(tree.lead, -1)
+    """From the rulebook's cross-validated figures, which the sentence quotes."""
+    behind = -tree.lead.auc
+    aucs = {"card": tree.auc + behind, "tree": tree.auc}
     if math.isnan(behind):
         return "tree", Finding("use.too_few")
-    if rules == 1 and not lines:
-        return "tree", Finding("use.neither")
-    if lines and (behind >= MATERIAL or rules == 1):
-        return "card", Finding(
-            "use.card" if tree.lead.interval[1] < 0 else "use.card_by_chance", lead=behind, interval=interval
-        )
-    return "tree", Finding("use.tree_within" if behind > 0 else "use.tree", material=MATERIAL, interval=interval)
+    if not lines:
+        return "tree", Finding("use.neither" if rules == 1 else "use.tree_alone", **aucs)
+    if rules == 1:
+        return "card", Finding("use.card_alone", **aucs)
+    if behind >= MATERIAL:
+        return "card", Finding("use.card" if tree.lead.interval[1] < 0 else "use.card_by_chance", **aucs)
+    return "tree", Finding("use.tree", material=MATERIAL, **aucs)
+
+
+def dissent(recommended: str, tree: Figures) -> Finding | None:
+    """From the rulebook's holdout figures: what to add if they favour the model that was not recommended."""
+    other, sign = ("tree", 1) if recommended == "card" else ("card", -1)
+    if not sign * tree.lead.auc >= MATERIAL:
+        return None
+    low, high = sorted((tree.auc, tree.auc - tree.lead.auc))
+    real = all(sign * end > 0 for end in tree.lead.interval) and not scarce_outcome(tree)
+    return Finding("dissent.real" if real else "dissent.chance", other=Finding(f"the.{other}"), low=low, high=high)
+
+
+def scarce_outcome(holdout: Figures, fewest: int = FEWEST_OUTCOMES) -> Finding | None:
+    """How few bad or good loans there are, if there are too few."""
+    count, outcome = min((holdout.bad_loans, "bad"), (sum(c.rows for c in holdout.classes) - holdout.bad_loans, "good"))
+    return Finding(f"scarce.{outcome}" if count else f"scarce.no_{outcome}", count=count) if count < fewest else None
