@@ -17,7 +17,8 @@ Basis = Literal["default", "approval_rate", "max_bad_rate", "costs", "scores"]
 NOISE = 1e-12  # what summing weights can add to a rate that meets its limit exactly
 USUAL_RATES = 0.2, 0.95
 """A default cut-off approves a share in this range of those whom it could approve, if any cut-off does."""
-TOKEN_RATE = 0.05
+TOKEN_RATE = 0.05  # failing that, it approves at least this share
+NEAR_ENOUGH = 0.01  # to the approval rate that was asked for
 
 
 def basis(settings: Settings) -> Basis:
@@ -58,6 +59,8 @@ def card_cutoffs(card: Card, ladder: Ladder, settings: Settings, trial: bool) ->
     if approve_from > highest and not trial:
         raise InputError(_out_of_reach(card, ladder, settings))
     approve_from = min(approve_from, highest)
+    if not trial:
+        _check_reachable(ladder, settings)
 
     if settings.refer_from is not None:
         refer_from = settings.refer_from
@@ -156,6 +159,17 @@ def _break_even(settings: Settings) -> float:
     """The highest probability of a bad outcome at which a loan is expected to pay."""
     loss, gain = settings.costs or (1, 1)
     return gain / (loss + gain) + NOISE
+
+
+def _check_reachable(ladder: Ladder, settings: Settings) -> None:
+    """Chasing a rate that the rules put out of reach would approve every score, however low."""
+    most = ladder.approvals[-1]
+    if settings.approval_rate is not None and most + NEAR_ENOUGH < settings.approval_rate < 1:
+        raise InputError(
+            f"No cut-off approves {settings.approval_rate:.0%}: knock-outs, referring rules and unknown values stop "
+            f"{1 - most:.1%} of applicants, so approving every score gives {most:.1%}. Lower approval_rate, "
+            "set approve_from instead, or narrow the rules."
+        )
 
 
 def _out_of_reach(card: Card, ladder: Ladder, settings: Settings) -> str:

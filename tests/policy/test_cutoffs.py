@@ -114,6 +114,13 @@ def test_a_cutoff_out_of_a_cards_reach_is_refused_except_in_a_trial(options, mes
     assert make_model(CARD, small_book(), load_settings(**options), trial=True).cutoffs.approve_from == 560
 
 
+def test_a_rate_that_the_rules_put_out_of_reach_is_refused_and_not_met_by_approving_every_score():
+    outs = knock_out("bankruptcies > 0")
+    with pytest.raises(InputError, match=r"approving every score gives 90\.0%"):
+        small_model(CARD, approval_rate=0.95, knock_outs=outs)
+    assert small_model(CARD, approval_rate=1, knock_outs=outs).policy.approval_rate == 0.9
+
+
 def test_referrals_are_set_one_way_and_below_the_cutoff():
     with pytest.raises(InputError, match="above the card's cut-off of 550"):
         small_model(CARD, approval_rate=0.4, refer_from=555)
