@@ -19,6 +19,9 @@ from scorecard.cli.options import FILE, PATH, reading_options
 @click.option("--rejected", metavar="LABEL", multiple=True, help="A label of applicants who were turned down.")
 @click.option("--order", metavar="WORST,...,BEST", help="The grades, if the outcome is an ordered grade.")
 @click.option("--protected", metavar="COL", multiple=True, help="A column to audit against, such as sex.")
+@click.option("--id", metavar="COL", help="Names a loan or borrower.")
+@click.option("--date", metavar="COL", help="The application date.")
+@click.option("--weight", metavar="COL", help="Sample weights.")
 @reading_options
 @click.option("--out", type=PATH, default="scorecard.toml", show_default=True, metavar="FILE", help="Must not exist.")
 def command(data: Path, model: Path | None, out: Path, **options: Any) -> None:

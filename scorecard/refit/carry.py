@@ -10,7 +10,7 @@ from scorecard.intake.book import Book
 from scorecard.learn.refit import reestimate
 from scorecard.model.card import Card
 from scorecard.model.inputs import Input, Outcome
-from scorecard.model.model import CardModel, Model
+from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.model.tree import Tree
 from scorecard.policy.decide import make_model
 from scorecard.policy.grades import as_settings
@@ -46,10 +46,21 @@ def _with_grades(old: Model, built: Settings, settings: Settings) -> Settings:
     if settings.grades != built.grades or old.outcome.graded or any(g.from_score or g.max_risk for g in built.grades):
         return settings
     *bounded, last = as_settings(old)
-    if isinstance(old, CardModel) and settings.score_range:  # the same score will mean another risk
-        risks = old.card.probability_bad(np.array([grade.from_score for grade in bounded], np.int64)).tolist()
-        bounded = [replace(grade, from_score=None, max_risk=risk) for grade, risk in zip(bounded, risks, strict=True)]
+    if isinstance(old, TreeModel) or settings.score_range:  # under which the same score will mean another risk
+        limits = zip(bounded, _highest_risks(old), strict=True)
+        bounded = [replace(grade, from_score=None, max_risk=risk) for grade, risk in limits]
     return replace(settings, grades=(*bounded, last)) if bounded else settings
+
+
+def _highest_risks(old: Model) -> list[float]:
+    """Of each grade but the last. A tree's lie halfway between two rules, so that a slight change regrades neither."""
+    bounded = old.policy.grades[:-1]
+    if isinstance(old, CardModel):
+        return old.card.probability_bad(np.array([grade.from_score for grade in bounded], np.int64)).tolist()
+    numbers = np.arange(1, len(old.rulings) + 1)
+    risks, places = old.tree.probability_bad(numbers), old.judge(numbers)[1]
+    sides = ((risks[places <= at].max(initial=0), risks[places > at].min(initial=1)) for at in range(len(bounded)))
+    return [round(float(safer + riskier) / 2, 6) for safer, riskier in sides]
 
 
 def _outcome(old: Outcome, new: Outcome) -> Outcome:

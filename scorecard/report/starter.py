@@ -53,6 +53,8 @@ def starter_settings(sheet: Sheet, settings: Settings) -> Starter:
     check_headers(headers)
     target = next(iter(found_columns(headers, [settings.target or None], "--target")), None)
     protected = found_columns(headers, settings.protected, "--protected")
+    for role in ("id", "date", "weight"):
+        found_columns(headers, [getattr(settings, role)], f"--{role}")
     labels = _labels(pd.Series(as_categories(sheet.frame[target]), name=target), settings) if target else []
     columns = [_describe(sheet, name, settings) for name in headers if name != target and name not in protected]
     with suppress(InputError):  # until the settings are enough for a build, each column is judged by itself
