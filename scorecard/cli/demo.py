@@ -29,7 +29,7 @@ def _copy_book(folder: Path) -> None:
     from scorecard.files import write_folder
     from scorecard.resources import bundled
 
-    files = {name: (bundled("data") / name).read_bytes() for name in ("loans.csv", "loans.toml")}
+    files = {name: (bundled("data") / name).read_bytes() for name in ("loans.csv", "later.csv", "loans.toml")}
     for name, content in files.items():
         if (folder / name).is_file() and (folder / name).read_bytes() != content:
             raise InputError(f"{folder / name} exists already. Choose another folder for --data.")

@@ -6,6 +6,7 @@ import mimetypes
 import re
 import traceback
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
@@ -13,7 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from babel.dates import format_date
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, TemplateError
+from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from scorecard.errors import InputError
@@ -67,6 +69,8 @@ def _environment(language: str, own_templates: str | None) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         extensions=["jinja2.ext.i18n"],
+        optimized=False,  # folding constants takes longer than it saves
+        bytecode_cache=_compiled(language),
     )
     environment.install_gettext_translations(translations(language), newstyle=True)  # type: ignore[attr-defined]
     environment.globals["release"] = VERSION
@@ -87,6 +91,19 @@ def _environment(language: str, own_templates: str | None) -> Environment:
     return environment
 
 
+class _CompiledTemplates(FileSystemBytecodeCache):
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # a full disk is reported when the pages themselves are written
+            super().dump_bytecode(bucket)
+
+
+def _compiled(language: str) -> _CompiledTemplates | None:
+    """Compiling takes longer than rendering, so Jinja keeps the result in the user's private temporary folder."""
+    with suppress(OSError, RuntimeError):  # there is no such folder, or others can write to it
+        return _CompiledTemplates(pattern=f"scorecard-{VERSION}-{language}-%s.cache")
+    return None
+
+
 def _by_cause(causes: Mapping[str, object]) -> list[tuple[object, list[str]]]:
     columns: dict[object, list[str]] = {}
     for column, cause in causes.items():
@@ -96,7 +113,7 @@ def _by_cause(causes: Mapping[str, object]) -> list[tuple[object, list[str]]]:
 
 def _options(sentence: object) -> Markup:
     """Sets each command-line option in code type, so that no line ends inside one."""
-    return Markup(re.sub(r"(?<!\S)--[a-z][a-z-]*", r"<code>\g<0></code>", escape(sentence)))
+    return Markup(re.sub(r"(?<!\S)--[a-z][a-z-]*", r"<code>\g<0></code>", str(escape(sentence))))
 
 
 def _figure(write: Callable[..., str]) -> Callable[..., str]:

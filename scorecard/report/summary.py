@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Sequence
 
+from scorecard.audit.headline import kept_out
 from scorecard.audit.record import Review
 from scorecard.intake.record import Intake
 from scorecard.model.model import Model
@@ -12,6 +13,7 @@ from scorecard.report.review import findings_context
 from scorecard.settings.settings import Settings
 from scorecard.validate.validation import Validation
 from scorecard.validate.verdict import dissent
+from scorecard.words.findings import paragraph
 from scorecard.words.obstacle import Obstacle
 
 
@@ -50,6 +52,7 @@ def summary_page(
         excluded=excluded,
         settings=settings,
         inputs_line=inputs_line(models.values(), intake, excluded),
+        kept_out=paragraph(kept_out(review.history.guarded, review.history.evidence)),
         dissent=dissent(validation.recommended, validation.models["tree"].holdout),
         **findings_context(review, obstacles or review_obstacles(review)),
     )

@@ -12,7 +12,7 @@ from scorecard.validate.figures import ClassFigures
 from scorecard.validate.validation import Validation
 
 UNITS = {"card": "Lines on the card", "tree": "Rules in the rulebook"}
-BASELINES_A_CHART = 3
+BASELINES_A_CHART = 4
 Looks = Mapping[str, Look]
 
 
