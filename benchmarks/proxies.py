@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.optimize import brentq
+from scipy.special import expit, softmax
 
 from scorecard.intake.intake import take_in
 from scorecard.intake.split import split
@@ -34,6 +35,19 @@ def categorical(random: np.random.Generator, woman: np.ndarray) -> tuple[Columns
     habits = random.uniform(0.55, 0.7) ** np.arange(6)
     shops = [random.choice(list("ABCDEF"), len(woman), p=p / p.sum()) for p in (habits, habits[::-1])]
     return {"planted": np.where(woman, *shops)}, 0
+
+
+def twenty_levels(random: np.random.Generator, woman: np.ndarray) -> tuple[Columns, float]:
+    lean = random.uniform(0.5, 0.8) * random.permutation(np.linspace(-1.7, 1.7, 20))
+    trades = [random.choice(list("ABCDEFGHIJKLMNOPQRST"), len(woman), p=softmax(side)) for side in (lean, -lean)]
+    return {"planted": np.where(woman, *trades)}, 0
+
+
+def honest_levels(random: np.random.Generator, woman: np.ndarray) -> tuple[Columns, np.ndarray]:
+    """The honest inputs, and 20 trades that differ by sex and have risks of their own."""
+    (columns, effect), trade = honest(random, woman), twenty_levels(random, woman)[0]["planted"]
+    risks = random.normal(0, 0.5, 20)[np.unique(trade, return_inverse=True)[1]]
+    return columns | {"trade": trade}, effect + risks
 
 
 def blankness(random: np.random.Generator, woman: np.ndarray) -> tuple[Columns, np.ndarray]:
@@ -71,6 +85,8 @@ class Scenario:
     name: str
     plant: Plant
     sex_effect: tuple[float, float] = (0.6, 1.0)  # the range of sex's own effect on the log odds, in either direction
+    bad_rate: float | None = None  # otherwise about 18%
+    sizes: tuple[int, ...] = SIZES
 
 
 SCENARIOS = (
@@ -81,6 +97,8 @@ SCENARIOS = (
     Scenario("Honest inputs, sex has no effect", honest, (0, 0)),
     Scenario("Honest inputs, sex has an effect too", honest, (0.3, 0.8)),
     Scenario("Clean book", nothing, (0, 1)),
+    Scenario("20-level proxy, 4% bad", twenty_levels, bad_rate=0.04, sizes=(20_000,)),
+    Scenario("Honest inputs with 20 levels, 4% bad", honest_levels, (0.3, 0.8), 0.04, (20_000,)),
 )
 
 
@@ -93,6 +111,8 @@ def loan_book(scenario: Scenario, rows: int, seed: int) -> pd.DataFrame:
     columns, effect = scenario.plant(random, woman)
     risk = -2.1 - 0.6 * income + 0.6 * debt + 0.5 * arrears + 0.2 * (purpose - 1.5) + effect
     risk += random.choice([-1, 1]) * random.uniform(*scenario.sex_effect) * (woman - woman.mean())
+    if scenario.bad_rate:
+        risk += brentq(lambda shift: expit(risk + shift).mean() - scenario.bad_rate, -9, 9)
     return pd.DataFrame(
         {
             "sex": np.where(woman, "female", "male"),
@@ -136,10 +156,10 @@ def main() -> None:
     print("| Book | Rows | Planted proxy used | Called `proxy` | Called `clear` | Another column called `proxy` |")
     print("|---|--:|--:|--:|--:|--:|")
     for scenario in SCENARIOS:
-        for rows in SIZES:
-            found = pd.DataFrame([audit_book(loan_book(scenario, rows, seed)) for seed in range(books)]).sum()
-            used = [f"{found.used} of {books}", found.named, found.cleared] if found.used else ["–"] * 3
-            print(f"| {scenario.name}", f"{rows:,}", *used, f"{found.blamed} of {books} |", sep=" | ", flush=True)
+        for rows in scenario.sizes:
+            counts = pd.DataFrame([audit_book(loan_book(scenario, rows, seed)) for seed in range(books)]).sum()
+            used = [f"{counts.used} of {books}", counts.named, counts.cleared] if counts.used else ["–"] * 3
+            print(f"| {scenario.name}", f"{rows:,}", *used, f"{counts.blamed} of {books} |", sep=" | ", flush=True)
 
 
 if __name__ == "__main__":

@@ -109,7 +109,10 @@ def judge(family: Sequence[Answers], limits: AuditSettings) -> list[ProxyFinding
     moving = [2 * ndtr(-abs(a.gap) / max(a.gap_error, 1e-12)) for a in family]
     borrowing = [a.effect.p_value(honest) if a.effect else 1.0 for a in family]
     all_three = np.max([[a.reveals_p for a in family], moving, borrowing], axis=0)
-    moves, proven = (discoveries(p, limits.false_discovery_rate) for p in (moving, all_three))
+    # Only what reveals a group can be called a proxy. No outcome bears on that, so the rest need not count as tests.
+    revealing = np.array([a.reveals.value >= limits.reveals_auc and bool(a.blamed) for a in family])
+    moves, proven = discoveries(moving, limits.false_discovery_rate), np.zeros(len(family), bool)
+    proven[revealing] = discoveries(all_three[revealing], limits.false_discovery_rate)
     return [_finding(*row, limits) for row in zip(family, moves, proven, strict=True)]
 
 

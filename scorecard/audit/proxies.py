@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
+from scipy.special import ndtri
 
 from scorecard.audit.findings import FEWEST_TO_CLEAR, Answers, ProxyFinding, Sides, Term, by_gravity, judge, verdicts
 from scorecard.audit.questions import Effect, Predicting, Revealing
@@ -21,6 +23,7 @@ from scorecard.stats.approvals import SIZEABLE, named_reference
 from scorecard.stats.estimates import Estimate, Floats, Members, Z, deviation, effective_rows, mean_gaps
 from scorecard.stats.membership import MOST_GROUPS, present, size, worth
 from scorecard.values.names import key
+from scorecard.values.numbers import to_numbers
 from scorecard.words.findings import Finding
 
 PAIRED_INPUTS = 16
@@ -194,14 +197,26 @@ class _Trial:
         for pair in sorted(candidates, key=lambda pair: alone[pair] - joint[pair])[:PAIRS]:
             values = self.shap[:, pair].sum(axis=1)
             auc = max(joint[pair], self.revealing.values(values))
-            suspects = [at for at in pair if self._hidden(at)]
-            tested = suspects or list(pair)
-            terms = np.column_stack([self.shap[:, tested].sum(axis=1), np.delete(self.shap, tested, axis=1)])
+            suspects = [at for at in pair if auc >= alone[pair] + PAIR_GAIN and self._hidden(at, pair)]
             columns = tuple(names[at] for at in pair)
             term = Term("pair", Finding("term.pair", labels=[self.reading.labels[name] for name in columns]), columns)
-            blamed = tuple(names[at] for at in suspects if auc >= alone[pair] + PAIR_GAIN)
-            (effect,) = self._effects(terms, [sum(self.cuts[at] for at in tested)])
-            yield self._answers(term, auc, values, effect, blamed)
+            blamed = tuple(names[at] for at in suspects)
+            yield self._answers(
+                term, auc, values, self._joint_effect(suspects or list(pair), len(suspects) > 1), blamed
+            )
+
+    def _joint_effect(self, tested: list[int], uncut: bool) -> Effect | None:
+        """Two amounts that reveal a group only together do so by a fine difference, most of which a model's few cuts
+        lose and replace with chance. So they are tested `uncut`."""
+        parts, cuts = self.shap[:, tested], [self.cuts[at] for at in tested]
+        others = np.column_stack([np.delete(self.shap, tested, axis=1), *self.unread])
+        if not (uncut and self.predicting):
+            return self._effects(np.column_stack([parts.sum(axis=1), others]), [sum(cuts)])[0]
+        for place, name in enumerate(self.reading.scored[at] for at in tested):
+            if (bins := self.book.bins(name)).is_measure:
+                ranks = pd.Series(to_numbers(self.book.frame[name])).where(bins.codes < bins.ranges).rank()
+                parts[:, place], cuts[place] = np.nan_to_num(ndtri(ranks / (ranks.count() + 1))), 1
+        return self._effects(np.column_stack([self.predicting.blend(parts, others), others]), [sum(cuts)])[0]
 
     def clauses(self, proxies: set[str]) -> Iterator[Answers]:
         """A rule mixes its columns' effects, so it is called a proxy only if it holds one."""
@@ -221,11 +236,15 @@ class _Trial:
             return -1.0 * clause.met / deviation(self.reading.approved.astype(float), weights)
         return clause.met * (merit - np.average(merit, weights=weights)) / self.unit
 
-    def _hidden(self, at: int) -> bool:
-        """Whether only a pair could show an input to be a proxy: alone it neither reveals nor clearly predicts."""
-        effect = self.effects[at]
-        honest = effect and effect.stands and effect.left and effect.left.value >= self.limits.own_share
-        return not honest and self.revealing.columns(self.reading.scored[at]) < self.limits.reveals_auc
+    def _hidden(self, at: int, pair: tuple[int, int]) -> bool:
+        """Whether only a pair could show an input to be a proxy: alone it neither reveals nor clearly predicts.
+
+        Its partner is left out, since two halves that were fitted together each seem needed to cancel the other.
+        """
+        if self.revealing.columns(self.reading.scored[at]) >= self.limits.reveals_auc:
+            return False
+        (effect,) = self._effects(np.column_stack([self.shap[:, at], np.delete(self.shap, pair, 1)]), [self.cuts[at]])
+        return not (effect and effect.stands and effect.left and effect.left.value >= self.limits.own_share)
 
     def _effects(self, terms: Floats, cuts: Sequence[int]) -> Sequence[Effect | None]:
         return self.predicting.effects(terms, cuts) if self.predicting and cuts else [None] * len(cuts)

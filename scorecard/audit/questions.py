@@ -150,8 +150,7 @@ class Effect:
         """Both slopes, less what was fitted to chance.
 
         A fitted term holds noise, which survives holding the group fixed and would make a proxy look honest. Each cut
-        after the first adds one to its chi-square on average, so that much is taken off. The test below takes nothing
-        off, and so errs on the side of an honest input.
+        after the first adds one to its chi-square on average, so that much is taken off.
         """
         if self.plain <= 0:
             return 0.0, 0.0
@@ -165,7 +164,7 @@ class Effect:
 
     def p_value(self, share: float) -> float:
         """Against the claim that at least this share is left."""
-        return float(ndtr((self.held - share * self.plain) / self.error(share))) if self.plain > 0 else 1.0
+        return float(ndtr(-self.shortfall(share))) if self._net[0] > 0 else 1.0
 
 
 class Predicting:
@@ -205,6 +204,10 @@ class Predicting:
         (plain, plain_pull), (held, held_pull) = self._regress(design[:, :-1]), self._regress(design)
         pulls = (np.array([plain_pull[at], held_pull[at]]) for at in range(len(cuts)))
         return [Effect(float(plain[at]), float(held[at]), pull @ pull.T, cuts[at]) for at, pull in enumerate(pulls)]
+
+    def blend(self, parts: Floats, terms: Floats) -> Floats:
+        """The sum of multiples of the columns of `parts` that predicts best beside the `terms`."""
+        return parts @ self._regress(self._centred(parts, terms)[:, :-1])[0][: parts.shape[1]]
 
     def _centred(self, *terms: Floats) -> Floats:
         """The terms, and last the group."""

@@ -31,4 +31,6 @@ class Removal:
     @property
     def excluded(self) -> dict[str, Finding]:
         removed = (proxy for proxy in self.proxies if proxy.removed)
-        return {p.column: Finding("excluded.proxy", protected=p.finding.sides.protected) for p in removed}
+        causes = {p.column: Finding("excluded.proxy", protected=p.finding.sides.protected) for p in removed}
+        readers = self.book.readers(causes).items()
+        return {name: Finding("formula.reads", part=part, why=causes[part]) for name, part in readers} | causes
