@@ -41,7 +41,7 @@ class Choice:
 
     def __init__(self, steps: Steps, chosen: Ints) -> None:
         self.steps, self.chosen = steps, chosen
-        self.inverse = np.linalg.inv(steps.hessian[chosen[:, None], chosen])
+        self.inverse = np.asarray(np.linalg.inv(steps.hessian[chosen[:, None], chosen]), np.float64)
         self.heights = self.inverse @ steps.pull[chosen]
         self.per_column = np.bincount(steps.column[chosen], minlength=len(steps.needed))
         self.lines = len(chosen) + int(np.count_nonzero(self.per_column))

@@ -19,7 +19,8 @@ _ADULT, _OLDEST = 18.0, 120.0
 _LARGEST_COUNT = 30  # in a column that is not named as one
 _RARE = 1e-5  # the share of applicants that a tail is followed out to
 _LEAST_REACH, _BLIND_REACH, _MOST_REACH = 3.0, 20.0, 50.0  # times the span of the values
-_RATIO_TAIL, _RATIO_REACH = 0.7, 1e5  # a tail this long is that of a ratio whose divisor can be almost nothing
+_WILD_TAIL = 0.5  # a tail this long has no variance, as that of a ratio whose divisor can be almost nothing
+_WILD_RARE, _WILD_REACH = 1e-9, 1e5
 _USUAL_RATIO = 100.0  # fractions that mostly lie above this are sums of money
 _NEVER_SEEN = 10.0  # the top of a column that held only zeros
 _FEW = 20  # amounts, enough to show a tail
@@ -74,7 +75,7 @@ def _amount_range(ranked: Floats) -> tuple[float, float]:
     several = min(_RANK, max(2, len(ranked) / 1000))
     if len(negative) >= several:
         under, over = _far_end(negative, 0.0), _far_end(positive, 0.0)
-        if any(map(_is_wild_ratio, (negative, positive))):  # a divisor near zero can take either sign
+        if _are_ratios(positive):  # what makes a ratio large can make it large below zero
             under = over = max(under, over)
         return -under, over
     if len(negative) >= len(ranked) / 2000 and not _are_codes(negative):
@@ -91,9 +92,8 @@ def _are_codes(sizes: Floats) -> bool:
     return all(re.fullmatch(r"\d|(\d)\1+\d?|10+", f"{size:.15g}") for size in sizes)
 
 
-def _is_wild_ratio(sizes: Floats) -> bool:
-    fractions = len(sizes) >= _FEW and (sizes % 1).any() and sizes[len(sizes) // 2] < _USUAL_RATIO
-    return bool(fractions and (_tail(sizes, 0.0) or 0) >= _RATIO_TAIL)
+def _are_ratios(sizes: Floats) -> bool:
+    return bool(len(sizes) >= _FEW and sizes[len(sizes) // 2] < _USUAL_RATIO and (sizes % 1).any())
 
 
 def _tail(sizes: Floats, origin: float) -> float | None:
@@ -117,10 +117,9 @@ def _far_end(sizes: Floats, origin: float) -> float:
     span = sizes[-rank] - origin
     if (tail := _tail(sizes, origin)) is None:
         reach = _LEAST_REACH if origin else _BLIND_REACH
-    elif _is_wild_ratio(sizes):
-        reach = _RATIO_REACH
     else:
-        reach = math.exp(min(tail * math.log(rank / len(sizes) / _RARE), math.log(_MOST_REACH)))
+        rare, most = (_WILD_RARE, _WILD_REACH) if tail >= _WILD_TAIL and _are_ratios(sizes) else (_RARE, _MOST_REACH)
+        reach = math.exp(min(tail * math.log(rank / len(sizes) / rare), math.log(most)))
     width = min(float(span), 1e294) * max(reach, _LEAST_REACH)
     return _rounded(min(origin, 1e298) + width, width, math.ceil)
 
