@@ -38,19 +38,20 @@ def make_model(
     *,
     trial: bool = False,
     ruled: Ruled | None = None,
+    earlier: Policy | None = None,
     known: Sequence[Input] = (),
 ) -> Model:
     """Add cut-offs, grades, knock-outs and reasons.
 
     A `trial` card, such as that of one fold, takes its highest score where a card for use is refused because the
     cut-off is out of its reach. `ruled` holds a person's decision and reason for some of a tree's rule numbers.
-    `known` describes columns that only knock-outs read, where an earlier model has settled them. Rows with no outcome
-    count as applicants, and in no bad rate.
+    Knock-outs read columns and grades as they did in an `earlier` policy that is being carried forward. Rows with no
+    outcome count as applicants, and in no bad rate.
     """
     if settings.refer_from is not None and settings.refer_band is not None:
         raise InputError("Choose one way to set referrals, not refer_from and refer_band.")
     scorer = replace(scorer, inputs=tuple(with_changeable(i, settings) for i in scorer.inputs))
-    outs, extra = knock_outs(scorer, book, settings, known)
+    outs, extra = knock_outs(scorer, book, settings, earlier, known)
     conditions = (*scorer.conditions(), *(condition for out in outs for condition in out.when))
     applicants = Applicants(book.frame, grids(scorer.inputs + extra, conditions))
     results, flagged = scorer.evaluate(applicants), with_unknowns(applicants)

@@ -7,6 +7,7 @@ depends on the cut-off.
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,8 +81,10 @@ def make_grades(scorer: Card | Tree, results: NDArray[np.int64], book: Book, set
         floors = [int(possible[positions == position].min()) for position in range(len(names) - 1)]
     else:
         scale = scorer.scale if isinstance(scorer, Card) else scale_of(settings)
-        limits = _lenders_limits(scale, settings) or _even_limits(risks, places, book, settings)
-        names = list(grade_names(scorer, settings)[: len(limits) + 1])
+        names, limits = list(grade_names(scorer, settings)), _lenders_limits(scale, settings)
+        if not limits:
+            limits, shares = _even_limits(risks, places, book, len(names))
+            names = _by_share(names, shares) if settings.grades else names[: len(limits) + 1]
         if isinstance(scorer, Card):
             floors = _floors(scale, limits, settings)
             positions = np.searchsorted(-np.array(floors), -possible)
@@ -144,20 +147,30 @@ def _lenders_limits(scale: Scale, settings: Settings) -> list[float]:
     return scale.probability_bad(scores).tolist() or [g.max_risk for g in settings.grades if g.max_risk is not None]
 
 
-def _even_limits(risks: NDArray[np.float64], places: NDArray[np.intp], book: Book, settings: Settings) -> list[float]:
-    """Each boundary falls between the two risks that come nearest to its share of the applicants."""
+def _even_limits(
+    risks: NDArray[np.float64], places: NDArray[np.intp], book: Book, wanted: int
+) -> tuple[list[float], list[float]]:
+    """The risks that come nearest to even shares of the applicants, and the share at or under each."""
     distinct, steps = np.unique(risks, return_inverse=True)
     rows = np.bincount(steps[places], minlength=len(distinct)).cumsum()
     shares = np.bincount(steps[places], book.weights, len(distinct)).cumsum() / book.weights.sum()
-    wanted = len(settings.grades) or len(DEFAULT_NAMES)
-    limits, rows_before, share_before = [], 0, 0.0
+    limits, reached, rows_before = [], [0.0], 0
     for number in range(1, wanted):
         step = np.abs(shares - number / wanted).round(12).argmin()
         enough_rows = min(rows[step] - rows_before, rows[-1] - rows[step]) >= FEWEST_ROWS
-        if enough_rows and min(shares[step] - share_before, 1 - shares[step]) >= min(SMALLEST_SHARE, 0.25 / wanted):
+        if enough_rows and min(shares[step] - reached[-1], 1 - shares[step]) >= min(SMALLEST_SHARE, 0.25 / wanted):
             limits.append(float(np.clip(distinct[step], NOISE, 1 - NOISE)))
-            rows_before, share_before = rows[step], shares[step]
-    return limits
+            reached.append(float(shares[step]))
+            rows_before = rows[step]
+    return limits, reached[1:]
+
+
+def _by_share(names: list[str], shares: list[float]) -> list[str]:
+    """With fewer groups than names, each takes that of its middle applicant, so that the worst get no better terms."""
+    middles = [(low + high) / 2 for low, high in pairwise([0, *shares, 1])]
+    ranks = np.arange(len(middles))
+    skipped = np.maximum.accumulate((np.array(middles) * len(names)).astype(int) - ranks)
+    return [names[at] for at in ranks + skipped.clip(0, len(names) - len(middles))]
 
 
 def _floors(scale: Scale, limits: list[float], settings: Settings) -> list[int]:

@@ -18,7 +18,7 @@ from scorecard.learn.inputs import describe
 from scorecard.learn.orderings import reaches_elderly
 from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input
-from scorecard.model.policy import KnockOut
+from scorecard.model.policy import KnockOut, Policy
 from scorecard.model.scorer import Scorer
 from scorecard.model.tree import Tree
 from scorecard.policy.cutoffs import scale_of
@@ -37,10 +37,14 @@ FULL_AGE = 21
 
 
 def knock_outs(
-    scorer: Scorer, book: Book, settings: Settings, known: Sequence[Input] = ()
+    scorer: Scorer, book: Book, settings: Settings, earlier: Policy | None = None, known: Sequence[Input] = ()
 ) -> tuple[tuple[KnockOut, ...], tuple[Input, ...]]:
-    """The knock-outs, and the columns that they read and the scorer does not. One that is `known` is kept as it is."""
+    """The knock-outs, and the columns that they read and the scorer does not."""
     inputs = {input.name: input for input in scorer.inputs}
+    known, before = (earlier.inputs, earlier.knock_outs) if earlier else (known, ())
+    # A grade that the earlier model never reached is not among those that it hands on.
+    names = tuple(dict.fromkeys([*grade_names(scorer, settings), *(name for out in before for name in out.grades)]))
+    read_before = {key(condition.column) for out in before for condition in out.when}
 
     def find(spelt: str, values: set[str]) -> Input:
         name = _column(spelt, book, settings)
@@ -58,17 +62,19 @@ def knock_outs(
     outs: list[KnockOut] = []
     for number, given in enumerate(settings.knock_outs, 1):
         with named(f"Knock-out {number}, {listed([given.when])}"):
-            if given.reason.strip() in {"", *(earlier.reason for earlier in outs)}:
+            if given.reason.strip() in {"", *(out.reason for out in outs)}:
                 raise InputError("It needs a reason of its own, so that an applicant is told which one applied.")
             by_subject: dict[str, list[ParsedTest]] = {"column": [], "score": [], "grade": []}
             for test in parse(given.when):
-                by_subject[_subject(test, given, book, settings)].append(test)
+                by_subject[
+                    "column" if key(test.column) in read_before else _subject(test, given, book, settings)
+                ].append(test)
             values = {key(value.text) for test in by_subject["column"] for value in test.values}
             tests = resolve_tests(by_subject["column"], partial(find, values=values))
             for name, conditions in tests.items():
                 _check_age(inputs[name], conditions, book, settings)
                 _check_shielded(name, conditions, book)
-            grades, ranges = _grades(by_subject["grade"], scorer, settings), _score_ranges(by_subject["score"])
+            grades, ranges = _grades(by_subject["grade"], names), _score_ranges(by_subject["score"])
             if len(outs) + len(ranges) * math.prod(map(len, tests.values())) > MOST_KNOCK_OUTS:
                 raise InputError(f"The limit is {MOST_KNOCK_OUTS} knock-outs, counting each number in a list.")
         outs += [
@@ -95,8 +101,7 @@ def _subject(test: ParsedTest, given: KnockOutSettings, book: Book, settings: Se
     return "column"
 
 
-def _grades(tests: list[ParsedTest], scorer: Scorer, settings: Settings) -> tuple[str, ...]:
-    names = grade_names(scorer, settings)
+def _grades(tests: list[ParsedTest], names: tuple[str, ...]) -> tuple[str, ...]:
     for test in tests:
         if test.operator not in ("in", "not in") or any(key(v.text) not in map(key, names) for v in test.values):
             raise InputError(f"Test the grade with =, != or in (a, b). The grades are {listed(names)}.")

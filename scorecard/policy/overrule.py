@@ -80,7 +80,7 @@ def _card(model: CardModel, entries: Numbered, book: Book, settings: Settings) -
             card = replace(card, characteristics=tuple(new if p.column == column else p for p in card.characteristics))
             for line, other in slighted_lines(card, book):
                 raise InputError(f"{spell(line)!r} holds {_PROTECTED}, and earns less than {spell(other)!r}.")
-    return make_model(recount(card, book.booked, settings), book, settings, known=model.policy.inputs), changes
+    return make_model(recount(card, book.booked, settings), book, settings, earlier=model.policy), changes
 
 
 def _unknown_on_lowest(lines: list[Line]) -> tuple[Line, ...]:
@@ -127,14 +127,14 @@ def _tree(model: TreeModel, entries: Numbered, book: Book, settings: Settings) -
                 ruled[entry.rule] = entry.decision, (entry.applicant_reason or "").strip() or None
     if changes:
         tree = for_all_applicants(recount(tree, book.booked, settings), book, settings)
-    unruled = make_model(tree, book, settings, trial=True, known=model.policy.inputs)
+    unruled = make_model(tree, book, settings, trial=True, earlier=model.policy)
     for number, entry in entries.items():
         if entry.rule is not None and entry.decision is not None:
             old = DECISIONS[unruled.judge(np.array([entry.rule]))[0][0]]
             before, after = (decision_word(decision, settings.language) for decision in (old, entry.decision))
             told = {"rule": entry.rule, "old": before, "new": after}
             changes[number] = _("Rule %(rule)s: decision set to “%(new)s”, where the cut-off gives “%(old)s”") % told
-    edited = make_model(tree, book, settings, ruled=ruled, known=model.policy.inputs)
+    edited = make_model(tree, book, settings, ruled=ruled, earlier=model.policy)
     with edits.named(_name(entries)):
         _check_protected(edited, tree, book)
     return edited, changes

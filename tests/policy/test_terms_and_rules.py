@@ -125,6 +125,14 @@ def test_default_grades_can_be_kept_as_settings(scorer):
     assert again.score(SIX)["grade"].equals(model.score(SIX)["grade"])
 
 
+def test_a_tree_with_too_few_rules_skips_a_grade_and_a_refit_may_still_name_it():
+    settings = load_settings(grades=[{"name": name} for name in "VWXYZ"], knock_outs=[rule("grade in (V, Z)")])
+    model = make_model(TREE, small_book(), settings)
+    assert "".join(model.score(SIX)["grade"]) == "WWXYZZ"
+    again = make_model(TREE, small_book(), replace(settings, grades=as_settings(model)), earlier=model.policy)
+    assert again.score(SIX).equals(model.score(SIX))
+
+
 @BOTH
 def test_a_referring_rule_holds_back_an_approval_and_never_lifts_a_decline(scorer):
     model = priced(scorer, rule("home = rent"))
