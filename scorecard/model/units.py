@@ -149,7 +149,8 @@ def _is_multiple(then: Numbers, now: Numbers, amounts: Numbers) -> bool:
     if not (small[1] and large[1]):  # half or more are zeros, so the high value is all there is to go by
         steady = len(amounts) >= 10 * _FEWEST and int(np.count_nonzero(amounts)) >= 0.15 * len(amounts)
         return small[0] == large[0] and steady and large[2] / small[2] >= _HUNDREDS
-    factor, gap = np.sqrt(np.prod(large[1:] / small[1:])), large[0] / small[2]
+    with np.errstate(over="ignore"):
+        factor, gap = np.prod(np.sqrt(large[1:]) / np.sqrt(small[1:])), large[0] / small[2]
     if factor >= _HUNDREDS:
         floor = large[1] / 4  # values near zero say little about so large a factor
         return gap >= 5 or _are_within(np.maximum(small * factor, floor), np.maximum(large, floor), _ALIKE)

@@ -20,6 +20,7 @@ from scorecard.model.tree import Leaf, Tree
 from scorecard.values.days import iso_date
 from scorecard.warehouse.loans import read_loans
 from tests.support.random_models import formula_model, random_applicants, random_model
+from tests.support.random_policy import with_policy
 from tests.support.stand_ins import with_stand_ins
 
 OUTCOME = Outcome("outcome", ("1",), ("0",))
@@ -109,6 +110,8 @@ PLAIN = {
     "valid ranges": _valid_ranges(),
     "formula card": formula_model("card"),
     "formula tree": formula_model("tree"),
+    "card with terms": with_policy(random_model(3, "card"), 0),
+    "tree with terms": with_policy(random_model(5, "tree"), 1),
     "reserve reasons": _reserve(),
     "our own names": card_of(
         ("score", [600.0]),

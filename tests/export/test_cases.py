@@ -8,7 +8,7 @@ import pytest
 from scorecard.export.cases import cases
 from scorecard.formats import export
 from scorecard.model.condition import just_over
-from tests.export.models import MODELS, card_of
+from tests.export.models import MODELS, card_of, scored_columns
 from tests.support.random_models import random_model
 
 every_model = pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
@@ -19,6 +19,8 @@ def test_every_value_route_and_knock_out_is_covered(model):
     table = cases(model)
     decided = model.decide(table)
     for name, grid in model.grids().items():
+        if grid.input.formula:  # tests/test_formulas.py holds these to their cuts and ties
+            continue
         missed = [cell for at, cell in enumerate(grid.cells) if at not in decided.applicants.cells[name]]
         # A range that holds one whole number alone has no fraction.
         assert all(cell.state == "fraction" and cell.value.stop - cell.value.start < 1e-9 for cell in missed), name
@@ -61,7 +63,8 @@ def test_score_reads_the_file_and_gives_the_expected_answers(model, run, tmp_pat
     assert scored.exit_code == 0, scored.stderr
 
     def answers(text):
-        return [[cell.lstrip("' ") for cell in row[-9:]] for row in csv.reader(io.StringIO(text))][1:]
+        last = len(scored_columns(model, points=False))
+        return [[cell.lstrip("' ") for cell in row[-last:]] for row in csv.reader(io.StringIO(text))][1:]
 
     assert answers(scored.stdout) == answers((tmp_path / "cases.csv").read_text("utf-8"))
 

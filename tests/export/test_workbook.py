@@ -29,12 +29,12 @@ def calculated(tmp_path_factory):
 @pytest.mark.engines
 @pytest.mark.parametrize("name", MODELS)
 def test_libreoffice_gives_every_answer(calculated, name):
-    assert_agrees(calculated[name], MODELS[name], made_up(MODELS[name]))
+    assert_agrees(calculated[name], MODELS[name], made_up(MODELS[name]), points=False)
 
 
 @pytest.mark.engines
 def test_libreoffice_agrees_on_the_demo_holdout(holdout, tmp_path):
-    assert_agrees(*on_libreoffice(tmp_path, [holdout]), *holdout)
+    assert_agrees(*on_libreoffice(tmp_path, [holdout]), *holdout, points=False)
 
 
 @pytest.mark.parametrize("name", AWKWARD)
