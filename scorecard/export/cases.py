@@ -88,8 +88,14 @@ class _Maker:
         model = self.model
         made = list(self._card(model) if isinstance(model, CardModel) else self._tree(model))
         start = made[0][1]
+        bases = list(self._by_score(model).values()) if isinstance(model, CardModel) else [each for _, each in made]
         for number, knock_out in enumerate(model.policy.knock_outs, 1):
-            profile = start | self._meeting(knock_out.when, as_given=True)
+            meeting = self._meeting(knock_out.when, as_given=True)
+            profile = start | meeting
+            if knock_out.reads_result:
+                edges = self._either_side(number - 1, [base | meeting for base in bases])
+                made += [(f"knock-out {number}, by the {model.result_name}", edge) for edge in edges]
+                profile = next(iter(edges), profile)
             made.append((f"knock-out {number}", profile))
             for column in dict.fromkeys(condition.column for condition in knock_out.when):
                 made += self._varied(profile, column, f"knock-out {number}: ")
@@ -99,6 +105,16 @@ class _Maker:
         made = [(name, self.parts.consistent(profile)) for name, profile in made]
         yield from made
         yield from self._mixes([profile for _, profile in made])
+
+    def _either_side(self, knock_out: int, profiles: list[Profile]) -> list[Profile]:
+        """Of these, one for each score or rule at which a knock-out starts or stops being met. Those met come first."""
+        profiles = [self.parts.consistent(profile) for profile in profiles]
+        decided = self.model.decide(_as_text(profiles, self.model))
+        known = np.flatnonzero(~decided.flagged)
+        rows = known[np.unique(decided.results[known], return_index=True)[1]]
+        met = decided.knock_outs[knock_out]
+        turns = np.flatnonzero(np.diff(met[rows]))
+        return [profiles[row] for row in sorted({*rows[turns], *rows[turns + 1]}, key=lambda row: (not met[row], row))]
 
     def _examples(self, grid: Grid) -> list[Value]:
         """A value for each cell."""
@@ -170,7 +186,12 @@ class _Maker:
                 for score, profile in by_score.items()
                 for points, value in usable
             }
-        return by_score
+        if not self.parts.formulas:
+            return by_score
+        # Inputs that share a part cannot take every mix of lines, so each applicant is scored again.
+        profiles = [self.parts.consistent(profile) for profile in by_score.values()]
+        decided = model.decide(_as_text(profiles, model))
+        return {int(decided.results[at]): profiles[at] for at in np.flatnonzero(~decided.barred | decided.barred.all())}
 
     def _tree(self, model: TreeModel) -> Iterator[Case]:
         """Every value of every question, tried from each rule, reaches each question wherever it stands."""

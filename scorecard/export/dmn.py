@@ -230,7 +230,7 @@ class DmnPrinter:
         text, readable = self.variable(f"{step.name}_text"), self.variable(f"{step.name}_{CHECKS['unreadable']}")
         yield _table(text, "string", [({raw: "null"}, '""'), ({}, _trimmed(raw))])
         yield DmnDecision(readable, "boolean", (text,), formula=f"matches({text}, {_feel(ISO_DATE)})")
-        days = f'(date(substring({text}, 1, 10)) - date("1970-01-01")) / duration("P1D")'
+        days = f'(date(substring({text}, 1, 10)) - date("1970-01-01")).days'
         yield _table(name, "number", [({text: EMPTY}, "null"), ({readable: "false"}, "0"), ({}, days)])
 
     def _arithmetic(self, term: Term) -> str:

@@ -39,9 +39,9 @@ def formula_probes(parts: Parts, name: str, raw: Profile) -> Iterator[Probe]:
     for edge in grid.edges:
         first = np.ceil(round(edge * scale, 6))
         first += first / scale < edge
-        where = "cut" if edge in grid.cuts else "end of the valid range"
+        where = "a cut" if edge in grid.cuts else "an end of the valid range"
         for units in (first, first - 1):
-            yield from aimed(f"{numeral(units / scale)}, at a {where}", formula.term, units / scale, False)
+            yield from aimed(f"{numeral(units / scale)}, at {where}", formula.term, units / scale, False)
         yield from aimed(f"{numeral((first - 0.5) / scale)}, a tie", formula.term, (first - 0.5) / scale, True)
     for divisor in divisors(formula.term):
         yield from aimed("divided by zero", divisor, 0.0, True)
