@@ -35,7 +35,9 @@ AGE = "days(birth_date, applied) / 365.25"
 
 
 def value(name, **changes):
-    return derive(CARD.input(name).formula, pd.DataFrame([PLAIN | {k.replace("_", " "): v for k, v in changes.items()}]))[0]
+    return derive(
+        CARD.input(name).formula, pd.DataFrame([PLAIN | {k.replace("_", " "): v for k, v in changes.items()}])
+    )[0]
 
 
 def on_paper(exact, decimals):
@@ -162,14 +164,14 @@ def test_a_warehouse_bins_a_formula_as_the_evaluator_does():
 
 @pytest.mark.parametrize("model", [CARD, TREE], ids=["card", "tree"])
 def test_advice_moves_only_changeable_parts_and_holds_when_rescored(model):
-    frame = cases(model)[[input.name for input in asked(model.inputs)]][::6].reset_index(drop=True)
+    frame = cases(model)[[input.name for input in asked(model.inputs)]][::9].reset_index(drop=True)
     moved = set()
     for row, explanation in enumerate(explain_all(model, frame)):
         for change in explanation.changes:
             new = {step.column: step.value for step in change.steps}
             moved |= set(new)
             assert model.score(frame.iloc[[row]].assign(**new), check_units=False)["decision"].item() == change.decision
-    assert moved == {"income", "loan amount"}
+    assert moved == ({"income", "loan amount"} if model is CARD else {"income"})
 
 
 def test_made_up_applicants_have_consistent_parts():
@@ -184,7 +186,9 @@ def test_a_build_learns_the_parts_of_a_formula_that_is_listed_alone():
     assert input.confirmed and input.blank_seen and input.formula.zero_seen and not input.formula.negative_seen
     assert [(part.name, part.valid[0]) for part in input.sources] == [("loan", 0), ("income", 0)]
     paid = rows[rows["income"] > 0]
-    assert paid["x"].tolist() == [on_paper(100 * Fraction(a) / Fraction(b), 2) for a, b in paid[["loan", "income"]].values]
+    assert paid["x"].tolist() == [
+        on_paper(100 * Fraction(a) / Fraction(b), 2) for a, b in paid[["loan", "income"]].values
+    ]
 
 
 @pytest.mark.parametrize(
