@@ -70,11 +70,6 @@ def _direction(input: Input) -> int:
     return int(bool(means and not _RATIO.search(words[: means.start()])))
 
 
-def is_means(input: Input) -> bool:
-    """Whether the input is what an applicant earns or owns, which nobody should be advised to lower."""
-    return _direction(input) > 0
-
-
 def _words(input: Input) -> str:
     gaps = r"[\W_]+|(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z\d])(?=[A-Z][a-z])"
     return re.sub(gaps, " ", f"{input.name} {input.label}").lower()

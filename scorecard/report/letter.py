@@ -3,17 +3,20 @@
 A model file may come from anyone, so it supplies the lender's details as text and never a logo or a template folder.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
 import pandas as pd
+from markupsafe import Markup
 from msgspec.structs import asdict, replace
 
 from scorecard.errors import InputError
 from scorecard.explanation.explain import as_rows, explain_all
 from scorecard.files import PathName
 from scorecard.model.derive import asked
+from scorecard.model.inputs import Input
 from scorecard.model.model import Model
 from scorecard.report.addressee import addressees, letter_columns
 from scorecard.report.render import Site, render
@@ -21,7 +24,7 @@ from scorecard.settings.lender import Bureau, Lender
 from scorecard.settings.load import load_settings
 from scorecard.values.names import has_column
 from scorecard.words.findings import Finding
-from scorecard.words.gaps import wording_gaps
+from scorecard.words.gaps import section, wording_gaps
 from scorecard.words.values import meaning
 
 MOST_LETTERS = 20_000
@@ -68,9 +71,23 @@ def letter(
     notices = explain_all(model, frame, advise=signer.jurisdiction == "eu")
     template = f"letters/{signer.jurisdiction}.html"
     context = {"notices": notices, "addressees": list(addressees(frame, signer.lender)), "version": model.version}
-    unexplained = (special for input in asked(model.inputs) for special in input.specials if not special.meaning)
-    gaps = sorted({meaning(special, model.language) for special in unexplained})
-    return render(template, Site(signer.lender), model.language, code_gaps=gaps, **context)
+    return render(template, Site(signer.lender), model.language, marked=_marker(model, signer), **context)
+
+
+def _marker(model: Model, signer: Sender) -> Callable[[str], Markup]:
+    """Marks what an applicant could not understand: a code with no meaning, or a column's name such as PAY_0."""
+    specials = (special for input in asked(model.inputs) for special in input.specials)
+    gaps = {meaning(special, model.language) for special in specials if not special.meaning}
+    gaps |= {input.label for input in _unlabelled(model, signer) if input.label.isupper() or input.label[-1:].isdigit()}
+    pattern = re.compile("({})".format("|".join(map(re.escape, sorted(gaps, key=len, reverse=True))) or "(?!)"))
+    return lambda text: Markup().join(
+        Markup("<mark>%s</mark>") % part if part in gaps else part for part in pattern.split(text)
+    )
+
+
+def _unlabelled(model: Model, signer: Sender) -> list[Input]:
+    worded = [name for name, column in signer.columns.items() if column.get("label") or column.get("reason")]
+    return [input for input in model.scorer.inputs if not has_column(worded, input.name)]
 
 
 def letter_notes(model: Model, signer: Sender, columns: Sequence[str]) -> Iterator[Finding]:
@@ -89,12 +106,11 @@ def letter_notes(model: Model, signer: Sender, columns: Sequence[str]) -> Iterat
         keys = ("name", "address", "phone", *of_score) if signer.jurisdiction == "us" else ("name", "address")
         if missing := _unset(lender.bureau, keys):
             yield Finding("letter.unset", keys=missing, section="lender.bureau")
-    labelled = [name for name, column in signer.columns.items() if column.get("label") or column.get("reason")]
-    if bare := [input.name for input in model.scorer.inputs if not has_column(labelled, input.name)]:
-        yield Finding("letter.unlabelled", columns=bare, column=bare[0])
+    if bare := [input.name for input in _unlabelled(model, signer)]:
+        yield Finding("letter.unlabelled", columns=bare, section=section(bare[0]))
     yield from wording_gaps([model])
 
 
-def _unset(section: Lender | Bureau, keys: Sequence[str]) -> list[str]:
-    values = {key: getattr(section, key) for key in keys}
+def _unset(settings: Lender | Bureau, keys: Sequence[str]) -> list[str]:
+    values = {key: getattr(settings, key) for key in keys}
     return [key for key, value in values.items() if not (value.strip() if isinstance(value, str) else value)]

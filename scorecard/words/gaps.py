@@ -1,5 +1,7 @@
 """Reasons that only the lender can finish wording."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator
 
 from scorecard.model.inputs import Input, Special
@@ -20,11 +22,21 @@ def wording_gaps(models: Iterable[Model]) -> list[Finding]:
         Finding("wording.codes_of", column=name, codes=[f"{code:.15g}" for code in sorted(numbers)])
         for name, numbers in codes.items()
     ]
-    gaps = [Finding("wording.any_amount", column=name, reason=reason) for name, reason in unworded.items()]
+    gaps = [
+        Finding("wording.any_amount", column=name, section=section(name), reason=reason)
+        for name, reason in unworded.items()
+    ]
     if codes:
         column = next(iter(codes))
-        gaps.insert(0, Finding("wording.codes", places=places, column=column, first=f"{min(codes[column]):.15g}"))
+        gaps.insert(
+            0, Finding("wording.codes", places=places, section=section(column), first=f"{min(codes[column]):.15g}")
+        )
     return gaps
+
+
+def section(column: str) -> str:
+    """The heading of a column's settings, as TOML spells it."""
+    return f"[columns.{column if re.fullmatch(r'[A-Za-z0-9_-]+', column) else json.dumps(column, ensure_ascii=False)}]"
 
 
 def _any_amount_inputs(model: Model) -> list[Input]:

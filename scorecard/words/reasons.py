@@ -28,7 +28,7 @@ _DURATION = re.compile(
     r"|laufzeit|dauer\b"
 )
 _TALLY = re.compile(r"\b(number|num|no|count|anzahl|zahl)\b")
-_AGE = re.compile(r"\b(age|alter|lebensalter)\b")
+_NO_MEASURE = re.compile(r"\b(age|alter|lebensalter|flag|indicator)\b|^(is|has|hat|ist) ")
 
 
 def only(sides: set[Side]) -> Side:
@@ -59,11 +59,12 @@ def reason_text(condition: Condition, input: Input, side: Side, sides: Collectio
 
 
 def _range_pattern(input: Input, side: Side, language: str) -> str:
-    """Nobody is told that they are too young or too old, and a length of time is short or long."""
+    """A length of time is short or long. An age, a flag or time that is counted backwards is not "too" anything."""
     _, label = translations(language).gettext, input.label.lower()
-    if side is None or _AGE.search(label):
+    is_time = (_TIME_UNIT.fullmatch(input.unit.lower()) or _DURATION.search(label)) and not _TALLY.search(label)
+    if side is None or _NO_MEASURE.search(label) or (is_time and min(input.typical, default=0) < 0):
         return _("%(label)s is %(answer)s, which we rate as a higher risk")
-    if (_TIME_UNIT.fullmatch(input.unit.lower()) or _DURATION.search(label)) and not _TALLY.search(label):
+    if is_time:
         return _("%(label)s too short: %(answer)s") if side == "low" else _("%(label)s too long: %(answer)s")
     return _("%(label)s too low: %(answer)s") if side == "low" else _("%(label)s too high: %(answer)s")
 

@@ -84,15 +84,16 @@ function reading(cell, text) {
   return /^\D*[1-9]\d{0,2}[.,]\d{3}\D*$/.test(text) ? words.fraction : "";
 }
 
-const withUnit = (number, unit) => `${write(number, { maximumSignificantDigits: 15 })} ${unit}`.trim();
-const workedOut = ({ state, given, unit }) => (["blank", "derived"].includes(state) ? words.states[state] : withUnit(given, unit));
+const plain = (number) => write(number, { maximumSignificantDigits: 15 });
+const withUnit = ({ label, unit }) => (unit ? `${label} (${unit})` : label);
+const workedOut = ({ state, given }) => (["blank", "derived"].includes(state) ? words.states[state] : plain(given));
 
 function showResult(worked) {
   const answer = worked.values;
   const listed = (title, names) => (names.length ? `${title}: ${names.join("; ")}` : "");
   const flags = worked.judged.filter(({ known }) => !known).map(({ label, state }) => `${label} (${words.states[state]})`);
   const blanks = items.filter((item) => read(item) === null).map(({ label }) => label);
-  const results = worked.judged.filter(({ formula }) => formula).map((input) => `${input.label}: ${workedOut(input)}`);
+  const results = worked.judged.filter(({ formula }) => formula).map((input) => `${withUnit(input)}: ${workedOut(input)}`);
   const terms = (answer[model.offer] ?? null) === null ? [] : new Map(model.terms).get(answer.grade);
   const overruled = overriding(worked);
   byId("result-decision").className = `tag ${answer.decision}`;
@@ -126,7 +127,7 @@ function markPaper(worked) {
 function shownValue(item, { given }) {
   if (item.field.options) return item.field.selectedOptions[0].textContent;
   if (chosen(item)) return chosen(item).parentElement.textContent;
-  return item.kind === "date" || Number.isNaN(given) ? item.field.value : withUnit(given, item.unit);
+  return item.kind === "date" || Number.isNaN(given) ? item.field.value : plain(given);
 }
 
 function copied(element) {
@@ -149,8 +150,8 @@ function fillRecord(worked) {
     return tr;
   };
   byId("record-rows").replaceChildren(
-    ...items.map((item, at) => row(item.label, shownValue(item, cells[at]), judged.indexOf(cells[at]))),
-    ...judged.flatMap((input, part) => (input.formula ? [row(`${input.label} = ${input.formula}`, workedOut(input), part)] : [])),
+    ...items.map((item, at) => row(withUnit(item), shownValue(item, cells[at]), judged.indexOf(cells[at]))),
+    ...judged.flatMap((input, part) => (input.formula ? [row(`${withUnit(input)} = ${input.formula}`, workedOut(input), part)] : [])),
   );
   if ("score" in values) byId("record-total").textContent = write(values.score);
   const deciding = "rule" in values && !overriding(worked) ? all(`#rule-${values.rule} .clauses`) : [];

@@ -99,6 +99,12 @@ def test_a_blank_makes_no_empty_statement_and_a_code_with_no_meaning_is_a_marked
     assert "<li>Income: <mark>[meaning of code -7]</mark></li>" in letter(model, {"income": -7})
 
 
+def test_a_name_that_looks_like_a_code_is_marked_unless_the_lender_gave_it():
+    card = replace(CARD, inputs=(replace(CARD.inputs[0], label="INC <1>"), *CARD.inputs[1:]))
+    assert "<li><mark>INC &lt;1&gt;</mark> too low" in letter(recorded(card), LOW)
+    assert "<li>INC &lt;1&gt; too low" in letter(recorded(card, columns={"income": {"label": "INC <1>"}}), LOW)
+
+
 def test_a_referral_is_not_told_as_a_decline():
     words = text(letter(recorded(), LOW | {"income": 30_000}))
     assert "not decided on it yet" in words and "declined" not in words

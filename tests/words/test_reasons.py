@@ -26,11 +26,16 @@ def said(input, side, span=(12, 36), sides=(), language="en", **column):
         ("Number of days overdrawn", "days", "high", "too high"),
         ("Times late", "", "high", "too high"),
         ("AGE", "years", "low", "which we rate as a higher risk"),
+        ("FLAG DOCUMENT 3", "", "high", "which we rate as a higher risk"),
         ("Balance", "", None, "which we rate as a higher risk"),
     ],
 )
 def test_a_range_is_called_what_a_person_would_call_it(label, unit, side, words):
     assert words in said(Input("x", "number", label, unit), side)
+
+
+def test_days_that_are_counted_backwards_are_never_too_long():
+    assert "too" not in said(Input("x", "number", "DAYS EMPLOYED", typical=(-5000, -1000, -200)), "high")
 
 
 def test_having_any_amount_takes_the_lenders_sentence_only_where_it_is_true():
