@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from scorecard.release import VERSION
 from scorecard.report.characteristics import characteristics_page
 from scorecard.report.diagram import diagram
 from scorecard.report.figures import to_json
+from scorecard.report.obstacles import build_obstacles
 from scorecard.report.officer import officer_page
 from scorecard.report.render import Site, framed
 from scorecard.report.review import review_pages
@@ -29,6 +31,7 @@ from scorecard.screen.screen import Screening
 from scorecard.settings.load import recorded
 from scorecard.settings.settings import Settings
 from scorecard.validate.validation import Validation
+from scorecard.words.obstacle import Obstacle
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,12 +48,17 @@ class Result(Frames):
     strategies: dict[str, Strategy]
     review: Review
     alternatives: dict[str, Model]  # by file name
-    analysis: Analysis | None = None
+    analysis: Analysis
     synthetic: bool = False
 
     @property
     def models(self) -> dict[str, Model]:
         return {"card": self.card, "tree": self.tree}
+
+    @property
+    def obstacles(self) -> tuple[Obstacle, ...]:
+        """What must be put right or weighed before a model is used, the gravest first."""
+        return build_obstacles(self.models, self.review, self.validation, self.screening)
 
     @property
     def figures(self) -> dict[str, Any]:
@@ -60,9 +68,10 @@ class Result(Frames):
             "release": VERSION,
             "versions": {kind: model.version for kind, model in self.models.items()},
             "notices": self.notices,
+            "obstacles": self.obstacles,
             "excluded": self.excluded,
             "models": validation.pop("models"),
-            **(self.analysis.figures if self.analysis else {}),
+            **self.analysis.figures,
             **review_figures(self.review),
             "intake": self.intake,
             "screening": self.screening,
@@ -74,34 +83,31 @@ class Result(Frames):
 
     def save(self, folder: PathName | None = None) -> Path:
         """Write the pages, models and figures. A failure leaves an earlier build in the folder whole."""
-        return write_run(
-            Path(self.settings.out if folder is None else folder), self._files(), self.figures, self.inputs
-        )
+        folder = Path(self.settings.out if folder is None else folder)
+        return write_run(folder, self._files(), self.figures, self.inputs)
 
     def _files(self) -> dict[str, str | bytes]:
-        site = Site(self.settings.lender, linked=True, synthetic=self.synthetic)
-        stages = (self.validation, self.intake, self.screening, self.models, self.strategies)
-        models = {f"{kind}.json": model for kind, model in self.models.items()} | self.alternatives
-        return {
-            "index.html": self._summary(site),
-            "rulebook.html": officer_page(site, self.tree),
-            "scorecard.html": officer_page(site, self.card),
-            "validation.html": validation_page(site, *stages),
-            **review_pages(site, self.review, self.models, self.alternatives, self.settings),
-            **(
-                {"characteristics.html": characteristics_page(site, self.analysis, self.models, self.settings)}
-                if self.analysis
-                else {}
-            ),
-            "tree.svg": diagram(self.tree, "svg"),
-            "tree.dot": diagram(self.tree, "dot"),
-            **{name: model.to_json() for name, model in models.items()},
-        }
+        settings, models, validation, screening = self.settings, self.models, self.validation, self.screening
+        site = Site(settings.lender, linked=True, synthetic=self.synthetic)
+        saved = {f"{kind}.json": model for kind, model in models.items()} | self.alternatives
+        with ThreadPoolExecutor(2) as pool:  # the two diagrams are drawn in other processes, so they start first
+            rulebook, picture = pool.submit(officer_page, site, self.tree), pool.submit(diagram, self.tree, "svg")
+            return {
+                "index.html": self._summary(site),
+                "scorecard.html": officer_page(site, self.card),
+                "characteristics.html": characteristics_page(site, self.analysis, models, settings),
+                "validation.html": validation_page(site, validation, self.intake, screening, models, self.strategies),
+                **review_pages(site, self.review, models, self.alternatives, settings, validation, screening),
+                "rulebook.html": rulebook.result(),
+                "tree.svg": picture.result(),
+                "tree.dot": diagram(self.tree, "dot"),
+                **{name: model.to_json() for name, model in saved.items()},
+            }
 
     def _summary(self, site: Site) -> str:
-        stages = (self.intake, self.validation, self.review)
+        told: dict[str, Any] = {"notices": self.notices, "excluded": self.excluded, "obstacles": self.obstacles}
         return summary_page(
-            site, self.models, *stages, notices=self.notices, excluded=self.excluded, settings=self.settings
+            site, self.models, self.intake, self.validation, self.review, settings=self.settings, **told
         )
 
     def __repr__(self) -> str:

@@ -20,6 +20,7 @@ from scorecard.model.model import CardModel, Model
 from scorecard.screen.screen import Screening
 from scorecard.settings.settings import Settings
 from scorecard.settings.write import column_section
+from scorecard.stats.auc import concordance
 from scorecard.stats.estimates import Floats
 from scorecard.words.conditions import answer
 from scorecard.words.findings import Finding
@@ -34,6 +35,7 @@ class CharacteristicEvidence:
     formula: str | None
     information_value: float
     holdout_information_value: float
+    holdout_auc_added: float  # the card's AUC, less what it would be without these points
     lines: tuple[LineEvidence, ...]
     unknown_rows: int  # counted on the line with the fewest points, which they take
     fine_bins: tuple[Bin, ...]  # from before any values were pooled into lines
@@ -76,17 +78,19 @@ def analyse(
     located = {part.column: part.locate(applicants) for part in card.characteristics}
     tallies = {p.column: Tally.of(located[p.column], len(p.lines), train) for p in card.characteristics}
     correlations = _correlations({name: tallies[name].woe[lines] for name, lines in located.items()}, train.weights)
-    kept = column_keys(card, settings)
+    kept, held_scores = column_keys(card, settings), card.evaluate(held_out)
+    held_auc = concordance(holdout.levels, held_scores, holdout.weights)
 
     def evidence(part: Characteristic) -> CharacteristicEvidence:
         name, later = part.column, part.locate(held_out)
         input, both = card.input(name), (tallies[name], Tally.of(later, len(part.lines), holdout))
         lines = _lines(card, part, both, _expected(card, part, located[name], scores, train), fewest)
         periods = calendar.follow(np.concatenate([located[name], later]), both[0], len(located), fewest)
+        added = held_auc - concordance(holdout.levels, held_scores - part.points(held_out), holdout.weights)
         queries = (
             *order_queries(part, lines, both, settings.column(name), Protection.of(train, name)),
             *shape_queries(part, lines),
-            *other_queries(lines, both[0].information_value, periods),
+            *other_queries(lines, both[0].information_value, added, periods),
             *(
                 Finding("query.alike", input=card.input(other).label, correlation=correlation)
                 for other, correlation in correlations[name].items()
@@ -98,6 +102,7 @@ def analyse(
             written(input.formula.term) if input.formula else None,
             both[0].information_value,
             both[1].information_value,
+            added,
             lines,
             int((~applicants.grids[name].known[applicants.cells[name]]).sum()),
             classing(input, train, fewest).bins,

@@ -61,7 +61,9 @@ def candidates(
     }
     ranked = dict(sorted(judged.items(), key=lambda item: -(item[1].information_value or 0)))
     unseen = (name for name in screened if name not in ranked and name not in on_card.lines)
-    return ranked | {name: Candidate(name, "screened", excluded[name]) for name in unseen}
+    return ranked | {
+        name: Candidate(name, "screened", Finding("candidate.screened", cause=excluded[name])) for name in unseen
+    }
 
 
 def _candidate(name: str, on_card: OnCard, train: Book, screened: Finding | None, settings: Settings) -> Candidate:

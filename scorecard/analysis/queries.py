@@ -13,6 +13,7 @@ from scorecard.stats.estimates import Rate, difference
 from scorecard.words.findings import Finding
 
 FEW_ROWS = 30
+_SURPRISING = 20  # loans of the other outcome that a line lacks, at the book's own rate
 
 
 @dataclass(frozen=True)
@@ -78,10 +79,18 @@ def shape_queries(part: Characteristic, lines: Sequence[LineEvidence]) -> Iterat
 
 
 def other_queries(
-    lines: Sequence[LineEvidence], information_value: float, periods: Sequence[Period]
+    lines: Sequence[LineEvidence], information_value: float, auc_added: float, periods: Sequence[Period]
 ) -> Iterator[Finding]:
-    yield from (Finding("query.thin", line=line, count=line.rows) for line in lines if line.rows < FEW_ROWS)
+    bad_rate = sum(line.share * (line.bad_rate or 0) for line in lines)
+    for line in lines:
+        if line.rows < FEW_ROWS:
+            yield Finding("query.thin", line=line, count=line.rows)
+        elif line.bad_rate in (0, 1):
+            usual = bad_rate if line.bad_rate == 0 else 1 - bad_rate
+            if line.rows * usual >= _SURPRISING:
+                yield Finding("query.all_bad" if line.bad_rate else "query.none_bad", line=line)
     if information_value < WEAK:
-        yield Finding("query.weak", value=information_value, points=max(line.points for line in lines))
+        helps = Finding("query.helps", added=auc_added) if auc_added >= 0.0005 else Finding("query.no_help")
+        yield Finding("query.weak", value=information_value, holdout=helps)
     if drifted := [period for period in periods if period.drift]:
         yield Finding("query.drift", periods=[p.name for p in drifted], psi=max(p.psi for p in drifted))

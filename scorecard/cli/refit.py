@@ -39,11 +39,13 @@ def command(model: Path, data: Path, out: Path | None, **options: Any) -> None:
     """Estimate MODEL's points or rates again on the loans in DATA. Every setting defaults to the model's own."""
     with progress_bar() as progress:
         from scorecard.api import refit_model
+        from scorecard.report.terminal import obstacle_lines
 
         refit = refit_model(model, data, progress=progress, **{k: value for k, value in options.items() if value != ()})
         progress("Writing the pages")
         folder = refit.save(out)
     for notice in refit.notices:
         click.echo(notice, err=True)
-    show(f"{refit.headline}\n{refit.comparison.headline}\n{refit.review.headline}\nOpen {folder / 'index.html'}")
+    lines = [refit.headline, str(refit.comparison.headline), *obstacle_lines(refit.obstacles)]
+    show("\n".join([*lines, f"Open {folder / 'index.html'}"]))
     stop_on(refit.review.verdicts, refit.settings.fail_on, refit.review.untested)

@@ -99,7 +99,7 @@ def compare(old: Model, new: Model, data: Any, settings: Settings) -> ModelCompa
         Finding("swaps.bad", gained=gained.bad.value, lost=lost.bad.value) if gained.bad and lost.bad else None,
     ]
     return ModelComparison(
-        headline=paragraph([*told, other_labels(counts["label"], weights.rows, new.outcome, fewest)]),
+        headline=paragraph([*told, other_labels(counts["label"], weights.rows, new.outcome, fewest, roles.rejected)]),
         rows=rows,
         old=side(old, "old"),
         new=side(new, "new"),

@@ -21,6 +21,7 @@ from scorecard.report.characteristics import characteristics_page
 from scorecard.report.comparison import swap_sections
 from scorecard.report.diagram import diagram
 from scorecard.report.figures import to_json
+from scorecard.report.obstacles import review_obstacles
 from scorecard.report.officer import officer_page
 from scorecard.report.render import Site, framed, render
 from scorecard.report.review import review_pages
@@ -29,6 +30,7 @@ from scorecard.result import review_figures, write_run
 from scorecard.settings.load import recorded
 from scorecard.settings.settings import Settings
 from scorecard.words.findings import Finding, paragraph
+from scorecard.words.obstacle import Obstacle
 
 PAGES = {"card": ("scorecard.html", "characteristics.html"), "tree": ("rulebook.html",)}
 
@@ -59,6 +61,10 @@ class Refit(Frames):
         return str(paragraph([done, level, self.trial.advice(self.level_only)]))
 
     @property
+    def obstacles(self) -> tuple[Obstacle, ...]:
+        return review_obstacles(self.review)
+
+    @property
     def figures(self) -> dict[str, Any]:
         """The content of `results.json`, under a build's keys wherever the figures are a build's."""
         kind, trial = self.model.kind, self.trial
@@ -67,6 +73,7 @@ class Refit(Frames):
             "versions": {kind: self.model.version},
             "headline": self.headline,
             "notices": self.notices,
+            "obstacles": self.obstacles,
             "excluded": self.excluded,
             "models": {kind: {"holdout": trial.refitted, "grades": trial.grades}},
             "refit": {

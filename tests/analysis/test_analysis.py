@@ -136,3 +136,9 @@ def test_the_frames_hold_the_same_figures(plain):
     assert frames.candidate_bins["column"].unique().tolist() == ["pay", "debt", "colour"]
     assert frames.stability.groupby(["column", "period"])["share"].sum().tolist() == pytest.approx([1] * 8)
     assert frames.correlations.shape == (2, 2)
+
+
+def test_a_line_on_which_every_loan_went_bad_is_queried(loans):
+    income = analysed(loans.assign(bad=loans["bad"] | (loans["income"] < 40)))[1].characteristics["income"]
+    assert "query.all_bad" in [query.code for query in income.queries]
+    assert np.isfinite([income.information_value, income.lines[0].woe]).all()
