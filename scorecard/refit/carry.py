@@ -24,7 +24,6 @@ from scorecard.values.names import has_column
 
 def carried(old: Model, built: Settings, book: Book, settings: Settings, level_only: bool) -> Overruled:
     """`built` holds the old model's settings, and `settings` this run's."""
-    book = book.with_formulas({input.name: input.formula for input in old.inputs if input.formula})
     book, settings = changed(book, outcome=_outcome(old.outcome, book.outcome)), _with_grades(old, built, settings)
     scorer: Card | Tree = replace(old.scorer, outcome=book.outcome)
     scorer = replace(scorer, inputs=tuple(_amended(input, built, settings) for input in scorer.inputs))

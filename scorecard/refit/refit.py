@@ -123,7 +123,8 @@ def _with_inputs(old: Model, prepared: Prepared) -> Book:
                 f"The model reads {name!r}, which is now {prepared.intake.excluded.get(name, 'the outcome')}. "
                 "A refit keeps every input, so undo that setting or make a new model with `scorecard build`."
             )
-    return changed(screened, inputs=tuple(dict.fromkeys([*screened.inputs, *names])))
+    formulas = screened.formulas | {input.name: input.formula for input in old.inputs if input.formula}
+    return changed(screened, inputs=tuple(dict.fromkeys([*screened.inputs, *names]))).with_formulas(formulas)
 
 
 def _review(model: Model, holdout: Book, auditor: Auditor, prepared: Prepared) -> Review:

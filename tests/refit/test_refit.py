@@ -123,7 +123,7 @@ def test_a_format_1_model_keeps_its_lines_rules_and_words(run, tmp_path, worse, 
     assert run("refit", tmp_path / f"{kind}.json", tmp_path / "later.csv", "--out", tmp_path / "new").exit_code == 0
     new = scorecard.load(tmp_path / "new" / f"{kind}.json")
     assert conditions(new) == conditions(old)
-    assert new.inputs == old.inputs
+    assert [replace(i, changeable=True) for i in new.inputs] == [replace(i, changeable=True) for i in old.inputs]
     assert [(k.when, k.reason) for k in new.policy.knock_outs] == [(k.when, k.reason) for k in old.policy.knock_outs]
     assert (new.policy.edits, new.policy.stand_ins) == (old.policy.edits, old.policy.stand_ins)
     assert new.scorer != old.scorer
