@@ -21,7 +21,7 @@ def blocks(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
 def test_examples_run(page, run, demo_folder, tmp_path, monkeypatch):
     shutil.copytree(demo_folder, tmp_path / "output")
-    for name in ("loans.csv", "loans.toml"):
+    for name in ("loans.csv", "later.csv", "loans.toml"):
         shutil.copy(bundled("data") / name, tmp_path)
     monkeypatch.chdir(tmp_path)
     names = {}

@@ -16,8 +16,9 @@ BINARY = ("xlsx", "png", "pdf")
 @click.option("--to", type=str.lower, metavar="FORMAT", required=True, help="One of the formats above.")
 @click.option("--dialect", metavar="NAME", help="For sql: duckdb (the default), sqlite, postgres or spark.")
 @click.option("--table", metavar="NAME", help="For sql: the table or schema.table to read.  [default: applicants]")
+@click.option("--points", is_flag=True, help="Add each reason's code and each characteristic's points.")
 @click.option("--out", type=PATH, metavar="FILE", help="Where to write.  [default: standard output]")
-def command(model: Path, to: str, dialect: str | None, table: str | None, out: Path | None) -> None:
+def command(model: Path, to: str, dialect: str | None, table: str | None, points: bool, out: Path | None) -> None:
     """Export a model for a database, a decision engine or a spreadsheet.
 
     \b
@@ -25,6 +26,7 @@ def command(model: Path, to: str, dialect: str | None, table: str | None, out: P
     pmml, dmn           the whole policy as PMML 4.4, or as DMN 1.3 decision tables
     xlsx                a workbook with the card or rules and a calculator
     tests               a CSV of made-up applicants with expected answers, to check any port
+    codes               a CSV of every reason that the model can give, with its code
     svg, png, pdf, dot  the diagram of a tree
     """
     from scorecard.cli.marks import is_export, marked_export
@@ -40,7 +42,7 @@ def command(model: Path, to: str, dialect: str | None, table: str | None, out: P
     if out is not None:
         check_target(out, [model])
         check_own(out, is_export, "export")
-    content = marked_export(export(load(model), to, **given), to)
+    content = marked_export(export(load(model), to, points=points, **given), to)
     if out is None:
         show([content])
     else:

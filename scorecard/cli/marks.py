@@ -13,7 +13,8 @@ _OPENINGS = (
     rb'<\?xml[^>]*>\s*<definitions [^>]*exporter="scorecard"',
     rb"<\?xml.*<!-- Title: rules Pages: 1 -->",
     rb'digraph rules \{.*id="leaf-',
-    rb"[^\n]*,expected_probability_bad[^\n]*,expected_reason_4[^,\n]*,expected_flags[^,\n]*\n",
+    rb"[^\n]*,expected_probability_bad[^\n]*,expected_reason_4[^,\n]*,expected_flags[^\n]*\n",
+    rb"code,reason\r?\n[A-Za-z0-9_.-]+,",
 )
 # A spreadsheet program changes the date when somebody saves their own work in the file.
 _WORKBOOK = rb"<dc:title>(card|tree) [0-9a-f]+<.*>2000-01-01T00:00:00Z</dcterms:modified>"

@@ -23,7 +23,7 @@ from scorecard.model.baseline import Baseline
 from scorecard.model.card import Card
 from scorecard.model.cells import Applicants, Grid, grids
 from scorecard.model.condition import Condition
-from scorecard.model.data import Data
+from scorecard.model.data import Data, Language
 from scorecard.model.derive import asked, with_formulas
 from scorecard.model.formats import FORMAT, file_text, fingerprint
 from scorecard.model.inputs import Input, Outcome, with_ranges
@@ -89,7 +89,7 @@ class _Model(Data, frozen=True, kw_only=True, tag_field="kind"):
     format: int = FORMAT
     first_format: int = FORMAT  # the format in which it was first saved
     id_column: str | None = None
-    language: Literal["en", "de"] = "en"
+    language: Language = "en"
     policy: Policy
     baseline: Baseline | None = None
     provenance: Provenance | None = None

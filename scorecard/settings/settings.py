@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from scorecard.errors import InputError
-from scorecard.model.data import Data
+from scorecard.model.data import Data, Language
 from scorecard.settings.audit import AuditSettings
 from scorecard.settings.columns import ColumnSettings
 from scorecard.settings.lender import Lender
@@ -98,7 +98,7 @@ class Settings(Data, frozen=True):
     # Review and output
     audit: AuditSettings = AuditSettings()
     jurisdiction: Literal["us", "eu"] = "us"
-    language: Literal["en", "de"] = "en"
+    language: Language = "en"
     lender: Lender = Lender()
     fail_on: tuple[Literal["proxy", "review", "inconclusive"], ...] = ()
     out: str = "output"
