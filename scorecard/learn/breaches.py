@@ -31,12 +31,14 @@ class Breaches:
             if pairs := sense.mends(merits):
                 costs[column] = _cost(pairs, merits, choice.inverse[span, span])
             lines[column] = sense, merits, span
-        for first, second, likeness in self.alike:
-            if (
-                first in lines
-                and second in lines
-                and likeness.opposed(*(lines[c][0].course(lines[c][1]) for c in (first, second)))
-            ):
+        alike = [
+            (first, second, likeness) for first, second, likeness in self.alike if first in lines and second in lines
+        ]
+        courses = {
+            column: lines[column][0].course(lines[column][1]) for column in {c for pair in alike for c in pair[:2]}
+        }
+        for first, second, likeness in alike:
+            if likeness.opposed(courses[first], courses[second]):
                 yielding = (c for c in (first, second) if self.rows.sample.columns[c].controls.risk == "auto")
                 worth, column = min(((_worth(choice, lines[c][2]), c) for c in yielding), default=(0.0, first))
                 costs[column] = max(costs[column], worth)

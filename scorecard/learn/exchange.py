@@ -15,7 +15,7 @@ from scorecard.learn.arrays import Flags, Floats, Ints
 
 FORBIDDEN = 1e8
 _TRIED, _TRIED_IN_A_COLUMN = 10, 2  # moves worked out in full, best estimate first, before giving up
-_EXCURSIONS = (2, 5)  # lines over the budget
+_EXCURSION = 3  # lines over the budget
 _SLACK = 1e-6
 
 
@@ -154,11 +154,7 @@ def _settled(choice: Choice, budget: int) -> Choice:
 
 def choose(start: Choice, budget: int) -> Choice:
     """The best choice found. Going over the budget and back lets a new column in where no single swap would."""
-    best = _settled(start, budget)
-    for extra in _EXCURSIONS:
-        wider = best
-        while grown := _grown(wider, budget + extra):
-            wider = grown
-        if wider is not best and (other := _settled(wider, budget)).beats(best):
-            best = other
-    return best
+    wider = best = _settled(start, budget)
+    while grown := _grown(wider, budget + _EXCURSION):
+        wider = grown
+    return other if wider is not best and (other := _settled(wider, budget)).beats(best) else best

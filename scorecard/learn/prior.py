@@ -8,6 +8,7 @@ driven toward 0, by Fellner and Schall's update.
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg.lapack import dgesv
 from scipy.special import logsumexp, ndtri
 
 from scorecard.learn.arrays import Floats
@@ -65,8 +66,8 @@ class Prior:
     def support(self, evidence: Likelihood) -> float:
         """The log of the Bayes factor for this prior against no effect at all."""
         covariance, pull = self.covariance(), evidence.pull
-        spread = np.eye(len(pull)) + evidence.hessian @ covariance
-        return float(pull @ covariance @ np.linalg.solve(spread, pull) - np.linalg.slogdet(spread)[1]) / 2
+        factors, _, solved, _ = dgesv(np.eye(len(pull)) + evidence.hessian @ covariance, pull)
+        return float(pull @ covariance @ solved - np.log(abs(factors.diagonal())).sum()) / 2
 
     def silenced(self) -> "Prior":
         return replace(self, variances=self.variances * 0, jumps=self.jumps * 0)

@@ -45,10 +45,11 @@ class Sense:
 
     def mends(self, points: Sequence[float]) -> list[Pair]:
         """No pair if the points make sense, and otherwise limits under which they would with little change."""
-        if any(points[better] < points[worse] for better, worse in self.by_rate):
-            return self.by_rate
-        steps = [points[second] - points[first] for first, second in pairwise(self.chain)]
-        if not self.shapes or min(steps) >= 0 or max(steps) <= 0:
+        for better, worse in self.by_rate:
+            if points[better] < points[worse]:
+                return self.by_rate
+        steps = [points[second] - points[first] for first, second in pairwise(self.chain)] if self.shapes else [0]
+        if min(steps) >= 0 or max(steps) <= 0:
             return []
         breach, nearest = min(
             (sum(step**2 for step, way in zip(steps, shape, strict=True) if step * way < 0), shape)

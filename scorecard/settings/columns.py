@@ -50,8 +50,9 @@ class ColumnSettings(Data, frozen=True, omit_defaults=True):
             raise InputError("Write valid as [low, high], with low under high")
         if self.valid and (outside := [f"{c:.15g}" for c in self.cuts if not self.valid[0] < c <= self.valid[1]]):
             raise InputError(f"Each cut needs valid numbers on both sides, unlike {listed(outside)}")
-        if twice := _repeated(self.order) or _repeated(level for group in self.groups for level in group):
-            raise InputError(f"List each category once; {listed(twice)} is there twice")
+        for levels in filter(None, (self.order, [level for group in self.groups for level in group])):
+            if twice := _repeated(levels):
+                raise InputError(f"List each category once; {listed(twice)} is there twice")
 
     @property
     def holds_numbers(self) -> bool:
