@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 import sys
+import tomllib
 
 import numpy as np
 import pandas as pd
@@ -87,7 +88,8 @@ def test_no_file_holds_an_applicants_id_or_a_local_path(demo_folder):
 
 
 def test_another_process_with_no_program_on_its_path_writes_the_same_bytes_and_no_complaint(run, tmp_path):
-    applications(1600).to_csv(tmp_path / "loans.csv", index=False)
+    columns = ["loan_id", "sex", "annual_income", "debt_to_income", "housing", "shopping_category", "outcome"]
+    applications(1600)[columns].to_csv(tmp_path / "loans.csv", index=False)
     (tmp_path / "quick.toml").write_text("folds = 2")
     options = [
         "--protected",
@@ -132,13 +134,22 @@ def test_held_out_rows_shape_nothing_unless_a_refit_is_asked_for():
     assert refitted.figures["models"] == plain.figures["models"]
 
 
-def test_every_baseline_reaches_the_pages_under_rebalancing(tmp_path):
-    baselines = ["knn", "nn", "cart", "logistic", "boosting", "forest"]
+def test_a_chosen_baseline_reaches_the_pages_under_rebalancing(tmp_path):
+    baselines = ["cart", "forest"]  # the demo runs the others
     frame = loan_book(1300)[["outcome", "loan_id", "debt_to_income", "housing"]]
     result = scorecard.build(frame, baselines=baselines, balance="under", folds=2, **ROLES)
     page = (result.save(tmp_path) / "validation.html").read_text()
     assert {"card", "tree", *baselines} == set(result.figures["models"])
     assert all(model["label"] in page for model in result.figures["models"].values())
+
+
+@pytest.mark.parametrize("kind", ["card", "tree"])
+def test_building_with_a_strategy_rows_setting_gives_that_row(kind):
+    options = quick_build().strategies[kind].options
+    row = options[len(options) // 3]
+    again = scorecard.build(loan_book(2000), ignore="sex", **ROLES, **QUICK, **tomllib.loads(row.setting))
+    chosen = again.strategies[kind].chosen
+    assert (chosen.approval_rate, chosen.bad_rate) == pytest.approx((row.approval_rate, row.bad_rate))
 
 
 def test_a_graded_book_builds_and_scores(tmp_path):
