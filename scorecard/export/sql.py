@@ -141,10 +141,17 @@ class SqlPrinter:
         return {name: picked.get(name, exp.column(name)) for name in self.program.outputs}
 
     def written_out(self, step: Step) -> Expr:
-        """A step's value in terms of the table's own columns."""
-        value = self.value(step)
-        earlier = {name: exp.paren(self.written_out(self.program.steps[name]), copy=False) for name in needs(step)}
-        for reference in list(value.find_all(exp.Column)) if earlier else ():
+        """A step's value in terms of the table's own columns.
+
+        A calculation needs no test of its own here, since a table reaches it only after the rows that make that test.
+        """
+        value = _arithmetic(step.term) if isinstance(step, Calculate) else self.value(step)
+        if isinstance(step, Read):
+            return value
+        value = exp.paren(value, copy=False)
+        references = list(value.find_all(exp.Column))
+        earlier = {name: self.written_out(self.program.steps[name]) for name in {each.name for each in references}}
+        for reference in references:
             reference.replace(earlier[reference.name].copy())
         return value
 
