@@ -56,7 +56,7 @@ class WorkbookPrinter:
         if isinstance(model, CardModel):
             self.printed = Worksheet(book, _("Points card"), [42, 64, 11, 18])
         else:
-            self.printed = Worksheet(book, _("Rules"), [7, 84, 18, 12, 13, 18])
+            self.printed = Worksheet(book, _("Rules"), [12, 84, 18, 12, 13, 18])
         self.working_sheet = Worksheet(book, _("Working"), [70, 18, 50, 10, 10])
 
     def write(self) -> None:

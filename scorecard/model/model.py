@@ -5,7 +5,7 @@ and a referring knock-out turns its approval into a referral. An unknown value l
 so no knock-out reads them then, and no terms are offered.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
 
@@ -28,8 +28,9 @@ from scorecard.model.derive import asked, with_formulas
 from scorecard.model.formats import FORMAT, file_text, fingerprint
 from scorecard.model.inputs import Input, Outcome, with_ranges
 from scorecard.model.knock_outs import meeting, passes, with_unknowns
-from scorecard.model.names import short_code, stems
-from scorecard.model.policy import DECISIONS, MOST_REASONS, Cutoffs, KnockOut, Policy, ReasonBaseline, Ruling
+from scorecard.model.merits import card_ranks, rank_lines, rule_reasons, tree_ranks
+from scorecard.model.names import stems
+from scorecard.model.policy import DECISIONS, Cutoffs, KnockOut, Policy, ReasonBaseline, Ruling
 from scorecard.model.reasons import (
     NONE,
     CardReason,
@@ -289,34 +290,7 @@ class CardModel(_Model, frozen=True, kw_only=True, tag="card"):
         return decisions, grades
 
     def ranked_reasons(self) -> list[CardReason]:
-        """Every line that can be a reason, largest shortfall first, ties in the card's order.
-
-        An applicant can be above everyone's mean throughout and still miss a high cut-off. So under that method
-        the shortfalls from the applicants near the cut-off follow as a reserve. A knock-out that reads the score can
-        stop an applicant who is above both means, so with one the reserve is the shortfall from the best line.
-        A line that a knock-out always declines is left out, since it would say the same thing twice.
-        """
-        by_column, outs = self.grids(), self.policy.knock_outs
-        outright = [out for out in outs if out.action == "decline" and not out.reads_result]
-
-        def knocked_out(line: Condition) -> bool:
-            grid = by_column[line.column]
-            alone = [out.when[0] for out in outright if [c.column for c in out.when] == [line.column]]
-            return any(grid.matches(out)[grid.matches(line) & grid.known].all() for out in alone)
-
-        measures = [[getattr(baseline, self.reason_method) for baseline in self.reason_baselines]]
-        if any(out.reads_result for out in outs):
-            measures.append([max(line.points for line in part.lines) for part in self.card.characteristics])
-        elif self.reason_method == "everyone":
-            measures.append([baseline.near_cutoff for baseline in self.reason_baselines])
-        reasons = [
-            CardReason(line.when, text, round(mean - line.points, 6), bool(position))
-            for position, means in enumerate(measures)
-            for part, reason_baseline, mean in zip(self.card.characteristics, self.reason_baselines, means, strict=True)
-            for line, text in zip(part.lines, reason_baseline.wording, strict=True)
-            if not knocked_out(line.when)
-        ]
-        return sorted((r for r in reasons if r.shortfall > 0), key=lambda r: (r.reserve, -r.shortfall))
+        return rank_lines(self.card, self.reason_baselines, self.reason_method, self.policy, self.grids())
 
     def merit_reasons(self) -> list[MeritReason]:
         return [
@@ -327,20 +301,7 @@ class CardModel(_Model, frozen=True, kw_only=True, tag="card"):
         ]
 
     def _merit_ranks(self, reasons: list[MeritReason], decided: Decided) -> Ranks:
-        applicants = decided.applicants
-
-        def candidates(reserve: bool) -> Iterator[Ranks]:
-            for name, grid in applicants.grids.items():
-                by_cell = np.full(len(grid.cells), NONE)
-                for rank, reason in enumerate(reasons):
-                    if (reason.column, reason.reserve) == (name, reserve):
-                        by_cell[grid.matches(*reason.when)] = rank
-                yield by_cell[applicants.cells[name]]
-
-        ranks = first_four(candidates(False), applicants.rows)
-        if any(reason.reserve for reason in reasons):
-            ranks = np.where(ranks[0] == NONE, first_four(candidates(True), applicants.rows), ranks)
-        return ranks
+        return card_ranks(reasons, decided.applicants)
 
     def _points(self, applicants: Applicants) -> dict[str, NDArray[np.int64]]:
         names = self.stems
@@ -371,33 +332,10 @@ class TreeModel(_Model, frozen=True, kw_only=True, tag="tree"):
         return decisions[results - 1], np.array([names.index(ruling.grade) for ruling in self.rulings])[results - 1]
 
     def merit_reasons(self) -> list[MeritReason]:
-        """A reason needs a test beside the rule's number only where stand-ins split it."""
-        reasons = []
-        for rule, ruling in zip(self.tree.rules, self.rulings, strict=True):
-            conditions: dict[str | None, Condition] = {condition.column: condition for condition in rule.conditions}
-            for place, reason in enumerate(ruling.reasons):
-                stated = conditions.get(reason.column)
-                parts = self.policy.worded(stated, reason.text) if stated else [(Condition(""), reason.text)]
-                for when, text in parts:
-                    test = (when,) if len(parts) > 1 else ()
-                    code = reason_code(when, self.policy) if stated else short_code("ALL", map(str, conditions))
-                    reasons.append(MeritReason(text, code, reason.column, test, rule=rule.number, place=place))
-        return reasons
+        return rule_reasons(self.tree, self.rulings, self.policy)
 
     def _merit_ranks(self, reasons: list[MeritReason], decided: Decided) -> Ranks:
-        """Each rule starts with the first wording of each reason. The others then replace it on their own rows."""
-        by_rule, others = np.full((MOST_REASONS, len(self.rulings) + 1), NONE), []
-        for rank, reason in enumerate(reasons):
-            if by_rule[reason.place, reason.rule] == NONE:
-                by_rule[reason.place, reason.rule] = rank
-            else:
-                others.append((rank, reason))
-        ranks = by_rule.take(decided.results, axis=1)
-        meeting = {when: np.flatnonzero(decided.applicants.meet(when)) for when in {r.when for _, r in others}}
-        for rank, reason in others:
-            rows = meeting[reason.when]
-            ranks[reason.place, rows[decided.results[rows] == reason.rule]] = rank
-        return ranks
+        return tree_ranks(reasons, len(self.rulings), decided.applicants, decided.results)
 
 
 Model = CardModel | TreeModel

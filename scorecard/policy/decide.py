@@ -18,6 +18,7 @@ from scorecard.model.tree import Tree
 from scorecard.policy.card_reasons import reason_baselines
 from scorecard.policy.checks import check_policy
 from scorecard.policy.cutoffs import basis, card_cutoffs, tree_decisions
+from scorecard.policy.edits import named
 from scorecard.policy.formulas import with_changeable
 from scorecard.policy.grades import Grading, make_grades, observed, terms_of
 from scorecard.policy.knock_outs import knock_outs
@@ -25,7 +26,7 @@ from scorecard.policy.ladder import Ladder, make_ladder
 from scorecard.policy.protected import protected_twins
 from scorecard.policy.tree_reasons import tree_reasons
 from scorecard.settings.settings import Settings
-from scorecard.values.names import loose_key
+from scorecard.values.names import find_column, loose_key
 from scorecard.words.reasons import review_reason, stand_ins, unknown_reason
 
 Ruled = Mapping[int, tuple[Decision, str | None]]
@@ -93,6 +94,9 @@ def make_model(
         approved = np.array([ruling.decision == "approve" for ruling in rulings])[results - 1]
         model = TreeModel(tree=scorer, rulings=rulings, policy=policy(approved), language=settings.language)
     if not trial:
+        for name in settings.reason_codes if earlier is None else ():  # a refit may read fewer columns
+            with named("Under [reason_codes]"):
+                find_column(book.frame.columns, name)
         check_policy(model, book, settings)
     return model
 

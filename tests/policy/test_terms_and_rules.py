@@ -9,11 +9,13 @@ import pytest
 from click.testing import CliRunner
 from msgspec.structs import replace
 
-from scorecard import InputError
+from scorecard import InputError, explain
 from scorecard.cli.score import command
 from scorecard.formats import export
 from scorecard.model.condition import Condition
+from scorecard.model.inputs import Outcome
 from scorecard.model.storage import from_json
+from scorecard.model.tree import Tree
 from scorecard.monitor.changes import changes
 from scorecard.policy.decide import make_model
 from scorecard.policy.grades import as_settings
@@ -25,11 +27,14 @@ from tests.policy.cases import (
     INCOME,
     INCOME_LINES,
     KINDS,
+    OUTCOME,
     OWNS,
     RENTS,
     TREE,
+    ask,
     between,
     card_of,
+    leaf,
     small_book,
     small_model,
 )
@@ -216,6 +221,32 @@ def test_nobody_is_referred_for_being_62_or_over():
         assert (older <= younger).all()
 
 
+def test_a_tree_may_not_refer_only_the_rule_that_62_and_over_reaches():
+    root = ask((between("age", None, 62.0, unknown=True), leaf(0.2)), (between("age", 62.0), leaf(0.05)))
+    tree, book = Tree((AGE,), OUTCOME, root), small_book(ages=("age",))
+    with pytest.raises(InputError, match="passes the tree's rule 1"):
+        priced(tree, rule("grade = Prime and home = own"), book=book)
+    assert letters(priced(tree, rule("grade = Near and home = own"), book=book)) == "aaraaa"
+
+
+@BOTH
+def test_advice_clears_a_referring_rule_by_reaching_a_better_grade(scorer):
+    columns = {"income": {"changeable": True}, "home": {"changeable": False}}
+    model = priced(scorer, rule("grade = Near and home = rent"), columns=columns)
+    (change,) = explain(model, SIX[3:4]).changes
+    assert (change.decision, [(step.column, step.value) for step in change.steps]) == ("approve", [("income", 40_000)])
+
+
+def test_ordered_outcomes_take_terms_by_name_and_no_boundaries():
+    order = ("Low", "Average", "High")
+    book = make_book(SIX[::2].reset_index(drop=True), [2, 1, 0], order=order)
+    card = replace(CARD, outcome=Outcome("outcome", order[:1], order[1:], True), base=470, shifts=(0, 50))
+    grades = [{"name": "high", "terms": {"rate": 5}}, {"name": "Average", "terms": {"rate": 9}}]
+    assert small_model(card, book, grades=grades).score(book.frame)["offer_rate"].fillna(0).tolist() == [5, 9, 0]
+    with pytest.raises(InputError, match="a grade is the predicted outcome"):
+        small_model(card, book, grades=GRADES)
+
+
 def test_codes_outlive_new_cuts_points_and_wording_and_are_shared_by_card_and_tree():
     def codes(model):
         return model.score(SIX[5:].assign(bankruptcies=2), points=True).filter(like="_code").iloc[0].dropna().tolist()
@@ -238,6 +269,8 @@ def test_each_situation_and_each_rule_has_its_own_code_and_the_lender_may_choose
     assert codes[1:4] == [codes[0] + "-2", codes[0] + "-2", "K7"]
     frame = pd.DataFrame({"income": [10_000, np.nan, -7, np.inf], "home": "own", "age": 30, "bankruptcies": 0})
     assert model.score(frame, points=True)["reason_1_code"].tolist() == ["R01", "R01-B", "R01-S", "R01-U"]
+    with pytest.raises(InputError, match="no column 'incom'"):
+        priced(CARD, reason_codes={"incom": "R01"})
     with pytest.raises(InputError, match="must be used once"):
         load_settings(reason_codes={"income": "R1", "home": "R1"})
 
