@@ -1,16 +1,18 @@
 """How often the audit names a planted proxy, and how often it blames an honest input.
 
-    python benchmarks/proxies.py [--books 100]
+    python benchmarks/proxies.py [--books 100] [--only PATTERN]
 
 Every book is synthetic and seeded, and goes through the build's own reading, split, screening, fit and removal.
 """
 
 import argparse
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 from scipy.optimize import brentq
 from scipy.special import expit, softmax
 
@@ -19,9 +21,11 @@ from scorecard.intake.split import split
 from scorecard.io.read import read
 from scorecard.pipeline import fit_without_proxies
 from scorecard.screen.screen import screen
+from scorecard.settings.columns import ColumnSettings
 from scorecard.settings.settings import Settings
 
 SIZES = (500, 5_000, 20_000)
+SETTINGS = Settings(target="bad", bad=("1",), protected=("sex",), approval_rate=0.7)
 Columns = dict[str, np.ndarray]
 Plant = Callable[[np.random.Generator, np.ndarray], tuple[Columns, np.ndarray | float]]
 """Given who is a woman: more columns, and their own effect on the log odds of default."""
@@ -87,6 +91,7 @@ class Scenario:
     sex_effect: tuple[float, float] = (0.6, 1.0)  # the range of sex's own effect on the log odds, in either direction
     bad_rate: float | None = None  # otherwise about 18%
     sizes: tuple[int, ...] = SIZES
+    forced: bool = False  # the modeller puts the planted columns on the card
 
 
 SCENARIOS = (
@@ -94,6 +99,7 @@ SCENARIOS = (
     Scenario("Categorical proxy", categorical),
     Scenario("Blankness proxy", blankness),
     Scenario("Two-column proxy", two_columns),
+    Scenario("Two-column proxy, forced onto the card", two_columns, sizes=(5_000,), forced=True),
     Scenario("Honest inputs, sex has no effect", honest, (0, 0)),
     Scenario("Honest inputs, sex has an effect too", honest, (0.3, 0.8)),
     Scenario("Clean book", nothing, (0, 1)),
@@ -136,9 +142,9 @@ class Outcome:
     blamed: bool  # some other column was called `proxy`
 
 
-def audit_book(frame: pd.DataFrame) -> Outcome:
-    settings = Settings(target="bad", bad=("1",), protected=("sex",), approval_rate=0.7)
-
+def audit_book(frame: pd.DataFrame, forced: bool) -> Outcome:
+    columns = {name: ColumnSettings(use="card") for name in frame.filter(like="planted") if forced}
+    settings = replace(SETTINGS, columns=columns)
     book, _ = take_in(read(frame, settings), settings)
     train, _ = screen(split(book, settings).train, settings)
     removal = fit_without_proxies(train, settings)
@@ -152,12 +158,15 @@ def audit_book(frame: pd.DataFrame) -> Outcome:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--books", type=int, default=100)
-    books = parser.parse_args().books
+    parser.add_argument("--only", default="", help="a pattern that the name of a kind of book must hold")
+    books, only = vars(parser.parse_args()).values()
     print("| Book | Rows | Planted proxy used | Called `proxy` | Called `clear` | Another column called `proxy` |")
     print("|---|--:|--:|--:|--:|--:|")
-    for scenario in SCENARIOS:
+    for scenario in (each for each in SCENARIOS if re.search(only, each.name)):
         for rows in scenario.sizes:
-            counts = pd.DataFrame([audit_book(loan_book(scenario, rows, seed)) for seed in range(books)]).sum()
+            counts = pd.DataFrame(
+                [audit_book(loan_book(scenario, rows, seed), scenario.forced) for seed in range(books)]
+            ).sum()
             used = [f"{counts.used} of {books}", counts.named, counts.cleared] if counts.used else ["–"] * 3
             print(f"| {scenario.name}", f"{rows:,}", *used, f"{counts.blamed} of {books} |", sep=" | ", flush=True)
 

@@ -48,6 +48,10 @@ class Group:
         default_factory=dict
     )  # among its approved, the share in each grade, best first
 
+    @property
+    def best_terms(self) -> Rate | None:
+        return next(iter(self.terms.values()), None)
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -87,6 +91,7 @@ def disparity(book: Book, reading: Predictions, protected: str, settings: Settin
     queue, values = Queue(reading.merit, weights), np.column_stack([reading.merit, reading.shap])
     by_cutoff = [queue.approved(share) for share in APPROVAL_RATES]
     curves = {name: [rate(hit, members[name], weights) for hit in by_cutoff] for name in approved.rates}
+    groups = {name: _group(name, each, members[name], book, reading, fewest) for name, each in approved.rates.items()}
     for name, approval_ratio in approved.ratios.items():
         gaps, errors = mean_gaps(values, weights, members[name], members[reference])
         shared = correlation(members[name], members[reference], weights)
@@ -103,6 +108,7 @@ def disparity(book: Book, reading: Predictions, protected: str, settings: Settin
                     ratio(first, other, shared) for first, other in zip(curves[name], curves[reference], strict=True)
                 ),
                 approved.weighted_ratios.get(name),
+                ratio(groups[name].best_terms, groups[reference].best_terms, shared),
             )
         )
     estimated = book.estimated.get(protected)
@@ -111,9 +117,7 @@ def disparity(book: Book, reading: Predictions, protected: str, settings: Settin
     clarity = min((worth(members[name]) / max(size(members[name]), 1) for name in approved.rates), default=0.0)
     return Disparity(
         approved.reference,
-        tuple(
-            _group(name, approval, members[name], book, reading, fewest) for name, approval in approved.rates.items()
-        ),
+        tuple(groups.values()),
         tuple(comparisons),
         withheld=tuple(name for name in names if name not in approved.rates),
         ungrouped=len(book) - grouped,
@@ -150,6 +154,7 @@ def _group(name: str, approved: Rate, rows: Members, book: Book, reading: Predic
         share(reading.predicted > book.levels),
         share(reading.predicted < book.levels),
         _confusion(book, reading, counted, fewest) if enough and counted is not None else (),
+        {grade: share(held, rows * reading.approved) for grade, held in reading.grades.items()},
     )
 
 

@@ -1,6 +1,7 @@
 """What one model does with a book, in the one form that every test reads. Higher merit is better."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -12,17 +13,20 @@ from scorecard.audit.attribution import shap_values
 from scorecard.learn.bins import OWN_BINS
 from scorecard.model.condition import Condition
 from scorecard.model.model import DECLINE, Model, TreeModel
+from scorecard.model.policy import KnockOut
 from scorecard.policy.predicted import predicted_levels
 from scorecard.stats.estimates import Floats, Mask
 from scorecard.words.conditions import statement
 from scorecard.words.findings import Finding
+
+ClauseKind = Literal["rule", "knock-out"]
 
 
 @dataclass(frozen=True)
 class MetClause:
     """A rule or a knock-out, and who meets it."""
 
-    kind: Literal["rule", "knock-out"]
+    kind: ClauseKind
     name: Finding
     text: str
     columns: tuple[str, ...]
@@ -40,6 +44,7 @@ class Predictions:
     predicted: NDArray[np.intp]  # an outcome level: the predicted grade or, with two outcomes, good if approved
     clauses: tuple[MetClause, ...] = ()
     cuts: dict[str, int] = field(default_factory=dict)  # by input: how many choices were fitted to the outcomes
+    grades: dict[str, Mask] = field(default_factory=dict)  # who is in each grade that has terms, the best first
 
     @property
     def scored(self) -> list[str]:
@@ -49,14 +54,15 @@ class Predictions:
 def read(model: Model, frame: pd.DataFrame, background: pd.DataFrame) -> Predictions:
     decided, scorer = model.decide(frame), model.scorer
 
-    def clause(kind: Literal["rule", "knock-out"], number: int, when: tuple[Condition, ...], met: Mask) -> MetClause:
-        text = "; ".join(statement(condition, model.input(condition.column)) for condition in when)
+    def clause(kind: ClauseKind, number: int, when: tuple[Condition, ...], met: Mask, *tests: str) -> MetClause:
+        text = "; ".join([*tests, *(statement(condition, model.input(condition.column)) for condition in when)])
         return MetClause(kind, Finding(f"term.{kind}", number=number), text, tuple(c.column for c in when), met)
 
     rules = model.tree.rules if isinstance(model, TreeModel) else ()
     clauses = [clause("rule", r.number, r.conditions, decided.results == r.number) for r in rules if r.conditions]
     for number, (knock_out, met) in enumerate(zip(model.policy.knock_outs, decided.knock_outs, strict=True), 1):
-        clauses.append(clause("knock-out", number, knock_out.when, met))
+        clauses.append(clause("knock-out", number, knock_out.when, met, *_result_tests(knock_out)))
+    priced = [(at, grade) for at, grade in enumerate(model.policy.grades) if grade.terms]
     return Predictions(
         labels={input.name: input.label for input in model.inputs},
         merit=scorer.merit(decided.results),
@@ -67,7 +73,17 @@ def read(model: Model, frame: pd.DataFrame, background: pd.DataFrame) -> Predict
         predicted=predicted_levels(model, decided),
         clauses=tuple(clauses),
         cuts=_cuts(model),
+        grades={grade.name: decided.grades == at for at, grade in priced},
     )
+
+
+def _result_tests(knock_out: KnockOut) -> Iterator[str]:
+    if knock_out.grades:
+        yield str(Finding("test.grades", grades=knock_out.grades))
+    if knock_out.scores:
+        for end, score in (("low", knock_out.scores.low), ("high", knock_out.scores.high)):
+            if score is not None and np.isfinite(score):
+                yield str(Finding(f"test.score_{end}", score=score))
 
 
 def _cuts(model: Model) -> dict[str, int]:

@@ -76,11 +76,12 @@ def search(
     idle = [name for name in train.inputs if name not in used]
     findings = (f for kind in KINDS for each in auditor.examine(models[kind]).values() for f in each.findings)
     barred = {*barred, *(name for f in findings if f.suspect and f.speaks for name in f.blamed)}
+    barred |= set(train.readers(barred))
     # A penalised fit would gladly take up an idle column that reveals the group, and use it in reverse.
     barred = tuple(name for name in train.inputs if name in barred or (name in idle and auditor.reveals(name)))
     train = train.without(idle if len(train.inputs) > MOST_INPUTS else set(idle) & set(barred))
     blamed = [name for name in blamed_inputs(book, readings, protected) if name not in barred]
-    drops = tuple(dict.fromkeys(tuple(blamed[:count]) for count in DROPS if blamed))
+    drops = tuple(dict.fromkeys(_with_readers(blamed[:count], train) for count in DROPS if blamed))
     plan = SearchPlan(protected, sizeable[protected], tuple(name for name in barred if name in used), drops, settings)
 
     folded = sample(train, ROWS, settings.seed)
@@ -98,6 +99,11 @@ def search(
         log += judged
         kept |= chosen
     return Search(None, protected, plan.names, len(folded), count, barred, tuple(log)), kept
+
+
+def _with_readers(columns: list[str], book: Book) -> tuple[str, ...]:
+    """A column is not dropped while a formula still reads it."""
+    return tuple(dict.fromkeys([*columns, *(name for name in book.readers(columns) if name in book.inputs)]))
 
 
 def blamed_inputs(book: Book, readings: list[Predictions], protected: str) -> list[str]:

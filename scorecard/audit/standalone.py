@@ -19,6 +19,7 @@ from scorecard.intake.estimated import estimated_groups, estimates, source_colum
 from scorecard.intake.groups import protected_groups
 from scorecard.intake.roles import levels_beside_rejects
 from scorecard.io.applicants import applicant_batches
+from scorecard.model.derive import asked, with_formulas
 from scorecard.model.inputs import Outcome
 from scorecard.model.model import Model
 from scorecard.model.storage import load
@@ -66,8 +67,8 @@ def audit(model: Any, data: Any, *, config: PathName | None = None, **options: A
     named = {"target": settings.target or model.outcome.column, "weight": settings.weight or built.get("weight")}
     required = [str(column) for role, column in named.items() if role in options]
     batches = applicant_batches(data, [model], settings, [*grouping, *required], filter(None, named.values()))
-    frame = batches.checked().whole()
-    numbers = {i.name: tuple(special.code for special in i.specials) for i in model.inputs if i.kind == "number"}
+    frame, inputs = with_formulas(batches.checked().whole(), model.inputs), (*model.inputs, *asked(model.inputs))
+    numbers = {i.name: tuple(special.code for special in i.specials) for i in inputs if i.kind == "number"}
     target, weight = (frame.get(name) for name in named.values())
     book = _book(frame, target, weight, model.outcome, numbers, settings, frame.get(model.id_column))
     auditor = Auditor(book, settings, fitted=False)
