@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Literal, Self
 import msgspec
 import numpy as np
 import pandas as pd
-from msgspec import field
+from msgspec import UNSET, UnsetType, field
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
@@ -54,6 +54,7 @@ class Provenance(Data, frozen=True):
     release: str
     data_sha256: str
     settings: dict[str, Any]
+    fairer_by: str | UnsetType = UNSET  # of an alternative: the protected column whose gap it narrows
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from scorecard.explanation.examples import made_up
 from scorecard.explanation.explain import explain_all
 from scorecard.model.policy import DECISIONS
 from scorecard.model.storage import from_json
+from scorecard.policy.changeable import is_sensible
 from tests.policy.cases import SEEDS, random_case
 from tests.support.random_models import random_applicants
 
@@ -26,10 +27,13 @@ def scored_applicants(seed, kind):
 
 
 def told(model, column, frame, row):
-    """The reason of a blank or a special code, whichever line it is on."""
+    """The reason of a blank, a special code or a category, whichever line it is on."""
     value = frame[column].iloc[row]
-    own = (s for s in model.policy.stand_ins if s.when.column == column)
-    return next((s.text for s in own if (s.when.blank if pd.isna(value) else value in s.when.codes)), None)
+    value = value.strip().lower() if isinstance(value, str) else value
+    for when, text in ((s.when, s.text) for s in model.policy.stand_ins if s.when.column == column):
+        if when.blank if pd.isna(value) else value in (*when.codes, *map(str.lower, when.levels)):
+            return text
+    return None
 
 
 def on_merit(model, reasons):
@@ -111,7 +115,7 @@ def values_in(grid):
         if cell.state == "range":
             inside = cell.value.low if cell.value.low is not None else min(cell.value.stop, 0) - 1000.5
             yield inside + 0.001 * any(inside == special.code for special in grid.input.specials)
-        elif cell.state == "level" and cell.known and cell.value != "NA":
+        elif cell.state == "level" and cell.known:
             yield cell.value
 
 
@@ -122,7 +126,7 @@ def test_no_change_of_fewer_inputs_would_do(seed, kind):
     frame = frame[(scored["decision"] != "approve") & scored["flags"].isna()][:3]
     for (_, row), explanation in zip(frame.iterrows(), explain_all(model, frame), strict=True):
         options = {
-            name: [row[name], *(value for value in values_in(grid) if not (name == "income" and value < row[name]))]
+            name: [row[name], *(value for value in values_in(grid) if is_sensible(grid.input, row[name], value))]
             if grid.input.changeable and row[name] not in [special.code for special in grid.input.specials]
             else [row[name]]
             for name, grid in model.grids().items()
