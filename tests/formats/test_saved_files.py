@@ -32,7 +32,7 @@ def test_a_saved_model_opens_whole_and_gives_its_recorded_answers(path):
     model = scorecard.load(path.with_suffix(".json"))
     assert holds(json.loads(model.to_json()), json.loads(path.with_suffix(".json").read_bytes()))
     expected = pd.read_csv(path).filter(like="expected_").rename(columns=lambda name: name.removeprefix("expected_"))
-    scored = scorecard.score(model, path)[expected.columns]
+    scored = scorecard.score(model, path, points=True)[expected.columns]
     pd.testing.assert_frame_equal(scored.astype(object), expected.astype(object), rtol=1e-12)
     assert model.version in officer_page(Site(), model)
     assert scorecard.monitor_model(model, path).figures.overall.rows == len(expected)
@@ -45,6 +45,13 @@ def test_a_saved_model_keeps_its_printed_version_when_opened_and_saved_again(pat
     assert json.loads((tmp_path / "again.json").read_bytes())["format"] == 2
     assert scorecard.load(tmp_path / "again.json") == model
     assert model.version == hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:10]
+
+
+@each("2/binary-*.csv")
+def test_the_files_of_format_2_hold_a_formula_terms_a_referring_rule_and_codes(path):
+    model, cases = scorecard.load(path.with_suffix(".json")), pd.read_csv(path)
+    assert any(input.formula for input in model.inputs)
+    assert cases.query("expected_reason_1_code == 'K7' and expected_decision == 'refer'")["expected_offer_rate"].any()
 
 
 @each("1/*-*.json")
