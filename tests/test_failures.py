@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from scorecard.formats import FORMATS, export
 from scorecard.model.storage import load
+from scorecard.resources import bundled
 from tests.policy.cases import CARD, TREE, small_model
 
 BOOK = pd.DataFrame({"id": [f"Łódź−{row}" for row in range(3000)], "income": range(9000, 69000, 20), "home": "rent"})
@@ -98,6 +99,15 @@ def test_a_loan_book_is_never_overwritten_but_the_commands_own_output_is(run, ar
         assert (refused.exit_code, out.read_bytes()) == (2, before) and "left alone" in refused.stderr
     out.write_bytes(b"")  # as `mktemp` leaves it
     assert [run(*arguments.split()).exit_code for _ in range(2)] == [0, 0]
+
+
+def test_scored_rows_with_terms_and_points_can_be_written_again(run, demo_folder):
+    arguments = ("score", demo_folder / "card.json", bundled("data") / "later.csv", "--points", "--out", "out.csv")
+    assert [run(*map(str, arguments)).exit_code for _ in range(2)] == [0, 0]
+    scored = pd.read_csv("out.csv")
+    assert {"offer", "points", "code"} <= {word for name in scored for word in name.split("_")}
+    scored.assign(checked_by="branch").to_csv("out.csv", index=False)
+    assert run(*map(str, arguments)).exit_code == 2
 
 
 @pytest.mark.parametrize("to", [*FORMATS, "sql --dialect spark"])

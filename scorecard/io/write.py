@@ -1,6 +1,7 @@
 """Frames to files in which text stays text and numbers stay numbers, also when a spreadsheet opens them."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
@@ -25,7 +26,9 @@ _FORMULA, _NEGATIVE = r"^(\s*[-=+@]|[\t\r])", r"^-\d+(\.\d+)?$"
 _QUOTED = r'[,;"\t\r\n]'  # some spreadsheets split at a semicolon or tab, which could start a formula in mid-cell
 _HARMLESS = bytes(set(range(256)) - set(b'-=+@,;"\t\r\n'))
 _SHEET, _SHEET_ROWS = "Scored", 1_048_576
-_SCORED = ["probability_bad", "grade", "decision", "reason_1", "reason_2", "reason_3", "reason_4", "flags"]
+_SCORED = re.compile(
+    r"probability_bad,grade,decision,(reason_\d,){4}flags,(offer_\w+,)*((reason_\d_code,){4}(\w+_points,)*)?"
+)
 
 
 def to_csv(frame: pd.DataFrame, guard: str = "'") -> bytes:
@@ -95,7 +98,7 @@ def _is_scored(path: Path) -> bool:
         names = _header(path)
     except Exception:  # each reader has its own errors for a file that is not of its format
         return False
-    return _SCORED in (names[1:], names[2:])
+    return any(_SCORED.fullmatch("".join(f"{name}," for name in names[first:])) for first in (1, 2))
 
 
 def _header(path: Path) -> list[object]:

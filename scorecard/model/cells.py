@@ -18,6 +18,7 @@ therefore each hold a Range, and no threshold falls inside one.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -91,12 +92,15 @@ class Grid:
         rest = Cell("unreadable" if input.kind == "number" else "unseen", known=False, derived=bool(input.formula))
         self.cells = (*cells, Cell("blank", known=input.blank_seen), rest)
         self.known = np.array([cell.known for cell in self.cells])
+        self._matches: dict[tuple[Condition, bool], NDArray[np.bool_]] = {}
 
     def matches(self, condition: Condition, *, as_given: bool = False) -> NDArray[np.bool_]:
         """For each cell, whether it meets the condition. A knock-out's conditions are read `as_given`."""
-        levels = set(condition.levels)
-        named = [c.value in levels if c.state == "level" else c.named_by(condition, as_given) for c in self.cells]
-        return np.array(named) | (condition.unknown & ~self.known)
+        if (condition, as_given) not in self._matches:
+            levels = set(condition.levels)
+            named = [c.value in levels if c.state == "level" else c.named_by(condition, as_given) for c in self.cells]
+            self._matches[condition, as_given] = np.array(named) | (condition.unknown & ~self.known)
+        return self._matches[condition, as_given].copy()
 
     def owners(self, conditions: Sequence[Condition]) -> NDArray[np.intp]:
         """For each cell, the position of the one condition that holds it. A gap or an overlap is refused."""
@@ -138,7 +142,11 @@ def _range_cell(span: Range, valid: Range, input: Input) -> Cell:
 
 def grids(inputs: Iterable[Input], conditions: Iterable[Condition]) -> dict[str, Grid]:
     """A grid for each input, after checking that the conditions and the inputs belong together."""
-    conditions = tuple(conditions)
+    return dict(_grids(tuple(inputs), tuple(conditions)))
+
+
+@lru_cache(16)
+def _grids(inputs: tuple[Input, ...], conditions: tuple[Condition, ...]) -> dict[str, Grid]:
     by_name: dict[str, Grid] = {}
     for input in inputs:
         if input.name in by_name:

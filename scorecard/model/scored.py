@@ -1,5 +1,6 @@
 """The id, the terms and the text columns of scored rows."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,13 @@ from scorecard.values.names import find_column, has_column
 
 def words(texts: list[str], positions: NDArray) -> pd.Categorical:
     """The text at each position; a position past the end is missing."""
-    each = pd.Categorical(pd.array([*texts, None], dtype="str"))
+    each = _categories(tuple(texts))
     return pd.Categorical.from_codes(each.codes.take(positions, mode="clip"), dtype=each.dtype, validate=False)
+
+
+@lru_cache(32)
+def _categories(texts: tuple[str, ...]) -> pd.Categorical:
+    return pd.Categorical(pd.array([*texts, None], dtype="str"))
 
 
 def spelt_out(column: Any) -> Any:

@@ -41,7 +41,9 @@ def rounded(value: float, places: int, language: str) -> str:
 
 def percent(share: float, places: int, language: str) -> str:
     sign = "%" if language == "en" else "\N{NO-BREAK SPACE}%"
-    return format_percent(round(share, places + 2) + 0.0, ("#,##0." + "0" * places).rstrip(".") + sign, locale=language)
+    pattern = ("#,##0." + "0" * places).rstrip(".") + sign
+    with localcontext(prec=FLOAT_DIGITS):
+        return format_percent(round(share, places + 2) + 0.0, pattern, locale=language)
 
 
 def either(choices: Sequence[str], language: str) -> str:
