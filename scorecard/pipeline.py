@@ -10,6 +10,7 @@ from dataclasses import replace as changed
 from pathlib import Path
 from typing import Any, cast
 
+from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from scorecard.analysis.analysis import analyse
@@ -103,7 +104,8 @@ def build(
 
     progress("Searching for alternatives")
     log, kept = find_alternatives(removal, validated, screening)
-    alternatives = {file: finished(model, prepared, train) for file, model in kept.items()}
+    fairer_by = log.protected if log else UNSET
+    alternatives = {file: finished(model, prepared, train, fairer_by=fairer_by) for file, model in kept.items()}
 
     progress("Auditing the models")
     pairs = {file: (model, validated[model.kind]) for file, model in alternatives.items()}
@@ -140,9 +142,9 @@ def prepare(sheet: Sheet, settings: Settings, progress: Progress = silent) -> Pr
     parts = split(book, settings)
     late = booked_only(parts.train, settings)
     booked, screening = screen(parts.train.without(late).booked, settings)
-    booked = describe_formulas(booked, settings)
+    screened = describe_formulas(parts.train.screened_like(booked), settings)
     screening = changed(screening, excluded=late | screening.excluded)
-    return Prepared(settings, intake, implied, book, parts, parts.train.screened_like(booked), screening)
+    return Prepared(settings, intake, implied, book, parts, screened, screening)
 
 
 def fit_without_proxies(train: Book, settings: Settings, progress: Progress = silent) -> Removal:
@@ -172,9 +174,16 @@ def with_policy(scorer: Card | Tree, book: Book, settings: Settings) -> Model:
     return make_model(for_all_applicants(scorer, book, settings), book, settings)
 
 
-def finished(model: Model, prepared: Prepared, fitted_on: Book, validated: Model | None = None) -> Model:
+def finished(
+    model: Model,
+    prepared: Prepared,
+    fitted_on: Book,
+    validated: Model | None = None,
+    *,
+    fairer_by: str | UnsetType = UNSET,
+) -> Model:
     """With its provenance and its baseline for monitoring. If it has seen the holdout, give the model that had not."""
-    provenance = Provenance(VERSION, prepared.intake.sha256, recorded(prepared.settings))
+    provenance = Provenance(VERSION, prepared.intake.sha256, recorded(prepared.settings), fairer_by)
     model = replace(model, id_column=prepared.intake.id_column, provenance=provenance)
     return replace(model, baseline=baseline(model, fitted_on, validated or model, prepared.parts.holdout))
 

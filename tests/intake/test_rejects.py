@@ -87,3 +87,11 @@ def test_columns_that_only_booked_loans_have_are_no_inputs():
     assert done.screened.inputs == ("income", "debt", "savings")
     assert {cause.code for cause in done.screening.excluded.values()} == {"excluded.booked_only"}
     assert "channel" in prepared(frame, allow="channel").screened.inputs
+
+
+def test_a_formulas_parts_are_valid_for_rejects_and_one_over_a_booked_only_column_is_no_input():
+    frame = applicants(advanced=np.where(TURNED_DOWN, np.nan, 500.5 + ROWS))
+    frame.loc[ROWS % 20 == 0, "debt"] = 9000.5
+    formulas = {"burden": {"formula": "1000 * debt / income"}, "lent": {"formula": "advanced / income"}}
+    screened = prepared(frame, columns=formulas).screened
+    assert "lent" not in screened.inputs and np.isfinite(screened.frame["burden"]).all()
