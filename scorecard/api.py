@@ -58,7 +58,7 @@ def score(
     from scorecard.warehouse.sources import opened
 
     with opened(data) as source:
-        return score_source(model, source, into)
+        return score_source(model, source, into, points)
 
 
 def audit_model(model: Any, data: Any, **options: Any) -> "AuditReport":

@@ -13,6 +13,9 @@ from scorecard.cli.output import show
 @click.argument("model", type=FILE)
 @click.argument("data", type=FILE)
 @click.option("--level-only", is_flag=True, help="Change only the level of risk, so that nobody's rank moves.")
+@click.option(
+    "--keep-gap", metavar="COL", help="Hold a card's score gap by this protected column, as for an alternative."
+)
 @click.option("--target", metavar="COL", help="The column that holds the outcome.")
 @click.option("--bad", metavar="LABEL", multiple=True, help="A label of a bad outcome. Repeat for more.")
 @click.option("--good", metavar="LABEL", multiple=True, help="A label of a good outcome.")

@@ -7,14 +7,15 @@ from msgspec.structs import replace
 
 from scorecard.errors import InputError
 from scorecard.intake.book import Book
-from scorecard.learn.refit import reestimate
+from scorecard.learn.refit import recount, reestimate
 from scorecard.model.card import Card
 from scorecard.model.inputs import Input, Outcome
 from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.model.tree import Tree
 from scorecard.policy.decide import make_model
 from scorecard.policy.grades import as_settings
-from scorecard.policy.inference import inferred
+from scorecard.policy.inference import augmented, inferred
+from scorecard.refit.fairness import with_gap_held
 from scorecard.refit.level import levelled
 from scorecard.refit.overrules import Overruled, overruled_again
 from scorecard.refit.wording import in_old_words
@@ -22,27 +23,36 @@ from scorecard.settings.settings import Settings
 from scorecard.values.names import has_column
 
 
-def carried(old: Model, built: Settings, book: Book, settings: Settings, level_only: bool) -> Overruled:
-    """`built` holds the old model's settings, and `settings` this run's."""
+def carried(
+    old: Model, built: Settings, book: Book, settings: Settings, level_only: bool, fairer_by: str | None
+) -> Overruled:
+    """`built` holds the old model's settings, and `settings` this run's. A card keeps its gap by `fairer_by`."""
     book, settings = changed(book, outcome=_outcome(old.outcome, book.outcome)), _with_grades(old, built, settings)
     scorer: Card | Tree = replace(old.scorer, outcome=book.outcome)
     scorer = replace(scorer, inputs=tuple(_amended(input, built, settings) for input in scorer.inputs))
-    if level_only:
-        scorer = levelled(scorer, book.booked, settings)
-    else:
-        scorer = reestimate(scorer, book.booked, settings)
-        if book.rejected is not None and settings.reject_inference == "fuzzy":
-            scorer = inferred(scorer, book, settings)
-    known = [_amended(input, built, settings) for input in old.policy.inputs]
+    scorer = levelled(scorer, book.booked, settings) if level_only else _estimated(scorer, book, settings, fairer_by)
+    earlier = replace(old.policy, inputs=tuple(_amended(input, built, settings) for input in old.policy.inputs))
     signed = [entry for entry in built.overrules if entry.model == old.kind]
-    overruled = overruled_again(make_model(scorer, book, settings, known=known), old, signed, book, settings)
+    overruled = overruled_again(make_model(scorer, book, settings, earlier=earlier), old, signed, book, settings)
     old_today = make_model(old.scorer, book, replace(built, knock_outs=()), trial=True)
     return changed(overruled, model=in_old_words(overruled.model, old, old_today))
 
 
+def _estimated(scorer: Card | Tree, book: Book, settings: Settings, fairer_by: str | None) -> Card | Tree:
+    fuzzy = book.rejected is not None and settings.reject_inference == "fuzzy"
+    if not (fairer_by and isinstance(scorer, Card)):
+        scorer = reestimate(scorer, book.booked, settings)
+        return inferred(scorer, book, settings) if fuzzy else scorer
+    card = with_gap_held(scorer, book.booked, fairer_by, settings)
+    if fuzzy:
+        card = with_gap_held(scorer, augmented(card, book, settings.reject_odds), fairer_by, settings)
+    return recount(card, book.booked, settings)
+
+
 def _with_grades(old: Model, built: Settings, settings: Settings) -> Settings:
     """A grade goes on meaning the same risk, unless this run's settings give other grades."""
-    if settings.grades != built.grades or old.outcome.graded or any(g.from_score or g.max_risk for g in built.grades):
+    lenders = any(grade.from_score is not None or grade.max_risk is not None for grade in built.grades)
+    if settings.grades != built.grades or old.outcome.graded or lenders:
         return settings
     *bounded, last = as_settings(old)
     if isinstance(old, TreeModel) or settings.score_range:  # under which the same score will mean another risk

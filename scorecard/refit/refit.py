@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from scorecard.analysis.analysis import analyse
@@ -17,11 +18,12 @@ from scorecard.files import PathName
 from scorecard.intake.book import Book
 from scorecard.io.applicants import applicant_batches
 from scorecard.model.model import CardModel, Model
-from scorecard.monitor.comparison import compare
+from scorecard.monitor.comparison import ModelComparison, compare
 from scorecard.pipeline import Prepared, finished, fit_without_proxies, prepare
 from scorecard.policy.strategy import strategy
 from scorecard.progress import Progress, silent
 from scorecard.refit.carry import carried
+from scorecard.refit.fairness import can_hold
 from scorecard.refit.inherit import READING, inheritance, recorded_by, spelt_as_in, typed_as_in
 from scorecard.refit.result import Refit
 from scorecard.refit.trial import trial
@@ -29,11 +31,13 @@ from scorecard.report.render import check_lender
 from scorecard.settings.load import load_settings
 from scorecard.settings.settings import Settings
 from scorecard.threads import one_thread
+from scorecard.values.names import loose_key
 from scorecard.warehouse.loans import read_loans
 from scorecard.warehouse.place import lies_elsewhere
-from scorecard.words.findings import Finding
+from scorecard.words.findings import Finding, paragraph
 
 MANY_UNKNOWN = 0.02  # the share of applicants
+WIDER_GAP = 0.02  # a fall in an approval ratio
 
 
 @one_thread()
@@ -42,6 +46,7 @@ def refit(
     data: Any,
     read: tuple[PathName, ...],
     level_only: bool = False,
+    keep_gap: str | None = None,
     config: PathName | None = None,
     progress: Progress = silent,
     **options: Any,
@@ -55,10 +60,11 @@ def refit(
 
     progress("Estimating the model again")
     fitted_on = prepared.book.screened_like(train) if settings.refit else train
-    validated = carried(old, built, train, settings, level_only)
-    printed = carried(old, built, fitted_on, settings, level_only) if settings.refit else validated
+    fairer_by = _fairer_by(old, keep_gap, train, level_only)
+    validated = carried(old, built, train, settings, level_only, fairer_by)
+    printed = carried(old, built, fitted_on, settings, level_only, fairer_by) if settings.refit else validated
     signed = changed(prepared, settings=replace(settings, overrules=printed.entries))
-    model = finished(printed.model, signed, fitted_on, validated.model)
+    model = finished(printed.model, signed, fitted_on, validated.model, fairer_by or UNSET)
 
     progress("Trying a new build")
     removal = fit_without_proxies(prepared.screened, settings)
@@ -70,7 +76,8 @@ def refit(
     inputs = {input.name for input in model.scorer.inputs}
     excluded = {name: cause for name, cause in causes.items() if name not in inputs}
     lost = (Finding("refit.overrule_lost", edit=fate.edit, why=fate.why) for fate in printed.fates if not fate.kept)
-    analysis = None
+    comparison, analysis = compare(old, model, *applicants), None
+    fairness = _fairness(comparison, None if level_only or old.kind == "tree" else fairer_by)
     if isinstance(model, CardModel):
         analysis = analyse({"card": model}, train, holdout, excluded, prepared.screening, settings, searched=False)
     return Refit(
@@ -82,12 +89,12 @@ def refit(
         intake=prepared.intake,
         split=prepared.parts.method,
         excluded={name: str(cause) for name, cause in excluded.items()},
-        notices=tuple(map(str, (*lost, *notices, *_notices(model, built, prepared)))),
+        notices=tuple(map(str, (*lost, *fairness, *notices, *_notices(model, built, prepared)))),
         overrules=printed.fates,
         trial=tried,
         strategy=strategy(validated.model, holdout, settings),
         review=_review(model, holdout, auditor, prepared),
-        comparison=compare(old, model, *applicants),
+        comparison=comparison,
         analysis=analysis,
     )
 
@@ -125,6 +132,30 @@ def _with_inputs(old: Model, prepared: Prepared) -> Book:
             )
     formulas = screened.formulas | {input.name: input.formula for input in old.inputs if input.formula}
     return changed(screened, inputs=tuple(dict.fromkeys([*screened.inputs, *names]))).with_formulas(formulas)
+
+
+def _fairer_by(old: Model, keep_gap: str | None, train: Book, level_only: bool) -> str | None:
+    """The protected column whose gap an alternative narrows, or the one that the user names."""
+    named = keep_gap or (old.provenance and old.provenance.fairer_by) or None
+    if named is None or level_only or old.kind == "tree":
+        return named
+    name = next((each for each in train.audited if loose_key(each) == loose_key(named)), named)
+    if not can_hold(train, name):
+        raise InputError(
+            f"To keep the card's score gap by {named!r}, a refit needs two sizeable groups of it in these loans. "
+            "Add the column and name it with --protected, or use --level-only, which keeps every point."
+        )
+    return name
+
+
+def _fairness(comparison: ModelComparison, held: str | None) -> Iterator[Finding]:
+    if held:
+        yield Finding("refit.gap_held", name=held)
+    for name, groups in comparison.new.groups.items():
+        before, now = comparison.old.groups[name].ratio, groups.ratio
+        if before is not None and now is not None and min(before, 1) - now >= WIDER_GAP:
+            advice = Finding("refit.keep_gap", name=name) if comparison.new.kind == "card" and not held else None
+            yield paragraph([Finding("refit.gap_wider", name=name, old=before, new=now), advice])
 
 
 def _review(model: Model, holdout: Book, auditor: Auditor, prepared: Prepared) -> Review:

@@ -11,7 +11,7 @@ from scorecard.stats.backtest import BandTest
 from scorecard.validate.curves import grade_tests
 from scorecard.validate.estimator import Forecast
 from scorecard.validate.figures import Figures, Scored
-from scorecard.words.findings import Finding
+from scorecard.words.findings import Finding, paragraph
 
 CLEAR_LEAD = 0.01
 """The gain in AUC that is worth new lines, new pages and a new approval, if it is also beyond chance."""
@@ -40,7 +40,10 @@ class Trial:
             code = "refit.rebuild_or_refit" if level_only else "refit.rebuild"
         else:
             code = "refit.unproven" if lead.auc >= CLEAR_LEAD else "refit.lines_fit"
-        return Finding(code, new=self.new_build.auc, kept=self.refitted.auc)
+        advice = Finding(code, new=self.new_build.auc, kept=self.refitted.auc)
+        if self.old.lead.auc < CLEAR_LEAD:
+            return advice
+        return paragraph([advice, Finding("refit.old_better", old=self.old.auc)])
 
 
 def trial(old: Model, refitted: Model, new_build: Model, holdout: Book, fewest: int) -> Trial:

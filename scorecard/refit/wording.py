@@ -15,7 +15,7 @@ def in_old_words(new: Model, old: Model, old_today: Model) -> Model:
     def said(text: str) -> str:
         return words.get(text, text)
 
-    stand_ins = tuple(replace(each, text=said(each.text)) for each in new.policy.stand_ins)
+    stand_ins = tuple(replace(each, text=said(each.text)) for each in new.policy.stand_ins if each.when in printed)
     new = replace(new, policy=replace(new.policy, unknown_reason=said(new.policy.unknown_reason), stand_ins=stand_ins))
     if isinstance(new, CardModel):
         baselines = (replace(each, wording=tuple(map(said, each.wording))) for each in new.reason_baselines)

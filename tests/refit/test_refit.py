@@ -164,3 +164,25 @@ def test_one_edit_to_held_settings_moves_one_characteristic(models, loans):
     settings["columns"]["annual_income"]["cuts"] = [20_000, 30_000, 45_000, 60_000]
     new = fitted(loans, **settings)["card"]
     assert {when.column for when in set(conditions(old)) ^ set(conditions(new))} == {"annual_income"}
+
+
+def test_a_fairer_card_keeps_its_gap(loans):
+    """The card is made fairer by hand, by taking the points from income, which men have more of."""
+    old = fitted(loans, **ROLES | {"ignore": "shopping_category", "protected": "sex"})["card"]
+    parts = [
+        replace(part, lines=tuple(replace(line, points=line.points // 3) for line in part.lines))
+        if part.column == "annual_income"
+        else part
+        for part in old.card.characteristics
+    ]
+    fairer = replace(old, card=replace(old.card, characteristics=tuple(parts)))
+    marked = replace(fairer, provenance=replace(old.provenance, fairer_by="sex"))
+
+    def gap(model):
+        scores = model.score(loans)["score"]
+        return scores.groupby(loans["sex"]).mean().diff()["male"] / scores.std()
+
+    new = scorecard.refit_model(marked, loans).model
+    assert gap(old) > gap(fairer) + 0.1
+    assert gap(new) == pytest.approx(gap(fairer), abs=0.03)
+    assert new.provenance.fairer_by == "sex"
