@@ -115,7 +115,8 @@ def analyse(
     return Analysis(
         len(train),
         len(holdout),
-        *(float(np.average(book.bad, weights=book.weights)) for book in (train, holdout)),
+        bad_rate=float(np.average(train.bad, weights=train.weights)),
+        holdout_bad_rate=float(np.average(holdout.bad, weights=holdout.weights)),
         weighted=bool(np.ptp(train.weights)),
         characteristics={part.column: evidence(part) for part in card.characteristics},
         candidates=candidates(on_card, train, excluded, screening, settings),

@@ -29,8 +29,8 @@ class Tally:
     @classmethod
     def of(cls, codes: Codes, size: int, book: Book) -> "Tally":
         cells = codes + size * book.bad
-        totals = (np.bincount(cells, by, 2 * size).reshape(2, size) for by in (None, book.weights, book.weights**2))
-        return cls(*totals)
+        sums, squares = (np.bincount(cells, by, 2 * size).astype(float) for by in (book.weights, book.weights**2))
+        return cls(np.bincount(cells, minlength=2 * size).reshape(2, -1), sums.reshape(2, -1), squares.reshape(2, -1))
 
     @property
     def shares(self) -> Floats:

@@ -117,7 +117,7 @@ class Refit(Frames):
 
     def _summary(self, site: Site) -> str:
         strategy = strategy_section(site, {self.model.kind: self.strategy})
-        context = {"refit": self, "strategy": strategy, "pages": PAGES[self.model.kind]}
+        context: dict[str, Any] = {"refit": self, "strategy": strategy, "pages": PAGES[self.model.kind]}
         return render("refit.html", site, **context, **swap_sections(self.comparison))
 
     def __repr__(self) -> str:

@@ -52,5 +52,5 @@ def trial(old: Model, refitted: Model, new_build: Model, holdout: Book, fewest: 
         Scored(holdout, everyone, [Forecast.of_scorer(model.scorer, holdout.frame)])
         for model in (old, refitted, new_build)
     )
-    figures = (scored.figures(kept) for scored in (before, kept, new))
-    return Trial(len(holdout), *figures, grades=grade_tests(refitted, holdout, fewest))
+    grades = grade_tests(refitted, holdout, fewest)
+    return Trial(len(holdout), before.figures(kept), kept.figures(kept), new.figures(kept), grades)
