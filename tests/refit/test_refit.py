@@ -10,11 +10,11 @@ from scipy.stats import rankdata
 
 import scorecard
 from data.generate import loan_book
-from scorecard.io.read import read
 from scorecard.pipeline import finished, fit_without_proxies, prepare
 from scorecard.policy.overrule import overrule
 from scorecard.settings.load import load_settings
 from scorecard.settings.syntax import spell
+from scorecard.warehouse.loans import read_loans
 
 FORMAT_1 = Path(__file__).parents[1] / "formats" / "1"
 ROLES = {"target": "outcome", "bad": "defaulted", "id": "loan_id", "ignore": "sex", "approval_rate": 0.7}
@@ -24,7 +24,7 @@ SIGNED = {"by": "Committee", "reason": "Agreed"}
 def fitted(loans, config=None, **options):
     """The models of a build, without its validation."""
     settings = load_settings(config, **options)
-    prepared = prepare(read(loans, settings), settings)
+    prepared = prepare(*read_loans(loans, settings))
     removal = fit_without_proxies(prepared.screened, prepared.settings)
     book, settings = removal.book, prepared.settings
     return {kind: finished(overrule(m, book, settings), prepared, book) for kind, m in removal.models.items()}
