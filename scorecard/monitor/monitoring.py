@@ -16,7 +16,7 @@ from scorecard.monitor.disparity import Shortfall, is_testable, shortfalls
 from scorecard.monitor.performance import is_ripe, performance
 from scorecard.monitor.period import Period, measure
 from scorecard.monitor.roles import Roles, read_with_roles
-from scorecard.monitor.unknown import commonest, other_labels
+from scorecard.monitor.unknown import commonest, other_labels, turned_down
 from scorecard.settings.settings import Settings
 from scorecard.stats.approvals import SIZEABLE
 from scorecard.warehouse.place import lies_elsewhere
@@ -63,7 +63,9 @@ def monitor(model: Model, data: Any, settings: Settings, period: str | None = No
     changed, fewest = batches.findings if batches else (), roles.audit.smallest_cell
     if counts.results.empty:
         raise InputError("There are no applicants to monitor.")
-    counts = replace(counts, results=counts.results.assign(level=roles.levels(counts.results["label"], model.outcome)))
+    labels = counts.results["label"]
+    levels, refused = roles.levels(labels, model.outcome), turned_down(labels, model.outcome, roles.rejected)
+    counts = replace(counts, results=counts.results.assign(level=levels, rejected=refused))
     months = _periods(counts.results, period)
     tests = (len(months) + 1) * (len(baseline.spreads) + 1)
     overall = measure("All", counts, model, baseline, roles, tests)

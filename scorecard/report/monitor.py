@@ -17,6 +17,8 @@ from scorecard.stats.four_fifths import SCREEN
 from scorecard.stats.psi import Stability
 from scorecard.words.conditions import answer
 
+LIMIT = Look(RED, "4 2", width=1)
+
 
 @dataclass(frozen=True, repr=False)
 class MonitorReport(Report):
@@ -102,12 +104,13 @@ def _period_charts(monitoring: Monitoring) -> dict[str, Markup]:
         "stability": timeline(
             Axis("Stability index", 0, 1.3 * max(*indices, median(limits))),
             line("Stability index", indices),
-            Series(range(len(periods)), limits, "Limit", Look(RED, "4 2", width=1)),
+            Series(range(len(periods)), limits, "Limit", LIMIT),
         ),
     }
     columns = zip(monitoring.overall.groups, cycle(LOOKS))
     if ratios := [line(f"By {name}", [p.groups[name].ratio for p in periods], look) for name, look in columns]:
-        charts["ratios"] = timeline(Axis("Lowest approval ratio"), *ratios, level(f"Screen of {SCREEN:.2f}", SCREEN))
+        screen = Series([-1, len(periods)], [SCREEN] * 2, f"Screen of {SCREEN:.2f}", LIMIT)
+        charts["ratios"] = timeline(Axis("Lowest approval ratio"), *ratios, level("", 1), screen)
     tested = [period.performance if period.performance and period.performance.ripe else None for period in periods]
     if sum(map(bool, tested)) > 1:
         charts["bad_rates"] = timeline(

@@ -112,8 +112,9 @@ def _by_cause(causes: Mapping[str, object]) -> list[tuple[object, list[str]]]:
 
 
 def _options(sentence: object) -> Markup:
-    """Sets each command-line option in code type, so that no line ends inside one."""
-    return Markup(re.sub(r"(?<!\S)--[a-z][a-z-]*", r"<code>\g<0></code>", str(escape(sentence))))
+    """Sets each command and option in code type, so that no line ends inside one."""
+    typed = r"(?<!\S)(--[a-z][a-z-]*|scorecard (audit|monitor|refit)( MODEL DATA)?)"
+    return Markup(re.sub(typed, r"<code>\1</code>", str(escape(sentence))))
 
 
 def _figure(write: Callable[..., str]) -> Callable[..., str]:

@@ -7,7 +7,6 @@ from scorecard.audit.headline import kept_out
 from scorecard.audit.record import Review
 from scorecard.intake.record import Intake
 from scorecard.model.model import Model
-from scorecard.report.obstacles import review_obstacles
 from scorecard.report.render import Site, render
 from scorecard.report.review import findings_context
 from scorecard.settings.settings import Settings
@@ -40,7 +39,7 @@ def summary_page(
     notices: tuple[str, ...],
     excluded: dict[str, str],
     settings: Settings,
-    obstacles: Sequence[Obstacle] = (),
+    obstacles: Sequence[Obstacle],
 ) -> str:
     return render(
         "index.html",
@@ -54,5 +53,5 @@ def summary_page(
         inputs_line=inputs_line(models.values(), intake, excluded),
         kept_out=paragraph(kept_out(review.history.guarded, review.history.evidence)),
         dissent=dissent(validation.recommended, validation.models["tree"].holdout),
-        **findings_context(review, obstacles or review_obstacles(review)),
+        **findings_context(review, obstacles),
     )

@@ -22,10 +22,10 @@ def test_the_demos_planted_proxy_is_named_and_its_honest_input_is_not(demo, demo
     assert results["proxies"] == ["shopping_category"]
     assert "proxy" in results["excluded"]["shopping_category"]
     for kind, model in demo.models.items():
-        found = results["audit"]["sex"][kind]
-        assert set(found["features"]) == {input.name for input in model.inputs}
-        assert "shopping_category" not in found["features"]
-        assert sum(f["shap_gap"] for f in found["features"].values()) == pytest.approx(found["score_gap"], abs=1e-9)
+        audit = results["audit"]["sex"][kind]
+        assert set(audit["features"]) == {input.name for input in model.inputs}
+        assert "shopping_category" not in audit["features"]
+        assert sum(f["shap_gap"] for f in audit["features"].values()) == pytest.approx(audit["score_gap"], abs=1e-9)
         assert model.version in page
     assert results["audit"]["sex"]["card"]["features"]["annual_income"]["verdict"] == "review"
     assert "Shopping category is a proxy" in page
