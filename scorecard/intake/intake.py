@@ -96,6 +96,7 @@ def take_in(sheet: Sheet, settings: Settings, typed: Columns | None = None) -> t
         rejected=rejected[kept] if rejects else None,
     )
     told = [Finding("rejects.kept", count=rejects, labels=turned_down, applicants=len(book))] * bool(rejects)
+    told += [Finding("rejects.none")] * (settings.reject_inference != "none" and not rejects)
     records = tuple(_record(name, roles[name], kinds[name], columns[name], settings) for name in roles)
     return book, Intake(
         sheet.name,

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from scorecard.errors import InputError
-from scorecard.io.read import read
 from scorecard.pipeline import prepare
 from scorecard.settings.load import load_settings
+from scorecard.warehouse.loans import read_loans
 
 ROWS = np.arange(1000)
 TURNED_DOWN = ROWS % 5 < 3
@@ -21,7 +21,7 @@ def applicants(label="declined", **more):
 
 def prepared(frame, **options):
     settings = load_settings(**{"target": "status", **({} if "order" in options else {"bad": "bad"}), **options})
-    return prepare(read(frame, settings), settings)
+    return prepare(*read_loans(frame, settings))
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,12 @@ def test_columns_that_only_booked_loans_have_are_no_inputs():
 
 def test_a_formulas_parts_are_valid_for_rejects_and_one_over_a_booked_only_column_is_no_input():
     frame = applicants(advanced=np.where(TURNED_DOWN, np.nan, 500.5 + ROWS))
-    frame.loc[ROWS % 20 == 0, "debt"] = 9000.5
+    frame.loc[ROWS % 20 == 0, "debt"] = np.linspace(2000, 9000, 50)
     formulas = {"burden": {"formula": "1000 * debt / income"}, "lent": {"formula": "advanced / income"}}
     screened = prepared(frame, columns=formulas).screened
     assert "lent" not in screened.inputs and np.isfinite(screened.frame["burden"]).all()
+
+
+def test_inference_without_rejects_is_not_dropped_in_silence():
+    notices = prepared(applicants()[~TURNED_DOWN], reject_inference="fuzzy").intake.notices
+    assert [notice.code for notice in notices] == ["rejects.none"]
