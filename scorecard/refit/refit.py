@@ -64,7 +64,7 @@ def refit(
     validated = carried(old, built, train, settings, level_only, fairer_by)
     printed = carried(old, built, fitted_on, settings, level_only, fairer_by) if settings.refit else validated
     signed = changed(prepared, settings=replace(settings, overrules=printed.entries))
-    model = finished(printed.model, signed, fitted_on, validated.model, fairer_by or UNSET)
+    model = finished(printed.model, signed, fitted_on, validated.model, fairer_by=fairer_by or UNSET)
 
     progress("Trying a new build")
     removal = fit_without_proxies(prepared.screened, settings)
