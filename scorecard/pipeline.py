@@ -179,7 +179,6 @@ def finished(
     prepared: Prepared,
     fitted_on: Book,
     validated: Model | None = None,
-    *,
     fairer_by: str | UnsetType = UNSET,
 ) -> Model:
     """With its provenance and its baseline for monitoring. If it has seen the holdout, give the model that had not."""
