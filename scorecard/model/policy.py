@@ -6,6 +6,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from scorecard.errors import InputError
+from scorecard.model.baseline import Share
 from scorecard.model.card import Points
 from scorecard.model.condition import Condition, Range
 from scorecard.model.data import Data
@@ -15,6 +16,7 @@ from scorecard.model.names import stem
 Decision = Literal["approve", "refer", "decline"]
 DECISIONS: tuple[Decision, ...] = ("approve", "refer", "decline")
 Action = Literal["decline", "refer"]
+Figure = Annotated[float, Meta(ge=-1e15, le=1e15)]
 MOST_REASONS = 4
 
 
@@ -40,14 +42,14 @@ class Grade(Data, frozen=True):
     name: str
     count: int
     bads: int
-    probability_bad: float
-    interval: tuple[float, float]
+    probability_bad: Share
+    interval: tuple[Share, Share]
     from_score: Points | None = None  # cards only; None for the worst grade
-    break_even_rate: float | None = None
-    bad_rate: float | None = None  # observed; None if the grade held no loans
-    share: float | None = None  # of all applicants, with or without an outcome
-    max_risk: float | None = None  # trees only: the highest risk of a rule in this grade; None for the worst
-    terms: dict[str, float | str] = {}  # every term of the policy, or none
+    break_even_rate: Figure | None = None
+    bad_rate: Share | None = None  # observed; None if the grade held no loans
+    share: Share | None = None  # of all applicants, with or without an outcome
+    max_risk: Share | None = None  # trees only: the highest risk of a rule in this grade; None for the worst
+    terms: dict[str, Figure | str] = {}  # every term of the policy, or none
 
 
 class KnockOut(Data, frozen=True):
@@ -88,7 +90,7 @@ class Edit(Data, frozen=True):
 class Policy(Data, frozen=True):
     grades: Annotated[tuple[Grade, ...], Meta(min_length=1)]  # best first
     basis: Literal["default", "approval_rate", "max_bad_rate", "costs", "scores"]  # how the cut-off was set
-    approval_rate: float  # reached on training rows
+    approval_rate: Share  # reached on training rows
     unknown_reason: str  # why an unknown value is referred; {label} stands for the input
     knock_outs: tuple[KnockOut, ...] = ()
     inputs: tuple[Input, ...] = ()  # columns that only knock-outs read
@@ -148,4 +150,4 @@ class Ruling(Data, frozen=True):
     decision: Decision
     grade: str
     reasons: Annotated[tuple[Reason, ...], Meta(max_length=MOST_REASONS)] = ()
-    bad_rate: float | None = None  # observed and weighted; None if the rule held no loans
+    bad_rate: Share | None = None  # observed and weighted; None if the rule held no loans

@@ -7,11 +7,10 @@ from msgspec import Meta
 
 from scorecard.errors import InputError, listed
 from scorecard.model.data import Data
-from scorecard.model.policy import Action, Decision
+from scorecard.model.policy import Action, Decision, Figure
 from scorecard.values.names import key
 
 MOST_GRADES = 30
-Figure = Annotated[float, Meta(ge=-1e15, le=1e15)]
 Score = Annotated[int, Meta(ge=-100_000, le=100_000)]
 Share = Annotated[float, Meta(gt=0, lt=1)]
 
