@@ -22,9 +22,10 @@ from scorecard.report.addressee import addressees, letter_columns
 from scorecard.report.render import Site, render
 from scorecard.settings.lender import Bureau, Lender
 from scorecard.settings.load import load_settings
+from scorecard.settings.write import column_section
 from scorecard.values.names import has_column
 from scorecard.words.findings import Finding
-from scorecard.words.gaps import section, wording_gaps
+from scorecard.words.gaps import wording_gaps
 from scorecard.words.values import meaning
 
 MOST_LETTERS = 20_000
@@ -107,7 +108,7 @@ def letter_notes(model: Model, signer: Sender, columns: Sequence[str]) -> Iterat
         if missing := _unset(lender.bureau, keys):
             yield Finding("letter.unset", keys=missing, section="lender.bureau")
     if bare := [input.name for input in _unlabelled(model, signer)]:
-        yield Finding("letter.unlabelled", columns=bare, section=section(bare[0]))
+        yield Finding("letter.unlabelled", columns=bare, section=column_section(bare[0], {}))
     yield from wording_gaps([model])
 
 

@@ -138,12 +138,14 @@ def _printed_reason(model: Model, when: Condition | None, text: str) -> str:
 
 def stand_ins(model: Model) -> list[tuple[str, str]]:
     """Each blank or code that can be a reason, and its reason with "…" for the label."""
+    _ = translations(model.language).gettext
     given = {reason.text for reason in model.merit_reasons()}
     printed = []
     for stand_in in model.policy.stand_ins:
         if stand_in.text in given and not stand_in.when.levels:
             input = model.input(stand_in.when.column)
-            printed.append((answer(stand_in.when, input, model.language), stand_in.text.replace(input.label, "…", 1)))
+            value = _("a formula’s blank") if input.formula else answer(stand_in.when, input, model.language)
+            printed.append((value, stand_in.text.replace(input.label, "…", 1)))
     return list(dict.fromkeys(printed))
 
 

@@ -35,15 +35,17 @@ def exact(value: float, language: str, grouped: bool = True) -> str:
 
 
 def rounded(value: float, places: int, language: str) -> str:
+    if language == "en":  # the reports print thousands of figures, and Babel is slow
+        return f"{round(value, places) + 0.0:,.{places}f}"
     with localcontext(prec=FLOAT_DIGITS):
         return format_decimal(round(value, places) + 0.0, ("#,##0." + "0" * places).rstrip("."), locale=language)
 
 
 def percent(share: float, places: int, language: str) -> str:
-    sign = "%" if language == "en" else "\N{NO-BREAK SPACE}%"
-    pattern = ("#,##0." + "0" * places).rstrip(".") + sign
-    with localcontext(prec=FLOAT_DIGITS):
-        return format_percent(round(share, places + 2) + 0.0, pattern, locale=language)
+    if language == "en":
+        return f"{round(share, places + 2) + 0.0:,.{places}%}"
+    pattern = ("#,##0." + "0" * places).rstrip(".") + "\N{NO-BREAK SPACE}%"
+    return format_percent(round(share, places + 2) + 0.0, pattern, locale=language)
 
 
 def either(choices: Sequence[str], language: str) -> str:

@@ -11,7 +11,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from scorecard.model.condition import Condition, Range
-from scorecard.model.inputs import Input
+from scorecard.model.inputs import Input, Special
 from scorecard.model.model import Model
 from scorecard.model.policy import Decision, StandIn
 from scorecard.settings.settings import Settings
@@ -53,7 +53,7 @@ def reason_text(condition: Condition, input: Input, side: Side, sides: Collectio
     if not (condition.range or condition.levels):
         return _situation_reason(condition, input, language)
     if _is_any_amount(condition, side):
-        return any_amount_reason(input, language)
+        return any_amount_reason(condition, input, language)
     words = {"label": input.label, "answer": answer(replace(condition, codes=(), blank=False), input, language)}
     return (_("%(label)s is %(answer)s") if condition.levels else _range_pattern(input, side, language)) % words
 
@@ -83,14 +83,18 @@ def _is_any_amount(condition: Condition, side: Side) -> bool:
     return condition.range == Range() or side == "present"
 
 
-def any_amount_reason(input: Input, language: str) -> str:
+def any_amount_reason(condition: Condition, input: Input, language: str) -> str:
     """For an amount that is rated below only a special code or a blank. The lender can always say this better."""
     _ = translations(language).gettext
-    meanings = [_("“%s”") % meaning(special, language) for special in input.specials if special.seen]
+    meanings = [_("“%s”") % meaning(special, language) for special in codes_left_out(condition, input)]
     if not meanings:
         return _("%s is on record, which we rate as a higher risk than having no entry") % input.label
     words = {"label": input.label, "other": either(meanings, language)}
     return _("%(label)s is on record, so %(other)s does not apply to you") % words
+
+
+def codes_left_out(condition: Condition, input: Input) -> list[Special]:
+    return [special for special in input.specials if special.seen and special.code not in condition.codes]
 
 
 def stand_ins(inputs: Iterable[Input], settings: Settings) -> tuple[StandIn, ...]:

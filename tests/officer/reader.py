@@ -39,6 +39,13 @@ def text(element):
     return " ".join(element.text_content().split())
 
 
+def is_date(words):
+    try:
+        return 1901 <= date.fromisoformat(words[:10]).year <= 2099
+    except ValueError:
+        return False
+
+
 class Paper:
     def __init__(self, page, order=()):
         self.order = order  # of the items, in which unknown values are named
@@ -62,9 +69,7 @@ class Paper:
             for label in row[0]
         }
         self.unknown_reason = "".join(map(text, self.page.xpath("//*[@id='unknown']/p/i")))
-        self.stand_ins = [
-            (self.test(text(given)), text(why)) for given, why in self.page.xpath("//*[@id='stand-ins']/span")
-        ]
+        self.stand_ins = [(text(given), text(why)) for given, why in self.page.xpath("//*[@id='stand-ins']/span")]
         self.merit = self.read_card() if self.page.xpath("//*[@id='card']") else self.read_rules()
 
     def decide(self, applicant):
@@ -103,7 +108,7 @@ class Paper:
             for name in sorted(applicant, key=len, reverse=True):
                 if name in words:
                     cell = applicant[name]
-                    number = date.fromisoformat(cell).toordinal() if isinstance(cell, str) else cell
+                    number = date.fromisoformat(cell[:10]).toordinal() if isinstance(cell, str) else cell
                     words = words.replace(name, f"({Decimal(repr(number)):f})")
             words = re.sub(r"days from (\S+) to (\(\d+\))", r"\2 - \1", words).translate(
                 str.maketrans("×÷−", "*/-", ",")
@@ -123,7 +128,14 @@ class Paper:
     def told(self, reason, label, applicant):
         """The printed reason, unless the value behind it has one of its own."""
         reason = reason.replace(self.words["category"], str(applicant[label]))
-        return next((why.replace("…", label) for test, why in self.stand_ins if test(applicant[label])), reason)
+        if label in dict(self.formulas):
+            return (
+                reason
+                if applicant[label] is not None
+                else dict(self.stand_ins)["a formula’s blank"].replace("…", label)
+            )
+        fitting = (why for given, why in self.stand_ins if self.test(given)(applicant[label]))
+        return next((why.replace("…", label) for why in fitting), reason)
 
     def read_rules(self):
         rules = []
@@ -260,7 +272,7 @@ class Paper:
             return lambda value: (value.strip().lower() if isinstance(value, str) else value) in names
 
         if words == "not a date from 1901 to 2099":
-            return lambda value: value is not None and not re.fullmatch(r"(19(?!00)|20)\d\d-\d\d-\d\d", value)
+            return lambda value: value is not None and not is_date(value)
         if words in (w["text"], "a result that cannot be worked out"):
             return lambda value: value == math.inf
         if words.startswith(w["except"]):

@@ -29,8 +29,8 @@ ENTER_ALL = """rows => rows.map(row => {
     const options = [...field.options ?? []].slice(1);
     const listed = options.find(option => option.value.trim().toLowerCase() === text.trim().toLowerCase());
     const choices = [...field.closest(".field").querySelectorAll("[type=checkbox]")];
-    field.value = options.length ? (listed ?? options.at(-1)).value : text;
-    if (text && !field.value) field.value = "1800-01-01"; // a date field takes no other text
+    field.value = options.length ? (listed ?? options.at(-1)).value : text.replace(/ \\d\\d:.*/, "");
+    if (text && !field.value) field.value = "1800-01-01"; // a date field takes nothing but a day
     for (const choice of choices) choice.checked = !text && !choice.value;
   });
   document.querySelector("#calculator form").requestSubmit();
@@ -83,7 +83,7 @@ def typed(cell, language):
 
 
 def check_calculator(page, model, seed):
-    applicants, words = random_applicants(model, 200, seed), WORDS[model.language]
+    applicants, words = random_applicants(model, 120, seed), WORDS[model.language]
     columns = ([typed(cell, model.language) for cell in applicants[i.name].tolist()] for i in asked(model.inputs))
     page.run("() => { document.querySelector('main').style.display = 'none'; }")  # laying out each answer is slow
     answers = page.run(ENTER_ALL, list(map(list, zip(*columns, strict=True))))

@@ -51,7 +51,7 @@ def test_someone_above_everyones_mean_throughout_still_gets_a_reason():
     [
         (10_000, "Income too low: under 20,000", "Income insufficient."),
         (None, "Income is not provided", "Income is not provided"),
-        (-7, "Income is “no file”", "Income is “no file”"),
+        (-7, "Income: no file", "Income: no file"),
     ],
 )
 def test_the_lenders_wording_stands_only_for_a_value(income, ours, with_the_lenders):
@@ -74,7 +74,10 @@ def test_the_lenders_wording_is_not_used_where_both_ends_are_risky():
 def test_a_value_that_only_a_blank_beats_is_not_called_too_low_or_high():
     lines = [(between("income", 0.0, codes=(-7.0,)), 5), (between("income", None, 0.0, unknown=True), 0)]
     card = card_of(500, (INCOME, [*lines, (Condition("income", blank=True), 20)]))
-    assert small_model(card).reason_baselines[0].wording[0] == "Income is 0 or more, which is rated below a blank"
+    assert (
+        small_model(card).reason_baselines[0].wording[0]
+        == "Income is on record, which we rate as a higher risk than having no entry"
+    )
 
 
 def test_knock_outs_come_first_and_bring_no_reason_from_a_passing_score():
@@ -99,7 +102,7 @@ def test_a_trees_reasons_are_ranked_by_harm_and_leave_out_the_favourable():
     [
         (10_000, "Income too low: under 20,000", "Income insufficient."),
         (None, "Income is not provided", "Income is not provided"),
-        (-7, "Income is “no file”", "Income is “no file”"),
+        (-7, "Income: no file", "Income: no file"),
     ],
 )
 def test_values_that_share_a_line_or_a_rule_are_each_told_their_own_reason(scorer, income, ours, with_the_lenders):
