@@ -42,6 +42,13 @@ def in_full(
 def unknown_values(input: Input, language: str = "en") -> str:
     """The values that training never saw, such as "blank, or any category but car or repairs"."""
     _ = translations(language).gettext
+    words = only_unknown_values(input, language)
+    return _("%s (a blank is accepted)") % words if input.blank_seen else words
+
+
+def only_unknown_values(input: Input, language: str) -> str:
+    """The same, with no word on a blank that is accepted."""
+    _ = translations(language).gettext
     unseen = tuple(special.code for special in input.specials if not special.seen)
     parts = [_("blank")] * (not input.blank_seen) + _codes(unseen, input, language)
     if input.kind == "number":
@@ -53,7 +60,7 @@ def unknown_values(input: Input, language: str = "en") -> str:
         parts.append(_("any category but %s") % either(known, language))
     else:
         parts.append(_("any text"))
-    return _("%s (a blank is accepted)") % _or(parts, language) if input.blank_seen else _or(parts, language)
+    return _or(parts, language)
 
 
 def valid_values(input: Input, language: str = "en") -> str:

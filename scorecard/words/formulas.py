@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from scorecard.model.arithmetic import Term, divisors, written
 from scorecard.model.condition import Condition
 from scorecard.model.inputs import Formula
-from scorecard.words.conditions import answer, unknown_values
+from scorecard.words.conditions import answer, only_unknown_values
 from scorecard.words.language import exact, translations
 
 _SIGNS = {"*": "×", "/": "÷", "-": "−"}
@@ -32,7 +32,7 @@ def routes(formula: Formula, language: str) -> Iterator[Route]:
     _ = translations(language).gettext
     results = {True: _("blank"), False: _("cannot be worked out")}
     for part in formula.parts:
-        yield Route(part.label, unknown_values(replace(part, is_count=False), language), results[False])
+        yield Route(part.label, only_unknown_values(replace(part, is_count=False), language), results[False])
     for part in formula.parts:
         absent = Condition(part.name, codes=tuple(s.code for s in part.specials if s.seen), blank=part.blank_seen)
         if absent.names_values:

@@ -118,9 +118,9 @@ class Paper:
         def work_out(applicant):
             for what, when, then in routes:
                 value = applicant[what] if what in applicant else float(calculate(what, applicant))
-                if self.test(when.removesuffix(self.words["blank accepted"]))(value):
+                if self.test(when)(value):
                     return None if then == "blank" else math.inf
-            exact = calculate(working, applicant) * 10**places
+            exact = round(calculate(working, applicant) * 10**places, 7)  # a pocket calculator shows no more
             return math.copysign(math.floor(abs(exact) + Fraction(1, 2)), exact) / 10**places
 
         return label, work_out
