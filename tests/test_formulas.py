@@ -22,6 +22,7 @@ from scorecard.model.derive import asked, derive
 from scorecard.model.storage import from_json
 from scorecard.pipeline import prepare
 from scorecard.policy.knock_outs import knock_outs
+from scorecard.screen.guard import guard
 from scorecard.settings.formula import parse_formula
 from scorecard.settings.load import load_settings
 from scorecard.values.days import to_days
@@ -214,6 +215,12 @@ def test_a_build_learns_the_parts_of_a_formula_that_is_listed_alone():
 def test_a_formula_cannot_read_what_no_input_may(formula, cause):
     with pytest.raises(InputError, match=cause):
         prepared(formula)
+
+
+def test_a_formula_on_a_guarded_column_is_closed_to_knock_outs_too():
+    ready = prepared("loan + pregnant_weeks", inputs=["loan"])
+    assert "x" not in ready.screened.frame
+    assert guard(ready.screened, ready.settings) == {}
 
 
 def test_an_age_from_a_birth_date_is_an_age_under_any_name():

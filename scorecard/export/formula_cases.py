@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scorecard.explanation.parts import Parts, Profile, as_value
 from scorecard.explanation.values import Value
@@ -29,7 +30,7 @@ def formula_probes(parts: Parts, name: str, raw: Profile) -> Iterator[Probe]:
     scale = 10**formula.decimals
 
     def aimed(what: str, term: Term, target: float, exactly: bool) -> Iterator[Probe]:
-        def hits(values: Numbers) -> Numbers:
+        def hits(values: Numbers) -> NDArray[np.bool_]:
             reached = values if exactly else rounded(values, formula.decimals)
             return np.abs(reached - target) <= 1e-14 * max(abs(target), 1)
 
@@ -66,7 +67,9 @@ def _negatives(formula: Formula, raw: Profile) -> Iterator[Probe]:
         yield "worked out from negative parts", {name: -abs(value) for name, value in amounts.items()}
 
 
-def _solved(parts: Parts, raw: Profile, term: Term, target: float, hits: Callable[[Numbers], Numbers]) -> Profile:
+def _solved(
+    parts: Parts, raw: Profile, term: Term, target: float, hits: Callable[[Numbers], NDArray[np.bool_]]
+) -> Profile:
     """Short values for a term's parts that give the target: one is solved for, and the others may turn typical."""
     read = sorted((parts.parts[name] for name in names(term)), key=lambda part: part.name in parts.grids)
     given = parts.numbers(raw)
@@ -80,7 +83,7 @@ def _solved(parts: Parts, raw: Profile, term: Term, target: float, hits: Callabl
         roots = _roots(lambda numbers: values(numbers) - target, _span(part, parts))
         places = range(1) if part.kind == "date" or part.is_count else range(-9, 10)
         short = np.array([round(float(root), place) + 0.0 for place in places for root in roots])
-        for number in short[hits(values(short)).astype(bool) & (route(part, short) == 0)][:1]:
+        for number in short[hits(values(short)) & (route(part, short) == 0)][:1]:
             changed = {name: numbers[0] for name, numbers in typical.items()} | {part.name: number}
             return {name: as_value(each, parts.parts[name]) for name, each in changed.items()}
     return {}

@@ -26,10 +26,11 @@ def formula_row(sheet: Worksheet, input: Input, working: Working) -> None:
     band, flag, points = (program.name(input.name, role) for role in ("band", "flag", "points"))
     warning = quoted("◀ " + _("Unknown to the model: please check"))
     days = _("days from %(start)s to %(end)s") % {"start": "{0}", "end": "{1}"}
+    signs = {"*": "\N{MULTIPLICATION SIGN}", "/": "÷", "-": "\N{MINUS SIGN}"}
     term = input.formula.term if input.formula else input.name
     sheet.add(
-        f"{_label(input)} = {written(term, labels.__getitem__, lambda n: exact(n, language), days=f'({days})')}",
-        (working.worked_out(input.name), "bold"),
+        f"{_label(input)} = {written(term, labels.__getitem__, lambda n: exact(n, language), signs, f'({days})')}",
+        (working.worked_out(input.name), "bold left"),
         (valid_values(input, language) or None, "note spaced"),
         (Formula(working.hit(band, WORDS)), "spaced"),
         Formula(points) if points in program.steps else None,

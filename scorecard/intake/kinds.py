@@ -61,7 +61,9 @@ def type_column(sheet: Sheet, name: str, given: ColumnSettings) -> tuple[Kind, T
             kind = "number" if treated_as_amounts else kind_of_numbers(name, numbers)
             return kind, as_categories(cells) if kind == "category" else numbers
     levels = as_categories(cells)
-    return "date" if are_dates(_spread(pd.Series(levels.categories))) else "category", levels
+    looked = _spread(pd.Series(levels.categories))
+    may_be_dates = any(re.search(r"\d\d", level) for level in looked.tolist())
+    return "date" if may_be_dates and are_dates(looked) else "category", levels
 
 
 def as_categories(cells: pd.Series) -> pd.Categorical:
@@ -78,6 +80,8 @@ def _spread(cells: pd.Series) -> pd.Series:
 
 def _are_codes(cells: pd.Series, name: str) -> bool:
     """Whether a column's type, or zeros in front, show that what looks like numbers is categories."""
+    if cells.dtype.kind in "iuf":
+        return False
     if pd.api.types.infer_dtype(cells) == "boolean":
         return True
     if is_typed(cells) or is_age(name) or is_named_amount(name):

@@ -57,7 +57,7 @@ class Cell:
 
     def named_by(self, condition: Condition, as_given: bool = False) -> bool:
         if isinstance(self.value, Range):
-            inside = condition.range is not None and condition.range.overlap(self.value) is not None
+            inside = condition.range is not None and condition.range.meets(self.value)
             return inside and (self.known or as_given)
         if self.state == "blank":
             return condition.blank
@@ -137,7 +137,7 @@ class Grid:
 def _range_cell(span: Range, valid: Range, input: Input) -> Cell:
     if not input.numbers_seen:
         return Cell("amount", span, False)
-    return Cell("range", span) if span.overlap(valid) else Cell("outside", span, False)
+    return Cell("range", span) if span.meets(valid) else Cell("outside", span, False)
 
 
 def grids(inputs: Iterable[Input], conditions: Iterable[Condition]) -> dict[str, Grid]:

@@ -33,10 +33,13 @@ class Range(Data, frozen=True):
     def stop(self) -> float:
         return math.inf if self.high is None else self.high
 
+    def meets(self, other: "Range") -> bool:
+        return max(self.start, other.start) < min(self.stop, other.stop)
+
     def overlap(self, other: "Range") -> "Range | None":
         low = self.low if self.start >= other.start else other.low
         high = self.high if self.stop <= other.stop else other.high
-        return Range(low, high) if max(self.start, other.start) < min(self.stop, other.stop) else None
+        return Range(low, high) if self.meets(other) else None
 
 
 class Condition(Data, frozen=True, omit_defaults=True):

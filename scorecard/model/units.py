@@ -155,7 +155,7 @@ def _is_multiple(then: Numbers, now: Numbers, amounts: Numbers) -> bool:
         floor = large[1] / 4  # values near zero say little about so large a factor
         return gap >= 5 or _are_within(np.maximum(small * factor, floor), np.maximum(large, floor), _ALIKE)
     ratio = _CLOSE if gap >= 2 else _CLOSE**0.5  # a narrow gap proves less, so the match must be closer
-    return factor >= _MONTHS and gap >= 1.5 and _are_within(small * factor, large, ratio)
+    return bool(factor >= _MONTHS and gap >= 1.5) and _are_within(small * factor, large, ratio)
 
 
 def _are_within(first: Numbers, second: Numbers, ratio: float) -> bool:

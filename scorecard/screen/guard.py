@@ -38,7 +38,8 @@ def apply_guard(book: Book, settings: Settings) -> Guarded:
     causes = {name: cause for name in frame.columns if (cause := prohibited_cause(name, frame[name], settings))}
     causes |= flag_sets(frame, causes)
     ages = [name for name in frame.columns if is_persons_age(frame[name], settings) and in_years(frame[name], settings)]
-    ages += [name for name in book.formulas if name not in ages and is_age_in_years(name, book, settings)]
+    formulas = {name: formula for name, formula in book.formulas.items() if name in frame}
+    ages += [name for name in formulas if name not in ages and is_age_in_years(name, book, settings)]
     ruled = tuple(ages) if settings.jurisdiction == "us" else ()
     evidence = KnownGroups(book, causes, ruled, settings)
     shielded, shield_causes = {}, {}
@@ -49,7 +50,7 @@ def apply_guard(book: Book, settings: Settings) -> Guarded:
             shielded[name], shield_causes[name] = codes, cause
         elif cause:
             causes[name] = cause
-    for name, formula in book.formulas.items():
+    for name, formula in formulas.items():
         if cause := _by_parts(name, book, causes, settings):
             causes[name] = cause
         for part in (part.name for part in formula.parts if part.name in shielded):  # its codes make the formula blank

@@ -134,11 +134,14 @@ AWKWARD = {
     ),
 }
 MODELS = PLAIN | AWKWARD
+_MADE_UP = {}
 
 
 def made_up(model):
     """The exported test applicants, every cell as text."""
-    return cases(model)[[*filter(None, [model.id_column]), *(input.name for input in asked(model.inputs))]]
+    if (version := model.version) not in _MADE_UP:
+        _MADE_UP[version] = cases(model)
+    return _MADE_UP[version][[*filter(None, [model.id_column]), *(input.name for input in asked(model.inputs))]]
 
 
 def typed(model, rows=150):

@@ -9,7 +9,14 @@ from msgspec.structs import replace
 from scorecard.formats import FORMATS, export
 from tests.export.models import MODELS
 
-STARTS = {"sql": b"/* Lending", "pmml": b"<?xml", "dmn": b"<?xml", "xlsx": b"PK", "tests": b"id,case,"}
+STARTS = {
+    "codes": b"code,reason",
+    "sql": b"/* Lending",
+    "pmml": b"<?xml",
+    "dmn": b"<?xml",
+    "xlsx": b"PK",
+    "tests": b"id,case,",
+}
 STARTS |= {"svg": b"<", "png": b"\x89PNG", "pdf": b"%PDF", "dot": b"digraph"}
 
 

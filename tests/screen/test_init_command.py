@@ -32,7 +32,7 @@ def test_every_key_is_explained_and_every_suggestion_parses(init, tmp_path):
     text = (tmp_path / "s.toml").read_text("utf-8")
     keys = {key for kind in (Settings, AuditSettings, ColumnSettings, Lender) for key in kind.__struct_fields__}
     assert keys - set(re.findall(r"\w+", text)) == set()
-    (tmp_path / "s.toml").write_text(re.sub(r"(?m)^# (?!max_bad_rate|approve_from)(?=\w+ = |\[\[)", "", text), "utf-8")
+    (tmp_path / "s.toml").write_text(re.sub(r"(?m)^# (?!max_bad_rate|approve_from)(?=\w+ = |\[)", "", text), "utf-8")
     settings = load_settings(tmp_path / "s.toml")
     assert (settings.protected, settings.id, settings.max_lines) == (("sex",), "ref", Settings().max_lines)
     assert list(settings.specials("months")) == [-9, -8, -7, 999] and "SECRET" not in text
