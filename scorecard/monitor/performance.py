@@ -35,7 +35,7 @@ class Performance:
 
 
 def is_ripe(counts: pd.DataFrame) -> bool:
-    """An applicant whom the model does not approve, or whom the lender turned down, is not expected to have an outcome."""
+    """No outcome is expected of an applicant whom the model does not approve, or whom the lender turned down."""
     ended = counts["level"] >= 0
     return bool(
         counts["weight"][ended].sum() >= counts["weight"][~ended & counts["approved"] & ~counts["rejected"]].sum()
@@ -43,7 +43,7 @@ def is_ripe(counts: pd.DataFrame) -> bool:
 
 
 def performance(model: Model, baseline: Baseline, counts: pd.DataFrame, fewest: int) -> Performance | None:
-    """From a tally by `result`, `approved`, `rejected` and `level` (-1 for no outcome yet). None with too few outcomes."""
+    """From a tally by `result`, `approved`, `rejected` and `level` (-1 for none). None with too few outcomes."""
     known = counts[counts["level"] >= 0]
     results, levels, weights = known["result"].to_numpy(np.int64), known["level"].to_numpy(np.intp), Weights.of(known)
     if (ranks := auc(levels, model.scorer.merit(results), weights, fewest=FEWEST_ROWS)) is None:

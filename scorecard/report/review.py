@@ -79,7 +79,7 @@ class AuditReport(Report):
     def figures(self) -> dict[str, Any]:
         """The content of `audit.json`."""
         held = {name: value for name, value in vars(self.content.review).items() if value and name != "history"}
-        always = {"version": self.content.version, "obstacles": self.obstacles, "proxies": []}
+        always: dict[str, Any] = {"version": self.content.version, "obstacles": self.obstacles, "proxies": []}
         return msgspec.json.decode(to_json(always | held))
 
     def page(self) -> str:
@@ -113,6 +113,7 @@ def _page(
     return render(
         "review.html",
         site,
+        "en",
         versions=versions,
         settings=settings,
         rules=rules[settings.jurisdiction] | {"as_of": rules["as_of"]},

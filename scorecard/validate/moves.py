@@ -82,7 +82,7 @@ def moves(card: CardModel, tree: Model, books: Sequence[Book], fewest: int) -> M
 
     protected = pd.concat([book.protected.iloc[:, :1] for book in books], ignore_index=True)
     panels = [
-        panel(f"{column}: {name}", in_group)
+        panel(f"{column}: {name}", in_group > 0)
         for column, grouped in protected.items()
         for name, in_group in sorted(list(members(pd.Categorical(grouped), fewest).items())[:MOST_GROUPS])
     ]
