@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from scorecard.analysis.keeping import column_keys
 from scorecard.io.sheet import Sheet
 from scorecard.model.model import CardModel, Model
-from scorecard.refit.inherit import Plain, inheritance, spelt_as_in
+from scorecard.refit.inherit import Plain, inheritance, recorded_by, spelt_as_in
 from scorecard.refit.overrules import before_overrules
 from scorecard.report.starter import Starter
 from scorecard.settings.load import load_settings, recorded
@@ -24,7 +24,7 @@ SPARE_LINES = 10  # so that one more cut fits the budget
 def held_settings(model: Model, sheet: Sheet, /, **options: Any) -> Starter:
     """`options` win over what the model recorded."""
     sheet = spelt_as_in(model, sheet)
-    inherited = inheritance(model, sheet, options.get("target") or model.outcome.column)
+    inherited = inheritance(model, sheet, load_settings(None, recorded_by(model), **options))
     built = load_settings(None, inherited.settings, **options)
     names = [input.name for input in model.scorer.inputs]
     settings = replace(

@@ -13,6 +13,7 @@ from scorecard.intake.outcome import label_counts
 from scorecard.io.sheet import Sheet
 from scorecard.model.inputs import Input
 from scorecard.model.model import CardModel, Model
+from scorecard.settings.settings import Settings
 from scorecard.values.categories import match
 from scorecard.values.names import find_column, has_column, loose_key
 from scorecard.warehouse.strata import WEIGHT
@@ -70,12 +71,11 @@ def spelt_as_in(model: Model, sheet: Sheet) -> Sheet:
     return changed(sheet, frame=sheet.frame.rename(columns={find_column(headers, n): n for n in raw_inputs(model)}))
 
 
-def inheritance(model: Model, sheet: Sheet, target: str) -> Inheritance:
-    """What the model recorded, less the columns and labels that the sheet lacks."""
+def inheritance(model: Model, sheet: Sheet, asked: Settings) -> Inheritance:
+    """What the model recorded, less the columns and labels that the sheet lacks. `asked` has the user's changes too."""
     built, headers = recorded_by(model), list(sheet.frame.columns)
     sections = built.get("columns", {})
     known = [*headers, *(name for name, section in sections.items() if section.get("formula"))]
-    notices = tuple(_lost_roles(built, headers))
     kept = {name: value for name, value in built.items() if name not in ("id", "date", "weight", "sex_from_name")}
     kept |= {name: built[name] for name in built.keys() - kept.keys() if has_column(headers, built[name])}
     for name in ("protected", "inputs", "ignore", "allow"):
@@ -83,23 +83,29 @@ def inheritance(model: Model, sheet: Sheet, target: str) -> Inheritance:
     kept["columns"] = {name: section for name, section in sections.items() if has_column(known, name)}
     estimated = built.get("estimated_groups", {})
     kept["estimated_groups"] = {name: groups for name, groups in estimated.items() if _has_all(headers, groups)}
-    audited = [*kept["protected"], *kept["estimated_groups"], *["sex"] * ("sex_from_name" in kept)]
+    audited = _audited(asked, known)
     audit = built.get("audit", {})
     kept["audit"] = audit | {
         "reference": {n: g for n, g in audit.get("reference", {}).items() if has_column(audited, n)}
     }
-    if has_column(headers, target):
-        kept |= _labels_in(sheet.frame[find_column(headers, target)], built)
-    return Inheritance(kept, notices)
+    if has_column(headers, asked.target):
+        kept |= _labels_in(sheet.frame[find_column(headers, asked.target)], built)
+    return Inheritance(kept, tuple(_lost_roles(built, asked, headers, audited)))
 
 
-def _lost_roles(built: Plain, headers: list[str]) -> Iterator[Finding]:
-    for role in ("date", "weight"):
-        if role in built and not has_column(headers, built[role]):
-            yield Finding(f"refit.no_{role}", name=built[role])
-    sources = [*built.get("protected", ()), *filter(None, [built.get("sex_from_name")])]
-    lost = [name for name in sources if not has_column(headers, name)]
-    if lost := lost + [n for n, groups in built.get("estimated_groups", {}).items() if not _has_all(headers, groups)]:
+def _audited(asked: Settings, headers: list[str]) -> list[str]:
+    """The protected columns and estimated groups that these columns allow an audit against."""
+    names = [name for name in asked.protected if has_column(headers, name)]
+    names += [name for name, groups in asked.estimated_groups.items() if _has_all(headers, groups)]
+    return names + ["sex"] * bool(asked.sex_from_name and has_column(headers, asked.sex_from_name))
+
+
+def _lost_roles(built: Plain, asked: Settings, headers: list[str], audited: list[str]) -> Iterator[Finding]:
+    for role, name in (("date", asked.date), ("weight", asked.weight)):
+        if name and name == built.get(role) and not has_column(headers, name):
+            yield Finding(f"refit.no_{role}", name=name)
+    before = [*built.get("protected", ()), *built.get("estimated_groups", {}), *["sex"] * ("sex_from_name" in built)]
+    if lost := [name for name in before if not has_column(audited, name)]:
         yield Finding("refit.no_protected", names=lost)
 
 

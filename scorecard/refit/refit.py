@@ -103,13 +103,13 @@ def _read(
     old: Model, data: Any, config: PathName | None, options: dict[str, Any], progress: Progress
 ) -> tuple[Prepared, tuple[Any, Settings], tuple[Finding, ...]]:
     """Also the applicants on whom to compare the models, with the settings that read them, and what the file lacks."""
-    own_file = dict.fromkeys(READING)
-    asked = load_settings(config, recorded_by(old) | own_file, **options)
+    unread = dict.fromkeys(READING)
+    asked = load_settings(config, recorded_by(old) | unread, **options)
     check_lender(asked.lender)
     sheet, sampled = read_loans(data, asked)
     sheet = spelt_as_in(old, sheet)
-    inherited = inheritance(old, sheet, asked.target)
-    given = load_settings(config, typed_as_in(old, inherited.settings) | own_file, **options)
+    inherited = inheritance(old, sheet, asked)
+    given = load_settings(config, typed_as_in(old, inherited.settings) | unread, **options)
     settings = given if sampled.weight == asked.weight else replace(given, weight=sampled.weight)
     applicants = (sheet.frame, settings) if lies_elsewhere(data) else (data, given)
     applicant_batches(applicants[0], [old], given).checked()  # old cuts mean nothing in a new unit

@@ -186,3 +186,15 @@ def test_a_fairer_card_keeps_its_gap(loans):
     assert gap(old) > gap(fairer) + 0.1
     assert gap(new) == pytest.approx(gap(fairer), abs=0.03)
     assert new.provenance.fairer_by == "sex"
+
+
+def test_estimated_groups_and_rejects_can_take_the_place_of_what_the_file_lacks(worse):
+    female = np.where(worse["sex"] == "female", 0.9, 0.1)
+    later = worse.drop(columns=["sex", "application_date"]).assign(she=female, he=1 - female)
+    later["outcome"] = later["outcome"].mask(later["debt_to_income"] > 40, "no")
+    groups = {"sex": {"female": "she", "male": "he"}}
+    refit = scorecard.refit_model(FORMAT_1 / "binary-card.json", later, estimated_groups=groups, rejected="no")
+    assert refit.figures["audit"]["sex"]["card"]["approval_ratio"] > 0.5
+    assert (refit.model.score(later)["decision"] == "approve").mean() == pytest.approx(0.7, abs=0.05)
+    assert "no column “application_date”" in refit.notices[0]
+    assert not any("not repeated" in notice for notice in refit.notices)
