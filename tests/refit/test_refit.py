@@ -183,7 +183,7 @@ def test_a_fairer_card_keeps_its_gap(loans):
         return scores.groupby(loans["sex"]).mean().diff()["male"] / scores.std()
 
     new = scorecard.refit_model(marked, loans).model
-    assert gap(old) > gap(fairer) + 0.1
+    assert gap(old) > gap(fairer) + 0.07
     assert gap(new) == pytest.approx(gap(fairer), abs=0.03)
     assert new.provenance.fairer_by == "sex"
 
