@@ -2,7 +2,7 @@
 
     python benchmarks/estimated.py DATA_FOLDER [--books 20] [--draws 400]
 
-No fit reads the groups, so each book is fitted once and audited under every kind of probability.
+No fit reads the groups, so each book's card is fitted once and audited under every kind of probability.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from scorecard.intake.book import Book
 from scorecard.intake.intake import take_in
 from scorecard.intake.split import split
 from scorecard.io.read import read
-from scorecard.learn.fit import fit_both
+from scorecard.learn.fit import fit_card
 from scorecard.model.model import Model
 from scorecard.pipeline import with_policy
 from scorecard.screen.screen import screen
@@ -42,10 +42,10 @@ def hidden(sexes: pd.Categorical, blur: str, random: np.random.Generator) -> pd.
     return pd.DataFrame(dict(zip(sexes.categories, [1 - chance, chance], strict=True)))
 
 
-def fitted(frame: pd.DataFrame, settings: Settings) -> tuple[Book, Book, list[Model]]:
+def fitted(frame: pd.DataFrame, settings: Settings) -> tuple[Book, Book, Model]:
     book, _ = take_in(read(frame, settings), settings)
     train, _ = screen(split(book, settings).train, settings)
-    return book, train, [with_policy(scorer, train, settings) for scorer in fit_both(train, settings)]
+    return book, train, with_policy(fit_card(train, settings), train, settings)
 
 
 def coverage(book: Book, card: Model, draws: int) -> Iterator[tuple[str, float, float, float, float]]:
@@ -63,23 +63,18 @@ def coverage(book: Book, card: Model, draws: int) -> Iterator[tuple[str, float, 
         yield blur, true.ratio, np.median(best), np.median(weighted), covered / draws
 
 
-def verdicts(train: Book, models: list[Model], settings: Settings, seeds: range) -> Counter:
+def verdicts(train: Book, card: Model, settings: Settings, seeds: range) -> Counter:
     """Wrong are `proxy` for a column that was not planted, and `clear` for one whose gap is material by true sex."""
     ((name, sexes),), counts = train.groups.items(), Counter()
-    known = Auditor(train, settings, fitted=True)
-    true = [known.examine(model)[name] for model in models]
-    guilty = {"planted"} | {column for each in true for column in each.proxies}
+    true = Auditor(train, settings, fitted=True).examine(card)[name]
+    guilty = {"planted", *true.proxies}
     for blur, seed in ((blur, seed) for blur in BLURS for seed in seeds):
         estimated = {name: hidden(sexes, blur, np.random.default_rng(seed))}
         auditor = Auditor(replace(train, protected=train.protected[[]], estimated=estimated), settings, fitted=True)
-        seen = [auditor.examine(model)[name] for model in models]
-        named = {column for each in seen for column in each.proxies}
-        cleared = any(
-            one.verdicts[column] == "clear" and verdict in ("proxy", "review")
-            for one, other in zip(seen, true, strict=True)
-            for column, verdict in other.verdicts.items()
-        )
-        used = any("planted" in each.verdicts for each in seen)
+        seen = auditor.examine(card)[name]
+        material = [column for column, verdict in true.verdicts.items() if verdict in ("proxy", "review")]
+        cleared = any(seen.verdicts[column] == "clear" for column in material)
+        named, used = set(seen.proxies), "planted" in seen.verdicts
         figures = {"books": 1, "used": used, "named": "planted" in named, "blamed": bool(named - guilty)}
         counts.update({(blur, key): int(value) for key, value in (figures | {"cleared": cleared}).items()})
     return counts
@@ -102,23 +97,22 @@ def main() -> None:
     settings, counts, ratios = proxies.SETTINGS, {"Simulated": Counter()}, {}
     for scenario in (proxies.SCENARIOS[at] for at in (0, 1, 2, 5, 6)):
         for seed in range(given.books):
-            book, train, models = fitted(proxies.loan_book(scenario, ROWS, seed), settings)
-            counts["Simulated"].update(verdicts(train, models, settings, range(seed, seed + 1)))
-    ratios["Simulated"] = list(coverage(book, models[0], given.draws))
+            book, train, card = fitted(proxies.loan_book(scenario, ROWS, seed), settings)
+            counts["Simulated"].update(verdicts(train, card, settings, range(seed, seed + 1)))
+    ratios["Simulated"] = list(coverage(book, card, given.draws))
     for name in ("taiwan", "adult"):
         frame, settings = real_book(given.folder, name)
-        book, train, models = fitted(frame, settings)
-        ratios[f"`{name}`"] = list(coverage(book, models[0], given.draws))
-        counts[f"`{name}`"] = verdicts(train, models, settings, range(given.books))
+        book, train, card = fitted(frame, settings)
+        ratios[f"`{name}`"] = list(coverage(book, card, given.draws))
+        counts[f"`{name}`"] = verdicts(train, card, settings, range(given.books))
     print("| Data | Probabilities | True ratio | Best | Weighted | Covered | Named | False `proxy` | False `clear` |")
     print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
     for name, count in counts.items():
         for blur, *figures, covered in ratios[name]:
             named = f"{count[blur, 'named']} of {count[blur, 'used']}" if count[blur, "used"] else "–"
             false = (f"{count[blur, key]} of {count[blur, 'books']}" for key in ("blamed", "cleared"))
-            print(
-                "", name, blur, *(f"{ratio:.2f}" for ratio in figures), f"{covered:.0%}", named, *false, "", sep=" | "
-            )
+            cells = name, blur, *(f"{ratio:.2f}" for ratio in figures), f"{covered:.0%}", named, *false
+            print(f"| {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -142,9 +142,17 @@ class Outcome:
     blamed: bool  # some other column was called `proxy`
 
 
+def directed(frame: pd.DataFrame) -> dict[str, ColumnSettings]:
+    """A modeller who has seen that the two columns' difference predicts, and gives each its direction."""
+    risks = ("rises", "falls") if frame.bad.corr(frame.planted - frame.planted_too) > 0 else ("falls", "rises")
+    return {
+        name: ColumnSettings(use="card", risk=risk)
+        for name, risk in zip(("planted", "planted_too"), risks, strict=True)
+    }
+
+
 def audit_book(frame: pd.DataFrame, forced: bool) -> Outcome:
-    columns = {name: ColumnSettings(use="card") for name in frame.filter(like="planted") if forced}
-    settings = replace(SETTINGS, columns=columns)
+    settings = replace(SETTINGS, columns=directed(frame)) if forced else SETTINGS
     book, _ = take_in(read(frame, settings), settings)
     train, _ = screen(split(book, settings).train, settings)
     removal = fit_without_proxies(train, settings)

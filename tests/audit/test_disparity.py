@@ -180,3 +180,18 @@ def test_a_handful_of_people_are_the_worst_treated_only_beyond_doubt(handicap, w
         found, *_ = reviewed(book_of(frame))
         assert found.audit["sex"]["card"].disparity.worst.group == worst
         assert f"approves “{worst}”" in str(found.headline)
+
+
+def test_age_bands_and_terms_are_compared_and_places_are_listed():
+    random, frame = np.random.default_rng(0), loans(4000)
+    frame = frame.assign(age=(45 + 8 * frame.income).round().clip(18), region=np.where(frame.debt > 0, "N", "S"))
+    frame["region"] = frame.region.where(random.random(4000) < 0.9, "W")
+    grades = [{"name": name, "terms": {"rate": rate}} for name, rate in (("A", 5), ("B", 8), ("C", 12))]
+    review, removal, holdout, _ = reviewed(book_of(frame.drop(columns=["income", "debt"])), grades=grades)
+    scored, ages = removal.models["card"].score(holdout.frame), holdout.frame.age
+    approved = scored.decision == "approve"
+    bands = {group.name: group.approved.value for group in review.age_bands["age"]["card"].groups}
+    assert bands["35 to 49"] == pytest.approx(approved[ages.between(35, 49)].mean())
+    assert (list(review.audit), review.geographic) == (["sex"], ("region",))
+    best = (scored.offer_rate == 5)[approved].groupby(holdout.protected.sex).mean()
+    assert review.audit["sex"]["card"].disparity.worst.terms_ratio.value == pytest.approx(best["female"] / best["male"])

@@ -44,7 +44,8 @@ def test_a_planted_proxy_is_removed_from_both_models_and_the_honest_input_stays(
 
 
 def test_two_columns_that_reveal_sex_only_together_are_a_proxy():
-    removal, _ = removal_of(book_of(loans(25_000, plant=two_columns, sex_effect=1.3)))
+    forced = {"planted": {"use": "card", "risk": "rises"}, "planted_too": {"use": "card", "risk": "falls"}}
+    removal, _ = removal_of(book_of(loans(5000, plant=two_columns, sex_effect=1.3)), columns=forced)
     assert set(removal.excluded) == {"planted", "planted_too"}
     assert {proxy.finding.term.kind for proxy in removal.proxies} == {"pair"}
 
@@ -182,3 +183,13 @@ def test_the_chance_in_many_categories_does_not_pass_for_an_effect_of_their_own(
         found = removal.auditor.examine(removal.first["card"])["sex"].findings
         shares += [f.left.value for f in found if f.term.columns == ("planted",) and f.left]
     assert np.median(shares) == pytest.approx(0, abs=0.15)
+
+
+def test_a_proxy_of_twenty_levels_is_found_with_few_bad_loans():
+    random = np.random.default_rng(2)
+    trade = random.integers(20, size=16_000)
+    frame = loans(16_000).assign(planted=np.array(list("ABCDEFGHIJKLMNOPQRST"))[trade])
+    woman = random.random(16_000) < 0.1 + 0.8 * trade / 19
+    bad = random.random(16_000) < 0.03 * np.exp(0.7 * frame.debt + 0.9 * (woman - 0.5)).clip(0, 20)
+    removal, _ = removal_of(book_of(frame.assign(sex=np.where(woman, "female", "male"), bad=bad.astype(int))))
+    assert set(removal.excluded) == {"planted"}
