@@ -45,6 +45,7 @@ def review_obstacles(review: Review) -> tuple[Obstacle, ...]:
     """Those that need no build."""
     columns = {kind: _columns(review, kind) for kind in review.models}
     obstacles = [*_of_drafts(review), *_of_approvals(review), *_of_ages(review)]
+    obstacles += _naming("allowed", review.history.allowed, columns, review)
     obstacles += _naming("geographic", review.geographic, columns, review)
     if not review.audit:
         return _ranked([*obstacles, Obstacle.of("no_groups", tuple(review.models))])
@@ -63,7 +64,10 @@ def answer(obstacles: Sequence[Obstacle], kinds: Collection[str]) -> Finding:
 
 
 def _ranked(obstacles: Iterable[Obstacle]) -> tuple[Obstacle, ...]:
-    return tuple(sorted(obstacles, key=lambda obstacle: GRAVEST_FIRST.index(obstacle.code)))
+    """One of each code: a build knows the allowed columns from its screening as well as from its review."""
+    return tuple(
+        sorted({each.code: each for each in obstacles}.values(), key=lambda each: GRAVEST_FIRST.index(each.code))
+    )
 
 
 def _those(by_kind: Mapping[str, T], test: Callable[[T], object]) -> tuple[str, ...]:
@@ -71,8 +75,10 @@ def _those(by_kind: Mapping[str, T], test: Callable[[T], object]) -> tuple[str, 
 
 
 def _columns(review: Review, kind: str) -> list[str]:
-    """Without an audit, the review does not say which model reads a geographic input."""
-    return [name for audits in review.audit.values() for name in audits[kind].features] or list(review.geographic)
+    """What a model scores, and what its knock-outs are known to read."""
+    scored = {name: [each.column for each in subject.importances] for name, subject in review.models.items()}
+    tested = [name for audits in review.audit.values() for name in audits[kind].features]
+    return [*scored[kind], *tested, *(n for n in review.geographic if not any(n in read for read in scored.values()))]
 
 
 def _naming(
@@ -124,14 +130,14 @@ def _of_groups(review: Review) -> Iterator[Obstacle]:
         names, models = (tuple(dict.fromkeys(part)) for part in zip(*unmeasured, strict=True))
         yield Obstacle.of("no_ratio", models, protected=names)
     if untested := {(name, group): None for name, _, audit in audits for group in audit.examination.untested}:
-        groups = [Finding("group", group=group) for group in untested]
+        groups = [Finding("group.of", protected=name, group=group) for name, group in untested]
         yield Obstacle.of("untested", tuple(review.models), count=len(groups), groups=groups)
 
 
 def _worst(protected: str, kind: str, disparity: Disparity) -> Finding:
     worst = disparity.comparisons[0]
     return Finding(
-        "worst.chance" if worst.approval_gap.high >= 0 else "worst.real",
+        "worst.chance" if worst.approval_ratio and worst.approval_ratio.high >= 1 else "worst.real",
         subject=Finding(f"subject.{kind}"),
         group=(protected, worst.group),
         reference=(protected, disparity.reference),
