@@ -31,7 +31,7 @@ class Entries:
 
     @classmethod
     def of(cls, book: Book, group: Members, other: Members) -> "Entries":
-        both = np.column_stack([other, group])
+        both: Floats = np.column_stack([other, group]).astype(float)
         rows, sides = np.nonzero(both)
         weights = book.weights[rows] * both[rows, sides]
         return cls(rows, sides == 1, weights / np.abs(weights).mean(), np.flatnonzero(np.diff(rows, prepend=-1)))

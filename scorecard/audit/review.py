@@ -116,7 +116,7 @@ def _confirm(file: str, model: Model, main: Model, log: Search, holdout: Book, a
     matched = [queue.approved(main.policy.approval_rate) for queue in queues]
     before, after, printed, offered = (
         approvals(compared, approved, holdout.weights, 1).ratio or 0.0
-        for approved in (*matched, *(each.decide(holdout.frame).approved for each in (main, model)))
+        for approved in (*matched, *(each.decide(holdout.frame).approved.astype(float) for each in (main, model)))
     )
     gain = ratio_gain(compared, matched[0], matched[1], holdout.weights)
     confirmed = gain is not None and gain.low > 0 and offered > printed

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import PackageNotFoundError, distribution
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -123,7 +124,7 @@ def _spellings(name: str) -> list[str]:
 def _name_table() -> dict[str, msgspec.Raw]:
     """For each name: its sources, its bearers, and the share of them who are female. Only the data file is read."""
     try:
-        path = distribution("nomquamgender").locate_file("nomquamgender/name_data.json")
+        path = Path(str(distribution("nomquamgender").locate_file("nomquamgender/name_data.json")))
     except PackageNotFoundError as error:
         raise InputError(
             "--sex-from-name needs its table of names. Run: pip install 'lending-scorecard[names]'"

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from scorecard.stats.estimates import Floats, Members
 
@@ -48,7 +48,7 @@ def members(
 def worth(group: Members, rows: NDArray | None = None) -> int:
     """The rows of known group that would give a mean as precise. For a known group, that is its size."""
     rows = np.ones(len(group)) if rows is None else rows
-    return round(max(rows @ group, 0) ** 2 / max(rows @ group**2, 1e-12))
+    return round(max(float(rows @ group), 0) ** 2 / max(float(rows @ group**2), 1e-12))
 
 
 def size(group: Members) -> int:
@@ -72,8 +72,7 @@ def likeliest(groups: Groups, names: Sequence[str]) -> NDArray[np.intp]:
     """The position in `names` of the group that each row points to most, against the groups' shares. -1 for none."""
     if isinstance(groups, pd.DataFrame):
         leaning = (groups / groups.mean().clip(lower=1e-12)).to_numpy()
-        codes = np.where(leaning.any(axis=1), leaning.argmax(axis=1), -1)
-        groups = pd.Categorical.from_codes(codes, groups.columns)
+        return likeliest(_largest(leaning, leaning.any(axis=1), groups.columns), names)
     return groups.set_categories(list(names)).codes.astype(np.intp)
 
 
@@ -82,8 +81,7 @@ def near_certain(groups: Groups) -> pd.Categorical:
     if not isinstance(groups, pd.DataFrame):
         return groups
     probabilities = groups.to_numpy()
-    codes = np.where(probabilities.max(axis=1) >= CERTAIN, probabilities.argmax(axis=1), -1)
-    return pd.Categorical.from_codes(codes, groups.columns)
+    return _largest(probabilities, probabilities.max(axis=1) >= CERTAIN, groups.columns)
 
 
 def group_keys(groups: Groups) -> dict[str, Any]:
@@ -98,6 +96,10 @@ def tallied_groups(tally: pd.DataFrame) -> Groups:
     if "group" in tally:
         return pd.Categorical(tally["group"])
     return tally.filter(like=_PROBABILITY).rename(columns=lambda key: key.removeprefix(_PROBABILITY))
+
+
+def _largest(values: Floats, grouped: ArrayLike, names: pd.Index) -> pd.Categorical:
+    return pd.Categorical.from_codes(np.where(grouped, values.argmax(axis=1), -1), names)
 
 
 def _unmixed(probabilities: Floats, weights: Floats) -> Floats:
