@@ -40,7 +40,6 @@ def make_model(
     trial: bool = False,
     ruled: Ruled | None = None,
     earlier: Policy | None = None,
-    known: Sequence[Input] = (),
 ) -> Model:
     """Add cut-offs, grades, knock-outs and reasons.
 
@@ -52,7 +51,7 @@ def make_model(
     if settings.refer_from is not None and settings.refer_band is not None:
         raise InputError("Choose one way to set referrals, not refer_from and refer_band.")
     scorer = replace(scorer, inputs=tuple(with_changeable(i, settings) for i in scorer.inputs))
-    outs, extra = knock_outs(scorer, book, settings, earlier, known)
+    outs, extra = knock_outs(scorer, book, settings, earlier)
     conditions = (*scorer.conditions(), *(condition for out in outs for condition in out.when))
     applicants = Applicants(book.frame, grids(scorer.inputs + extra, conditions))
     results, flagged = scorer.evaluate(applicants), with_unknowns(applicants)

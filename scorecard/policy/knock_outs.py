@@ -1,7 +1,6 @@
 """The settings' knock-outs as model data. One that lists several numbers becomes several that cannot overlap."""
 
 import math
-from collections.abc import Sequence
 from functools import partial
 from itertools import product
 
@@ -37,11 +36,11 @@ FULL_AGE = 21
 
 
 def knock_outs(
-    scorer: Scorer, book: Book, settings: Settings, earlier: Policy | None = None, known: Sequence[Input] = ()
+    scorer: Scorer, book: Book, settings: Settings, earlier: Policy | None = None
 ) -> tuple[tuple[KnockOut, ...], tuple[Input, ...]]:
     """The knock-outs, and the columns that they read and the scorer does not."""
     inputs = {input.name: input for input in scorer.inputs}
-    known, before = (earlier.inputs, earlier.knock_outs) if earlier else (known, ())
+    known, before = (earlier.inputs, earlier.knock_outs) if earlier else ((), ())
     # A grade that the earlier model never reached is not among those that it hands on.
     names = tuple(dict.fromkeys([*grade_names(scorer, settings), *(name for out in before for name in out.grades)]))
     read_before = {key(condition.column) for out in before for condition in out.when}
