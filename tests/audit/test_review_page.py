@@ -42,7 +42,8 @@ def test_each_alternative_is_a_model_with_pages_whose_links_work(demo, demo_fold
     assert demo.review.history.alternatives
     for alternative in demo.review.history.alternatives:
         model = scorecard.load(demo_folder / alternative.file)
-        assert (model.id_column, model.provenance) == (demo.card.id_column, demo.card.provenance)
+        assert model.id_column == demo.card.id_column
+        assert model.provenance == replace(demo.card.provenance, fairer_by="sex")
         assert model.policy.knock_outs == demo.card.policy.knock_outs
         for ending in (".html", "-review.html"):
             assert model.version in (demo_folder / alternative.file.replace(".json", ending)).read_text("utf-8")
