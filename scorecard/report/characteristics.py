@@ -11,4 +11,4 @@ from scorecard.settings.settings import Settings
 def characteristics_page(site: Site, analysis: Analysis, models: Mapping[str, Model], settings: Settings) -> str:
     in_tree = [input.name for input in models["tree"].scorer.inputs] if "tree" in models else []
     context = {"card": models["card"], "in_tree": in_tree, "settings": settings, "alike": ALIKE}
-    return render("characteristics.html", site, analysis=analysis, **context)
+    return render("characteristics.html", site, "en", analysis=analysis, **context)

@@ -36,7 +36,9 @@ def test_the_recommendation_quotes_both_figures_that_it_rests_on(tree, card, kin
 
 
 def test_a_holdout_that_favours_the_other_model_is_told():
-    assert "favours the points card, by 0.702 to 0.635" in str(dissent("tree", rulebook(0.635, 0.702, 0.1)))
+    assert "favours the points card, with an AUC of 0.702 against 0.635" in str(
+        dissent("tree", rulebook(0.635, 0.702, 0.1))
+    )
     assert dissent("tree", rulebook(0.635, 0.702, 0.1)).code == "dissent.chance"
     assert dissent("card", rulebook(0.75, 0.7, 0.02)).code == "dissent.real"
     assert dissent("card", rulebook(0.75, 0.7, 0.02, bad=1)).code == "dissent.chance"
