@@ -47,14 +47,14 @@ def one_fold(train: Book, test: Book, droppable: tuple[str, ...], settings: Sett
     removal = fit_without_proxies(screen(train, settings)[0], settings)
     _, kept = search(removal.book, removal.models, removal.auditor, (), settings)
     cards = [removal.models["card"].scorer, *(model.scorer for model in kept.values() if model.kind == "card")]
-    found = {
+    by_card = {
         "Main card": figures(cards[0]),
         "First alternative": figures(cards[min(1, len(cards) - 1)]),
         "Last alternative": figures(cards[-1]),
     }
     for dropped in (some for count in range(1, len(droppable) + 1) for some in combinations(droppable, count)):
-        found[f"without {', '.join(dropped)}"] = figures(fit_card(removal.book.without(dropped), settings))
-    return found
+        by_card[f"without {', '.join(dropped)}"] = figures(fit_card(removal.book.without(dropped), settings))
+    return by_card
 
 
 def by_dropping(means: pd.DataFrame, ratio: float) -> float:
@@ -74,8 +74,8 @@ def main() -> None:
         roles = {key: value for key, value in suite.entries(folder)[name].items() if key != "suite"}
         settings = load_settings(**roles, approval_rate=rate)
         book, _ = take_in(read(folder / f"{name}.csv", settings), settings)
-        found = [one_fold(book.take(a), book.take(b), DROPPABLE[name], settings) for a, b in folds(book, settings)]
-        means = sum(pd.DataFrame(fold, index=["auc", "ratio"]).T for fold in found) / len(found)
+        by_fold = [one_fold(book.take(a), book.take(b), DROPPABLE[name], settings) for a, b in folds(book, settings)]
+        means = sum(pd.DataFrame(fold, index=["auc", "ratio"]).T for fold in by_fold) / len(by_fold)
         start = means.ratio.iloc[0]
         for card, (auc, ratio) in means[:3].iterrows():
             rival = by_dropping(means, ratio)

@@ -14,6 +14,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from scorecard.audit.held_gap import can_hold, inferred_with_gap_held
 from scorecard.intake.book import Book
 from scorecard.intake.split import folds
 from scorecard.learn.fairer import fairer_cards, fairer_trees
@@ -116,9 +117,13 @@ class SearchPlan:
         """Fitted on all training rows by their `learner`, and cut off to approve as many as the main model."""
         book = train.without(candidate.dropped)
         (scorer,) = self._penalised(learner, candidate.kind, [candidate.strength])
+        settings = self.settings
+        if isinstance(scorer, Card) and candidate.strength and can_hold(book, self.protected):
+            scorer = inferred_with_gap_held(scorer, book, self.protected, settings)
+            settings = replace(settings, reject_inference="none")
         rivals = dict.fromkeys(("max_bad_rate", "approve_from", "refer_from"))
         alike = replace(self.settings, approval_rate=main.policy.approval_rate, **rivals)
-        model = make_model(for_all_applicants(scorer, book, self.settings), book, alike, trial=True)
+        model = make_model(for_all_applicants(scorer, book, settings), book, alike, trial=True)
         return replace(model, policy=replace(model.policy, basis="default")) if "cutoff" in main.draft else model
 
 

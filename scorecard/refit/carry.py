@@ -5,6 +5,7 @@ from dataclasses import replace as changed
 import numpy as np
 from msgspec.structs import replace
 
+from scorecard.audit.held_gap import inferred_with_gap_held, with_gap_held
 from scorecard.errors import InputError
 from scorecard.intake.book import Book
 from scorecard.learn.refit import recount, reestimate
@@ -14,8 +15,7 @@ from scorecard.model.model import CardModel, Model, TreeModel
 from scorecard.model.tree import Tree
 from scorecard.policy.decide import make_model
 from scorecard.policy.grades import as_settings
-from scorecard.policy.inference import augmented, inferred
-from scorecard.refit.fairness import with_gap_held
+from scorecard.policy.inference import inferred
 from scorecard.refit.level import levelled
 from scorecard.refit.overrules import Overruled, overruled_again
 from scorecard.refit.wording import in_old_words
@@ -44,9 +44,7 @@ def _estimated(scorer: Card | Tree, book: Book, settings: Settings, fairer_by: s
         scorer = reestimate(scorer, book.booked, settings)
         return inferred(scorer, book, settings) if fuzzy else scorer
     card = with_gap_held(scorer, book.booked, fairer_by, settings)
-    if fuzzy:
-        card = with_gap_held(scorer, augmented(card, book, settings.reject_odds), fairer_by, settings)
-    return recount(card, book.booked, settings)
+    return inferred_with_gap_held(recount(card, book.booked, settings), book, fairer_by, settings)
 
 
 def _with_grades(old: Model, built: Settings, settings: Settings) -> Settings:

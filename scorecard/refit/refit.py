@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from scorecard.analysis.analysis import analyse
 from scorecard.audit.assess import Tested, assess
 from scorecard.audit.auditor import Auditor
+from scorecard.audit.held_gap import can_hold
 from scorecard.audit.record import History, Review
 from scorecard.errors import InputError
 from scorecard.files import PathName
@@ -23,7 +24,6 @@ from scorecard.pipeline import Prepared, finished, fit_without_proxies, prepare
 from scorecard.policy.strategy import strategy
 from scorecard.progress import Progress, silent
 from scorecard.refit.carry import carried
-from scorecard.refit.fairness import can_hold
 from scorecard.refit.inherit import READING, inheritance, recorded_by, spelt_as_in, typed_as_in
 from scorecard.refit.result import Refit
 from scorecard.refit.trial import trial

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
+from scorecard.intake.estimated import estimates
 from scorecard.intake.kinds import Columns, Typed
 from scorecard.intake.roles import find_roles
 from scorecard.screen.guard import is_sex
@@ -49,7 +50,8 @@ def examine(columns: Columns, settings: Settings) -> Implied:
     usable = [name for name, role in roles.items() if role in ("candidate", "ignored")]
     numbers = {name: np.asarray(columns.values[name]) for name in usable if columns.kinds[name] == "number"}
     codes = {name: undeclared_codes(name, values, settings) for name, values in numbers.items()}
-    free = [] if settings.protected else [name for name in usable if _is_free(name, settings)]
+    unestimated = [name for name in usable if not has_column(list(estimates(settings)), name)]
+    free = [] if settings.protected else [name for name in unestimated if _is_free(name, settings)]
     sex = _plainest_sex(_some(name, columns.values[name]) for name in free)
     return Implied({name: each for name, each in codes.items() if each and name != sex}, sex)
 

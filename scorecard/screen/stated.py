@@ -14,6 +14,7 @@ from scorecard.screen.causes import Cause
 from scorecard.screen.prohibited import NO_GROUPS, levels_of
 from scorecard.settings.settings import Settings
 from scorecard.stats.bins import FINE, Bins, to_bins
+from scorecard.stats.membership import near_certain
 from scorecard.words.vocabulary import words
 
 SIZEABLE = 0.05
@@ -42,9 +43,10 @@ class KnownGroups:
     def __init__(self, book: Book, causes: Mapping[str, Cause], ages: Sequence[str], settings: Settings) -> None:
         self._frame, self._settings = book.frame, settings
         self._rows = np.sort(np.random.default_rng(0).permutation(len(book))[:_LOOK])
+        certain = {name: near_certain(each) for name, each in book.audited.items()}
         self._protected = [
             _Source(name, None, group.codes[self._rows], np.ones(len(group.categories), bool))
-            for name, group in book.groups.items()
+            for name, group in certain.items()
             if 1 < len(group.categories) <= MOST_LEVELS
         ]
         sources = [source for name, cause in causes.items() for source in _sources(self._cells(name), cause)]

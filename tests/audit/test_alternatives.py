@@ -85,3 +85,15 @@ def test_what_may_be_a_proxy_is_named_in_the_headline_and_held_by_no_alternative
     assert "suggests, but does not show, that planted is a proxy" in str(found.headline)
     assert "planted" in found.history.search.barred and "planted" not in found.proxies
     assert all("planted" not in offer.review.labels for offer in found.history.alternatives)
+
+
+def test_inferring_the_rejects_does_not_reopen_an_alternatives_gap():
+    book = book_of(loans(5000))
+    rejected = (book.frame.debt > 1).to_numpy()
+    book = replace(book, levels=np.where(rejected, -1, book.levels), rejected=rejected)
+    review, *_ = reviewed(book, search=True, reject_inference="fuzzy", audit={"auc_losses": [0.05]})
+    (offered,) = (each for each in review.history.alternatives if each.kind == "card")
+    (candidate,) = (each for each in review.history.search.candidates if each.file == offered.file)
+    assert candidate.strength
+    assert offered.confirmed
+    assert offered.approval_ratio == pytest.approx(candidate.approval_ratio, abs=0.08)

@@ -22,7 +22,8 @@ def hidden(frame, apart=2.5):
 
 @pytest.fixture(scope="module")
 def built():
-    frame = hidden(loans(8000, plant=numeric))
+    true = loans(8000, plant=numeric)
+    frame = hidden(true).assign(sex=true.sex, desk=np.where(true.sex == "female", "K", "L"))
     options = {"approval_rate": 0.7, "baselines": [], "folds": 2, "audit": {"auc_losses": [0.05]}}
     return scorecard.build(frame, target="bad", bad="1", estimated_groups=SEX, **options)
 
@@ -44,7 +45,7 @@ def test_a_build_removes_a_proxy_and_finds_alternatives_from_probabilities_alone
     assert sum(feature.shap_gap for feature in audit.features.values()) == pytest.approx(audit.score_gap)
     assert audit.approval_ratio < audit.weighted_approval_ratio
     assert any(each.confirmed and each.gain.low > 0 for each in built.review.history.alternatives)
-    assert {"p_female", "p_male"} <= set(built.excluded)
+    assert {"p_female", "p_male", "sex", "desk"} <= set(built.excluded)
     assert "p_female" not in built.review.labels
 
 
