@@ -1,8 +1,7 @@
 """Everything a build found, and the files that it becomes."""
 
 import hashlib
-from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -30,6 +29,7 @@ from scorecard.report.validation import validation_page
 from scorecard.screen.screen import Screening
 from scorecard.settings.load import recorded
 from scorecard.settings.settings import Settings
+from scorecard.threads import in_parallel
 from scorecard.validate.validation import Validation
 from scorecard.words.obstacle import Obstacle
 
@@ -90,19 +90,18 @@ class Result(Frames):
         settings, models, validation, screening = self.settings, self.models, self.validation, self.screening
         site = Site(settings.lender, linked=True, synthetic=self.synthetic)
         saved = {f"{kind}.json": model for kind, model in models.items()} | self.alternatives
-        with ThreadPoolExecutor(2) as pool:  # the two diagrams are drawn in other processes, so they start first
-            rulebook, picture = pool.submit(officer_page, site, self.tree), pool.submit(diagram, self.tree, "svg")
-            return {
-                "index.html": self._summary(site),
-                "scorecard.html": officer_page(site, self.card),
-                "characteristics.html": characteristics_page(site, self.analysis, models, settings),
-                "validation.html": validation_page(site, validation, self.intake, screening, models, self.strategies),
-                **review_pages(site, self.review, models, self.alternatives, settings, validation, screening),
-                "rulebook.html": rulebook.result(),
-                "tree.svg": picture.result(),
-                "tree.dot": diagram(self.tree, "dot"),
-                **{name: model.to_json() for name, model in saved.items()},
-            }
+        writers: list[Callable[[], Mapping[str, str | bytes]]] = [  # the slowest first
+            lambda: review_pages(site, self.review, models, self.alternatives, settings, validation, screening),
+            lambda: {"rulebook.html": officer_page(site, self.tree), "scorecard.html": officer_page(site, self.card)},
+            lambda: {
+                "validation.html": validation_page(site, validation, self.intake, screening, models, self.strategies)
+            },
+            lambda: {f"tree.{kind}": diagram(self.tree, kind) for kind in ("svg", "dot")},
+            lambda: {"characteristics.html": characteristics_page(site, self.analysis, models, settings)},
+            lambda: {"index.html": self._summary(site)},
+        ]
+        pages = {name: content for written in in_parallel(writers) for name, content in written.items()}
+        return pages | {name: model.to_json() for name, model in saved.items()}
 
     def _summary(self, site: Site) -> str:
         told: dict[str, Any] = {"notices": self.notices, "excluded": self.excluded, "obstacles": self.obstacles}

@@ -6,7 +6,6 @@ import mimetypes
 import re
 import traceback
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
@@ -14,8 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from babel.dates import format_date
-from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, TemplateError
-from jinja2.bccache import Bucket
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
 from markupsafe import Markup, escape
 
 from scorecard.errors import InputError
@@ -70,7 +68,6 @@ def _environment(language: str, own_templates: str | None) -> Environment:
         lstrip_blocks=True,
         extensions=["jinja2.ext.i18n"],
         optimized=False,  # folding constants takes longer than it saves
-        bytecode_cache=_compiled(language),
     )
     environment.install_gettext_translations(translations(language), newstyle=True)  # type: ignore[attr-defined]
     environment.globals["release"] = VERSION
@@ -89,19 +86,6 @@ def _environment(language: str, own_templates: str | None) -> Environment:
         "date": lambda day: format_date(day, "long", locale="en_GB" if language == "en" else language),
     }
     return environment
-
-
-class _CompiledTemplates(FileSystemBytecodeCache):
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):  # a full disk is reported when the pages themselves are written
-            super().dump_bytecode(bucket)
-
-
-def _compiled(language: str) -> _CompiledTemplates | None:
-    """Compiling takes longer than rendering, so Jinja keeps the result in the user's private temporary folder."""
-    with suppress(OSError, RuntimeError):  # there is no such folder, or others can write to it
-        return _CompiledTemplates(pattern=f"scorecard-{VERSION}-{language}-%s.cache")
-    return None
 
 
 def _by_cause(causes: Mapping[str, object]) -> list[tuple[object, list[str]]]:
