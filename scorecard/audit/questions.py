@@ -121,6 +121,7 @@ class Effect:
     held: float
     covariance: Floats  # of (plain, held)
     cuts: int  # those of the term that were fitted to these very rows
+    clarity: float = 1.0  # the share of the noise of holding the group fixed that known groups would have too
 
     @property
     def left(self) -> Estimate | None:
@@ -154,7 +155,9 @@ class Effect:
         """
         if self.plain <= 0:
             return 0.0, 0.0
-        plain, held = [self.plain, self.held] - max(self.cuts - 1, 0) * np.diag(self.covariance) / self.plain
+        without, within = np.diag(self.covariance)
+        chance = np.array([without, without + (within - without) * self.clarity])  # no cut was fitted to a blur
+        plain, held = [self.plain, self.held] - max(self.cuts - 1, 0) * chance / self.plain
         return float(plain), float(held)
 
     def error(self, share: float) -> float:
@@ -177,6 +180,8 @@ class Predicting:
     def __init__(self, book: Book, merit: Floats, group: Members, other: Members) -> None:
         self.entries = Entries.of(book, group * book.known, other * book.known)
         self.rows, self.inside, weights = self.entries.rows, self.entries.inside, np.abs(self.entries.weights)
+        contrast = group / group.sum() - other / other.sum()
+        self.clarity = float((1 / group.sum() + 1 / other.sum()) / (contrast @ contrast))
         good, merit = book.levels[self.rows] / (len(book.outcome.names) - 1), merit[self.rows]
         design = np.column_stack([np.ones(len(good)), (merit - merit.mean()) / deviation(merit, weights)])
         slopes = np.zeros(2)
@@ -203,7 +208,10 @@ class Predicting:
         design = self._centred(terms)
         (plain, plain_pull), (held, held_pull) = self._regress(design[:, :-1]), self._regress(design)
         pulls = (np.array([plain_pull[at], held_pull[at]]) for at in range(len(cuts)))
-        return [Effect(float(plain[at]), float(held[at]), pull @ pull.T, cuts[at]) for at, pull in enumerate(pulls)]
+        return [
+            Effect(float(plain[at]), float(held[at]), pull @ pull.T, cuts[at], self.clarity)
+            for at, pull in enumerate(pulls)
+        ]
 
     def blend(self, parts: Floats, terms: Floats) -> Floats:
         """The sum of multiples of the columns of `parts` that predicts best beside the `terms`."""

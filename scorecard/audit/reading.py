@@ -81,9 +81,11 @@ def _result_tests(knock_out: KnockOut) -> Iterator[str]:
     if knock_out.grades:
         yield str(Finding("test.grades", grades=knock_out.grades))
     if knock_out.scores:
-        for end, score in (("low", knock_out.scores.low), ("high", knock_out.scores.high)):
-            if score is not None and np.isfinite(score):
-                yield str(Finding(f"test.score_{end}", score=score))
+        low, high = knock_out.scores.low, knock_out.scores.high
+        if low is not None and np.isfinite(low):
+            yield str(Finding("test.score_low", score=low))
+        if high is not None and np.isfinite(high):
+            yield str(Finding("test.score_high", score=high))
 
 
 def _cuts(model: Model) -> dict[str, int]:

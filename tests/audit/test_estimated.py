@@ -1,3 +1,4 @@
+from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
@@ -6,10 +7,11 @@ import pytest
 from scipy.special import expit
 
 import scorecard
+from scorecard.audit.auditor import Auditor
 from scorecard.errors import InputError
 from scorecard.intake.estimated import Estimated
 from scorecard.intake.groups import protected_groups
-from tests.audit.books import loans, numeric
+from tests.audit.books import book_of, loans, numeric, removal_of
 from tests.support.needs import need, need_module
 
 SEX = {"sex": {"female": "p_female", "male": "p_male"}}
@@ -63,6 +65,17 @@ def test_an_audit_and_a_monitor_take_the_models_estimated_groups(built, later):
 def test_probabilities_that_tell_next_to_nothing_clear_nothing(built, later):
     review = scorecard.audit_model(built.card, hidden(later, apart=0.1)).content.review
     assert review.verdicts == ("inconclusive",)
+
+
+def test_an_honest_input_is_not_called_a_proxy_however_blurred_the_probabilities():
+    frame = loans(4000)
+    book = book_of(frame)
+    removal, settings = removal_of(book)
+    for seed in range(20):
+        female = expit(0.4 * np.random.default_rng(seed + 1).normal(0.4 * ((frame.sex == "female") - 0.5)))
+        estimated = {"sex": pd.DataFrame({"female": female, "male": 1 - female})}
+        auditor = Auditor(replace(book, protected=book.protected[[]], estimated=estimated), settings, fitted=True)
+        assert not auditor.proxies(removal.first["card"])
 
 
 def test_sex_is_estimated_from_first_names_that_are_never_shown(built, later):
