@@ -3,6 +3,8 @@
 The lowest line of each characteristic has 0 points and takes every unknown value; the rest of the score is the base.
 """
 
+from functools import lru_cache, partial
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -34,6 +36,7 @@ class Pointing:
         self.scale = Scale(settings.base_score, settings.base_odds, settings.points_to_double)
         self.target = make_target(book.levels, weighing.believed(book.levels), len(book.outcome.names))
         self.few, self.alike = weighing.few(settings.min_bin), alike
+        self._locate = lru_cache(32)(partial(_locate, book))  # cards of other sizes share most characteristics
 
     def card(self, layout: Layout, gaps: Floats | None = None, scale: Scale | None = None) -> Card:
         """The card of these lines. Half the square of each of `gaps` @ the rows' scores, if given, is a price.
@@ -60,7 +63,7 @@ class Pointing:
 
     def _located(self, layout: Layout) -> tuple[Codes, Ints]:
         """The last bin of each column holds its unknown values, whose line is not settled until the points are."""
-        located = [_locate(self.book, input, lines) for input, lines in layout.items()]
+        located = [self._locate(input, tuple(lines)) for input, lines in layout.items()]
         return distinct(located, [len(lines) + 1 for lines in layout.values()], len(self.book))
 
     def _loans(self, codes: Codes, which: Ints) -> Floats:
@@ -162,7 +165,7 @@ def _among_all(pairs: dict[Input, list[Pair]], spans: dict[Input, slice]) -> set
     return {(spans[input].start + i, spans[input].start + j) for input, held in pairs.items() for i, j in held}
 
 
-def _locate(book: Book, input: Input, lines: list[Condition]) -> Ints:
+def _locate(book: Book, input: Input, lines: tuple[Condition, ...]) -> Ints:
     grid = Grid(input, lines)
     owners = grid.owners([*(replace(line, unknown=False) for line in lines), Condition(input.name, unknown=True)])
     return owners.astype(np.min_scalar_type(len(lines)))[grid.locate(book.frame[input.name])]

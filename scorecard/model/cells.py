@@ -30,8 +30,9 @@ from scorecard.errors import InputError
 from scorecard.model.condition import Condition, Range
 from scorecard.model.derive import column_of
 from scorecard.model.inputs import Input
-from scorecard.values.categories import match, to_categories
+from scorecard.values.categories import match
 from scorecard.values.numbers import to_numbers
+from scorecard.values.text import distinct, spell
 
 State = Literal["range", "level", "special", "blank", "unseen", "unreadable", "amount", "outside", "fraction"]
 FLAGS = {
@@ -115,9 +116,11 @@ class Grid:
         """The cell of each raw value."""
         blank, rest = len(self.cells) - 2, len(self.cells) - 1
         if self.input.kind == "category":
-            categories = to_categories(values)
-            positions = match(categories.categories, [str(cell.value) for cell in self.cells[:blank]])
-            return np.append(np.where(positions < 0, rest, positions), blank)[categories.codes]
+            codes, categories = distinct(values)
+            texts = [*map(spell, categories.tolist()), ""]
+            positions = match(texts, [str(cell.value) for cell in self.cells[:blank]])
+            positions = np.where(positions < 0, rest, positions)
+            return np.where([not text for text in texts], blank, positions)[codes]
         numbers = to_numbers(values)
         cells = np.zeros(len(numbers), np.min_scalar_type(rest))
         for edge in self.edges:

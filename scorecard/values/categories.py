@@ -5,6 +5,7 @@ A blank has no level. No word stands for a blank, so `None` and `NA` are categor
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -47,6 +48,7 @@ def match(texts: Iterable[str], levels: Iterable[str]) -> NDArray[np.intp]:
     return np.array(positions, np.intp)
 
 
+@lru_cache(4096)
 def plain_key(text: str) -> str:
     """What a label has in common with the ways that programs rewrite it."""
     text = loose_key(text)

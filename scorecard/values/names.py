@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Hashable, Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 
 from scorecard.errors import InputError, listed
 
@@ -12,6 +13,7 @@ def key(text: str) -> str:
     return text.strip().lower()
 
 
+@lru_cache(4096)
 def loose_key(text: str) -> str:
     """Also overlooks what the eye cannot see: doubled or no-break spaces, and how an accent is stored."""
     return " ".join(unicodedata.normalize("NFKC", text).replace("\u200b", "").replace("\0", "").lower().split())

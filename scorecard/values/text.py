@@ -19,8 +19,8 @@ def spell(value: object) -> str:
 
 def distinct(cells: pd.Series) -> tuple[NDArray[np.integer], pd.Index]:
     """Each cell's position among the distinct values, or -1 if it is missing."""
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        return cells.cat.codes.to_numpy(), cells.cat.categories
+    if isinstance(cells.array, pd.Categorical):
+        return cells.array.codes, cells.array.categories
     try:
         return pd.factorize(cells)
     except (TypeError, NotImplementedError):  # lists and the like cannot be hashed
