@@ -37,6 +37,7 @@ def row(job: str, old: tuple[float, float], new: tuple[float, float]) -> None:
 
 def builds(folder: Path, checkouts: list[Path]) -> None:
     described = json.loads((folder / "datasets.json").read_text())
+    described["german"] |= {"protected": "sex", "ignore": "personal_status_sex"}  # so that the audit is timed too
     for name in ("credit_score_164", "german", "hmeq"):
         flags = [
             f"--{key} {shlex.quote(value)}"

@@ -188,9 +188,7 @@ def _languages() -> dict[str, dict[str, Any]]:
 
 @cache
 def _countries() -> frozenset[str]:
-    """Each country's name in each language. Babel numbers the larger regions, and gives countries two letters."""
-    territories = (Locale.parse(code).territories.items() for code in _languages())
-    return frozenset(words(name) for each in territories for code, name in each if is_country_code(code))
+    return frozenset((bundled("data") / "vocabulary" / "countries.txt").read_text("utf-8").splitlines())
 
 
 @cache
