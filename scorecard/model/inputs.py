@@ -57,6 +57,7 @@ class Input(Data, frozen=True):
     numbers_seen: bool = True  # False if training held nothing but blanks and special codes
     confirmed: bool = True  # whether the lender has listed or labelled this input
     formula: Formula | UnsetType = UNSET  # left out of the file of a raw column
+    meanings: tuple[tuple[str, str], ...] | UnsetType = UNSET  # each coded category with the lender's words for it
 
     def __post_init__(self) -> None:
         if len({key(level) for level in self.levels}) < len(self.levels):
@@ -79,6 +80,10 @@ class Input(Data, frozen=True):
     def span(self) -> Range:
         """The valid range as a Range, which leaves out its high end and so stops at the next float."""
         return Range(self.valid[0], math.nextafter(self.valid[1], math.inf)) if self.valid else Range()
+
+    def meaning_of(self, level: str) -> str:
+        """What a coded category stands for. Empty if the lender has not said."""
+        return dict(self.meanings or ()).get(level, "")
 
     def accepts(self, number: float) -> bool:
         """Whether the model can judge a number that is not a special code."""

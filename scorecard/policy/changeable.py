@@ -10,6 +10,7 @@ from scorecard.intake.person import is_age
 from scorecard.model.inputs import Input
 from scorecard.settings.settings import Settings
 from scorecard.values.names import key
+from scorecard.words.direction import money_direction, words_of
 
 _FIXED = re.compile(
     # Who the applicant is, and where from
@@ -25,17 +26,7 @@ _FIXED = re.compile(
     r"|since|seit|years?\b|jahre|tenure|seniority|yoj|clage|oldest|earliest|length|in file|months? (at|in|on|with)\b"
     r"|time (at|in|on|with)\b|(employment|residence) (duration|time)|present residence|mo sin|mths)"
 )
-_MEANS = re.compile(
-    r"income|\binc\b|salary|earning|wage|saving|assets|profit|down ?payment|deposit|equity|collateral"
-    r"|einkommen|gehalt|ersparnis|vermögen|eigenkapital|anzahlung"
-)
-_BURDEN = re.compile(
-    r"debt|\bdti\b|\bc?ltv\b|^loan( loan)?$|loan (am|to\b|size|percent)|(credit|funded|requested) am|amt credit"
-    r"|utili[sz]|\butil\b|instal|expens|outgoings|mortdue|payments? to\b|^amount( amount)?$|schulden|ausgaben"
-    r"|(kredit|darlehens) ?(betrag|summe|höhe)"
-)
 _TERM = re.compile(r"\bterm\b(?! (debt|asset))|loan duration|^duration|laufzeit")
-_RATIO = re.compile(r"\b(to|of|per)\b|ratio|share|percent|pct|quote|anteil")
 _NOTHING = re.compile(
     r"^\W*$|^(no|not|none|never|without|kein\w*|ohne|unknown|missing|n/?a|nan|null|others?|unbekannt|sonstige\w*)\b"
     r"|\b(unemployed|arbeitslos|no account)\b"
@@ -47,29 +38,15 @@ def is_changeable(input: Input, settings: Settings) -> bool:
         return False
     if (given := settings.column(input.name).changeable) is not None:
         return given
-    if key(input.name) in map(key, settings.allow) or _FIXED.search(_words(input)):
+    if key(input.name) in map(key, settings.allow) or _FIXED.search(words_of(input)):
         return False
-    return input.kind == "number" and bool(_direction(input) or _TERM.search(_words(input)))
+    return input.kind == "number" and bool(money_direction(input) or _TERM.search(words_of(input)))
 
 
 def is_sensible(input: Input, old: float | str | None, new: float | str | None) -> bool:
     """Nobody is advised to earn or own less, to owe more, or to have no account or no answer."""
     if isinstance(new, str):
-        return not _NOTHING.search(key(new))
+        return not _NOTHING.search(key(input.meaning_of(new) or new))
     if new is None or not isinstance(old, float | int) or math.isnan(old):
         return new is not None
-    return (new - old) * _direction(input) >= 0
-
-
-def _direction(input: Input) -> int:
-    """1 if more is plainly better, -1 if less is, and otherwise 0. A ratio follows the part that it names first."""
-    words = _words(input)
-    means, burden = _MEANS.search(words), _BURDEN.search(words)
-    if burden and not (means and means.start() < burden.start()):
-        return -1
-    return int(bool(means and not _RATIO.search(words[: means.start()])))
-
-
-def _words(input: Input) -> str:
-    gaps = r"[\W_]+|(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z\d])(?=[A-Z][a-z])"
-    return re.sub(gaps, " ", f"{input.name} {input.label}").lower()
+    return (new - old) * money_direction(input) >= 0

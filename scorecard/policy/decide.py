@@ -27,7 +27,7 @@ from scorecard.policy.protected import protected_twins
 from scorecard.policy.tree_reasons import tree_reasons
 from scorecard.settings.settings import Settings
 from scorecard.values.names import find_column, loose_key
-from scorecard.words.reasons import review_reason, stand_ins, unknown_reason
+from scorecard.words.reasons import review_reason, stand_ins, unknown_reason, with_meanings
 
 Ruled = Mapping[int, tuple[Decision, str | None]]
 
@@ -50,8 +50,9 @@ def make_model(
     """
     if settings.refer_from is not None and settings.refer_band is not None:
         raise InputError("Choose one way to set referrals, not refer_from and refer_band.")
-    scorer = replace(scorer, inputs=tuple(with_changeable(i, settings) for i in scorer.inputs))
+    scorer = replace(scorer, inputs=tuple(with_meanings(with_changeable(i, settings), settings) for i in scorer.inputs))
     outs, extra = knock_outs(scorer, book, settings, earlier)
+    extra = tuple(with_meanings(input, settings) for input in extra)
     conditions = (*scorer.conditions(), *(condition for out in outs for condition in out.when))
     applicants = Applicants(book.frame, grids(scorer.inputs + extra, conditions))
     results, flagged = scorer.evaluate(applicants), with_unknowns(applicants)

@@ -25,7 +25,7 @@ from scorecard.settings.load import load_settings
 from scorecard.settings.write import column_section
 from scorecard.values.names import has_column
 from scorecard.words.findings import Finding
-from scorecard.words.gaps import wording_gaps
+from scorecard.words.gaps import unclear_reasons, wording_gaps
 from scorecard.words.values import meaning
 
 MOST_LETTERS = 20_000
@@ -72,18 +72,23 @@ def letter(
     notices = explain_all(model, frame, advise=signer.jurisdiction == "eu")
     template = f"letters/{signer.jurisdiction}.html"
     context = {"notices": notices, "addressees": list(addressees(frame, signer.lender)), "version": model.version}
+    context["of_one_value"] = {stand_in.text for stand_in in model.policy.stand_ins}
     return render(template, Site(signer.lender), model.language, marked=_marker(model, signer), **context)
 
 
 def _marker(model: Model, signer: Sender) -> Callable[[str], Markup]:
-    """Marks what an applicant could not understand: a code with no meaning, or a column's name such as PAY_0."""
+    """Marks what an applicant could not understand: a code with no meaning, a name such as PAY_0, an unclear reason."""
     specials = (special for input in asked(model.inputs) for special in input.specials)
     gaps = {meaning(special, model.language) for special in specials if not special.meaning}
     gaps |= {input.label for input in _unlabelled(model, signer) if input.label.isupper() or input.label[-1:].isdigit()}
+    unclear = {text for _, text, _ in unclear_reasons(model)}
     pattern = re.compile("({})".format("|".join(map(re.escape, sorted(gaps, key=len, reverse=True))) or "(?!)"))
-    return lambda text: Markup().join(
-        Markup("<mark>%s</mark>") % part if part in gaps else part for part in pattern.split(text)
-    )
+
+    def marked(text: str) -> Markup:
+        parts = [text] if text in unclear else pattern.split(text)
+        return Markup().join(Markup("<mark>%s</mark>") % p if p in gaps or p in unclear else p for p in parts)
+
+    return marked
 
 
 def _unlabelled(model: Model, signer: Sender) -> list[Input]:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from scorecard.errors import InputError
 from scorecard.explanation.examples import made_up
 from scorecard.model.derive import asked, with_formulas
 from scorecard.model.model import CardModel, Model, TreeModel
@@ -41,11 +42,22 @@ def officer_page(site: Site, model: Model, *, alternative: bool = False) -> str:
     context = _printed(model) | {"example": _example(model), "data": calculator_data(model), "fields": fields(model)}
     context |= {"stand_ins": paper.stand_ins(model), "weighted": paper.weighting(model), "alternative": alternative}
     if isinstance(model, CardModel):
-        return render("scorecard.html", site, model.language, **context)
+        return _complete(render("scorecard.html", site, model.language, **context), site, context)
     numbers = paper.rule_numbers(model)
     context |= {"numbers": numbers, "listed": partial(all_of, language=model.language)}
     context["deciding"] = paper.deciding_figure(model)
-    return render("rulebook.html", site, model.language, diagram=_inline_diagram(model), **context)
+    page = render("rulebook.html", site, model.language, diagram=_inline_diagram(model), **context)
+    return _complete(page, site, context)
+
+
+def _complete(page: str, site: Site, context: dict[str, Any]) -> str:
+    """A lender's template that leaves out the policy rules would have officers approve what the model stops."""
+    if context["policy_rules"] and 'id="policy-rules"' not in page:
+        raise InputError(
+            f"The templates in {site.lender.templates} leave out the policy rules. "
+            'Add {% include "officer/policy_rules.html" %} after the step that decides.'
+        )
+    return page
 
 
 def notebook_html(model: Model) -> str:

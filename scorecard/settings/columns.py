@@ -29,6 +29,7 @@ class ColumnSettings(Data, frozen=True, omit_defaults=True):
     order: Levels = ()
     valid: tuple[Cut, Cut] | None = None  # the lowest and highest number that the model may judge
     special: dict[str, str] = {}  # code -> meaning
+    meanings: dict[str, str] = {}  # category -> the words for it, such as "A11" -> "overdrawn"
     joins: dict[str, str | float] = {}  # "blank" or a special code -> a value whose line it joins, or "alone"
     reason: str | None = None  # the lender's wording when this column counts against an applicant
     reason_any_amount: str | None = None  # and when any amount does, compared with a special code or a blank
@@ -38,7 +39,7 @@ class ColumnSettings(Data, frozen=True, omit_defaults=True):
     def __post_init__(self) -> None:
         if wrong := [code for code in self.special if not _is_number(code)]:
             raise InputError(f"A special code must be a number, unlike {listed(wrong)}")
-        if self.holds_numbers and (self.groups or self.order or self.kind == "category"):
+        if self.holds_numbers and (self.groups or self.order or self.meanings or self.kind == "category"):
             raise InputError(
                 "A column holds either numbers, which take cuts and a valid range, or categories, which take groups"
             )

@@ -10,7 +10,7 @@ import math
 from scorecard.model.condition import Condition, Range, just_over
 from scorecard.model.inputs import Input
 from scorecard.words.language import either, exact, translations
-from scorecard.words.values import LEADING_SIGNS, amount, category, code, digits
+from scorecard.words.values import LEADING_SIGNS, amount, code, digits, listed_category
 
 LONG_LIST = 5  # a longer list of categories may be given by what it leaves out
 
@@ -56,7 +56,7 @@ def only_unknown_values(input: Input, language: str) -> str:
         parts += [*_unknown_numbers(input, language), unreadable]
     elif input.kind == "date":
         parts.append(_("not a date from 1901 to 2099"))
-    elif known := [category(level, language) for level in input.levels]:
+    elif known := [listed_category(level, input, language) for level in input.levels]:
         parts.append(_("any category but %s") % either(known, language))
     else:
         parts.append(_("any text"))
@@ -174,10 +174,10 @@ def _end(end: float, plain: str, beyond: str, input: Input, language: str) -> st
 def _levels(levels: tuple[str, ...], input: Input, language: str, shorten: bool) -> str:
     _ = translations(language).gettext
     held = set(levels)
-    others = [category(level, language) for level in input.levels if level not in held]
+    others = [listed_category(level, input, language) for level in input.levels if level not in held]
     if shorten and len(levels) > max(LONG_LIST, 2 * len(others)) and held <= set(input.levels):
         return _("any known category but %s") % either(others, language) if others else _("any known category")
-    return either([category(level, language) for level in levels], language)
+    return either([listed_category(level, input, language) for level in levels], language)
 
 
 def _codes(codes: tuple[float, ...], input: Input, language: str) -> list[str]:

@@ -6,18 +6,22 @@ of a value that they did not give.
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from statistics import median
 from typing import Literal
 
 from msgspec.structs import replace
 
+from scorecard.errors import InputError
 from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input, Special
 from scorecard.model.model import Model
 from scorecard.model.policy import Decision, StandIn
 from scorecard.settings.settings import Settings
+from scorecard.values.categories import match
 from scorecard.words.conditions import answer
+from scorecard.words.direction import expected_direction
 from scorecard.words.language import either, translations
-from scorecard.words.values import meaning
+from scorecard.words.values import category, meaning
 
 Side = Literal["low", "high", "present"] | None
 """What a range is worse than: higher values ("low"), lower ones ("high"), or only having no value ("present")."""
@@ -28,7 +32,8 @@ _DURATION = re.compile(
     r"|laufzeit|dauer\b"
 )
 _TALLY = re.compile(r"\b(number|num|no|count|anzahl|zahl)\b")
-_NO_MEASURE = re.compile(r"\b(age|alter|lebensalter|flag|indicator)\b|^(is|has|hat|ist) ")
+_MANY = re.compile(r"\w{2}[^\Wisu]s\b|\w{3}en\b")  # a plural
+_NO_MEASURE = re.compile(r"\b(age|alter|lebensalter|flag|indicator)\b|^(is|has|owns|uses|lives|works|hat|ist) ")
 
 
 def only(sides: set[Side]) -> Side:
@@ -55,18 +60,38 @@ def reason_text(condition: Condition, input: Input, side: Side, sides: Collectio
     if _is_any_amount(condition, side):
         return any_amount_reason(condition, input, language)
     words = {"label": input.label, "answer": answer(replace(condition, codes=(), blank=False), input, language)}
+    if len(condition.levels) == 1 and (meant := input.meaning_of(condition.levels[0])):
+        words["answer"] = category(meant, language)
     return (_("%(label)s is %(answer)s") if condition.levels else _range_pattern(input, side, language)) % words
 
 
 def _range_pattern(input: Input, side: Side, language: str) -> str:
-    """A length of time is short or long. An age, a flag or time that is counted backwards is not "too" anything."""
-    _, label = translations(language).gettext, input.label.lower()
-    is_time = (_TIME_UNIT.fullmatch(input.unit.lower()) or _DURATION.search(label)) and not _TALLY.search(label)
-    if side is None or _NO_MEASURE.search(label) or (is_time and min(input.typical, default=0) < 0):
+    """A length of time is short or long. Nobody has too few bankruptcies or too much income."""
+    _ = translations(language).gettext
+    if side is None or not _is_measure(input) or expected_direction(input) == (-1 if side == "low" else 1):
         return _("%(label)s is %(answer)s, which we rate as a higher risk")
-    if is_time:
+    if _is_time(input):
         return _("%(label)s too short: %(answer)s") if side == "low" else _("%(label)s too long: %(answer)s")
     return _("%(label)s too low: %(answer)s") if side == "low" else _("%(label)s too high: %(answer)s")
+
+
+def _is_time(input: Input) -> bool:
+    label = input.label.lower()
+    return bool(_TIME_UNIT.fullmatch(input.unit.lower()) or _DURATION.search(label)) and not _TALLY.search(label)
+
+
+def counts_backwards(input: Input) -> bool:
+    """Whether a length of time is held as a negative number."""
+    return _is_time(input) and median(input.typical or (0,)) < 0
+
+
+def _is_measure(input: Input) -> bool:
+    """An age, a yes or no that is written 1 or 0, and time that is counted backwards are not "too" anything."""
+    label = input.label.lower()
+    is_flag = (
+        input.is_count and max(input.typical, default=2) <= 1 and not (_TALLY.search(label) or _MANY.search(label))
+    )
+    return not (is_flag or _NO_MEASURE.search(label) or counts_backwards(input))
 
 
 def _situation_reason(condition: Condition, input: Input, language: str) -> str:
@@ -76,7 +101,7 @@ def _situation_reason(condition: Condition, input: Input, language: str) -> str:
         return _("%s could not be worked out from the information given") % input.label
     meanings = [meaning(special, language) for special in input.specials if special.code in condition.codes]
     words = {"label": input.label, "answer": _(", or ").join([_("not provided")] * condition.blank + meanings)}
-    return (_("%(label)s: %(answer)s") if meanings else _("%(label)s is %(answer)s")) % words
+    return _("%(label)s: %(answer)s") % words
 
 
 def _is_any_amount(condition: Condition, side: Side) -> bool:
@@ -95,6 +120,16 @@ def any_amount_reason(condition: Condition, input: Input, language: str) -> str:
 
 def codes_left_out(condition: Condition, input: Input) -> list[Special]:
     return [special for special in input.specials if special.seen and special.code not in condition.codes]
+
+
+def with_meanings(input: Input, settings: Settings) -> Input:
+    """The input with the lender's words for each of its categories that has some."""
+    given = settings.column(input.name).meanings
+    if given and input.kind != "category":
+        raise InputError(f'{input.name!r} was read as numbers. To give its values meanings, add kind = "category".')
+    places = zip(match(given, input.levels), map(str.strip, given.values()), strict=True)
+    meanings = tuple((input.levels[place], words) for place, words in sorted(places) if place >= 0 and words)
+    return replace(input, meanings=meanings) if meanings else input
 
 
 def stand_ins(inputs: Iterable[Input], settings: Settings) -> tuple[StandIn, ...]:

@@ -46,6 +46,12 @@ def category(level: str, language: str = "en") -> str:
     return _("“%s”") % level if MISLEADING.search(level) else level
 
 
+def listed_category(level: str, input: Input, language: str = "en") -> str:
+    """A category for an officer, who may meet either the code or its meaning: "A11 (overdrawn)"."""
+    words = input.meaning_of(level)
+    return f"{level} ({words})" if words else category(level, language)
+
+
 def code(number: float, input: Input, language: str = "en") -> str:
     """A special code with its meaning, such as "-7 (no record)"."""
     words = next(special.meaning for special in input.specials if special.code == number)
@@ -65,7 +71,7 @@ def value(cell: float | str | None, input: Input, language: str = "en", cuts: Se
     """
     _ = translations(language).gettext
     if isinstance(cell, str):
-        return cell
+        return input.meaning_of(cell) or cell
     if cell is None or math.isnan(cell):
         return _("blank")
     if math.isinf(cell):

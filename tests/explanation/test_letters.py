@@ -1,3 +1,4 @@
+import dataclasses
 import re
 import subprocess
 import sys
@@ -7,10 +8,12 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from scorecard.model.condition import Condition
 from scorecard.model.inputs import Special
 from scorecard.model.model import Provenance
 from scorecard.report.letter import letter
-from tests.policy.cases import CARD, INCOME, TREE, between, card_of, knock_out, small_book, small_model
+from scorecard.words.gaps import wording_gaps
+from tests.policy.cases import CARD, HOME, INCOME, TREE, between, card_of, knock_out, small_book, small_model
 
 LENDER = {"name": "Smith & <Sons>", "address": "1 Example Street\nExample City", "agency": "The Agency, 2 Main Road"}
 LOW = {"id": "007", "income": 12_000, "home": "rent"}
@@ -95,7 +98,7 @@ def test_a_blank_makes_no_empty_statement_and_a_code_with_no_meaning_is_a_marked
     model = recorded(
         card_of(500, (replace(INCOME, specials=(Special(-7.0),)), lines)), approval_rate=0.5, refer_band=None
     )
-    assert "<li>Income is not provided</li>" in letter(model, {"income": None})
+    assert "<li>Income: not provided</li>" in letter(model, {"income": None})
     assert "<li>Income: <mark>[meaning of code -7]</mark></li>" in letter(model, {"income": -7})
 
 
@@ -187,3 +190,32 @@ def test_a_letter_with_four_reasons_fits_one_page_and_the_envelopes_window(brows
     top_margin = 14
     assert window[0] <= top_margin + page.locator("address").first.bounding_box()["y"] * 25.4 / 96 <= window[1]
     page.close()
+
+
+def test_a_coded_category_is_marked_until_it_has_a_meaning():
+    book, codes = small_book(), {"own": "A1", "rent": "A2"}
+    book = dataclasses.replace(book, frame=book.frame.assign(home=book.frame["home"].cat.rename_categories(codes)))
+    lines = [(Condition("home", levels=("A1",)), 50), (Condition("home", levels=("A2",), unknown=True), 0)]
+    card = card_of(500, (replace(HOME, levels=("A1", "A2")), lines))
+    bare = small_model(card, book, approve_from=520)
+    assert "<mark>Home is A2</mark>" in letter(bare, {"home": "A2"})
+    assert 'meanings = { "A2" = "..." } under [columns.home]' in str(wording_gaps([bare])[0])
+    worded = small_model(card, book, approve_from=520, columns={"home": {"meanings": {"A2": "rented"}}})
+    assert "Home is rented If any" in text(letter(worded, {"home": "A2"})) and not wording_gaps([worded])
+
+
+def test_a_value_at_the_end_of_a_range_is_still_shown():
+    lines = [(between("income", None, 4.0, codes=(-7.0,), blank=True, unknown=True), 0), (between("income", 4.0), 50)]
+    model = small_model(card_of(500, (replace(INCOME, is_count=True), lines)), approve_from=520)
+    model = replace(model, reason_baselines=(replace(model.reason_baselines[0], wording=("Low: 2 or 3", "High")),))
+    assert "Low: 2 or 3 The information we used: 3" in text(letter(model, {"income": 3}))
+
+
+def test_a_lenders_own_us_template_keeps_the_credit_report_disclosure(tmp_path):
+    (tmp_path / "letters").mkdir()
+    (tmp_path / "letters/us.html").write_text(
+        '{% extends "letters/letter.html" %}{% block rights %}Ring us.{% endblock %}'
+    )
+    (tmp_path / "ours.toml").write_text(f"[lender]\ntemplates = '{tmp_path}'")
+    page = letter(recorded(lender=LENDER | {"bureau": BUREAU}), LOW | REPORT, config=tmp_path / "ours.toml")
+    assert "Ring us." in page and "Your credit score: 612" in text(page) and 'class="number-10"' in page

@@ -9,7 +9,7 @@ from scorecard.errors import InputError
 from scorecard.report.officer import officer_page
 from scorecard.report.render import Site
 from scorecard.settings.lender import Lender
-from tests.officer.models import FILES, varied
+from tests.officer.models import FILES, varied, with_terms_and_rules
 from tests.officer.reader import text
 
 
@@ -57,3 +57,26 @@ def test_a_broken_template_is_named_with_its_cause(tmp_path, source, cause):
 def test_a_missing_template_folder_is_named(tmp_path):
     with pytest.raises(InputError, match="tempaltes"):
         page(templates=str(tmp_path / "tempaltes"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "parts", "steps"),
+    [
+        ("card", ["card", "card_decision", "card_reasons"], {"unknown", "grades"}),
+        ("tree", ["tree", "rules"], {"unknown"}),
+    ],
+)
+def test_a_page_that_lists_the_parts_of_the_first_release_keeps_every_step(kind, parts, steps, tmp_path):
+    included = "".join(f'{{% include "officer/{part}.html" %}}' for part in parts)
+    blocks = "{% block title %}Ours{% endblock %}{% block steps %}" + included + "{% endblock %}"
+    (tmp_path / ("scorecard.html" if kind == "card" else "rulebook.html")).write_text(
+        '{% extends "officer/page.html" %}' + blocks
+    )
+    assert steps <= set(page(kind, templates=str(tmp_path)).xpath("//section/@id"))
+
+
+def test_a_template_that_drops_the_policy_rules_is_refused(tmp_path):
+    (tmp_path / "officer").mkdir()
+    (tmp_path / "officer/card_reasons.html").write_text("Our reasons")
+    with pytest.raises(InputError, match="leave out the policy rules"):
+        officer_page(Site(Lender(templates=str(tmp_path))), with_terms_and_rules(0, "card"))

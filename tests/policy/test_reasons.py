@@ -50,7 +50,7 @@ def test_someone_above_everyones_mean_throughout_still_gets_a_reason():
     ("income", "ours", "with_the_lenders"),
     [
         (10_000, "Income too low: under 20,000", "Income insufficient."),
-        (None, "Income is not provided", "Income is not provided"),
+        (None, "Income: not provided", "Income: not provided"),
         (-7, "Income: no file", "Income: no file"),
     ],
 )
@@ -68,7 +68,7 @@ def test_the_lenders_wording_is_not_used_where_both_ends_are_risky():
     ]
     wording = small_model(card_of(500, (INCOME, lines)), columns=OWN_WORDS).reason_baselines[0].wording
     assert wording[0] == "Income too low: under 20,000"
-    assert wording[2] == "Income too high: 40,000 or more"
+    assert wording[2] == "Income is 40,000 or more, which we rate as a higher risk"
 
 
 def test_a_value_that_only_a_blank_beats_is_not_called_too_low_or_high():
@@ -101,7 +101,7 @@ def test_a_trees_reasons_are_ranked_by_harm_and_leave_out_the_favourable():
     ("income", "ours", "with_the_lenders"),
     [
         (10_000, "Income too low: under 20,000", "Income insufficient."),
-        (None, "Income is not provided", "Income is not provided"),
+        (None, "Income: not provided", "Income: not provided"),
         (-7, "Income: no file", "Income: no file"),
     ],
 )
