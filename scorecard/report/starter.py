@@ -16,6 +16,7 @@ from scorecard.intake.roles import check_headers, found_columns
 from scorecard.intake.split import split
 from scorecard.intake.unfit import IDS, unfit_cause
 from scorecard.io.sheet import Sheet
+from scorecard.learn.spelled import spelled_order
 from scorecard.resources import bundled
 from scorecard.screen.guard import is_sex, prohibited_cause
 from scorecard.screen.implied import codes_in_words, examine, undeclared_codes
@@ -38,6 +39,7 @@ class Column:
     cause: Finding | None = None  # why a build would leave it out
     role: Literal["protected", "id", "date"] | None = None  # a setting that it may suit
     levels: tuple[str, ...] = ()  # the commonest first, without rare ones; none if there are too many to list
+    rising: tuple[str, ...] = ()  # those of them that spell amounts, in the order that a build gives them
     quartiles: tuple[float, ...] = ()
     codes: tuple[float, ...] = ()  # values that a build takes as special codes
 
@@ -105,7 +107,8 @@ def _describe(sheet: Sheet, name: str, settings: Settings) -> Column:
         return replace(column, cause=cause, role="protected" if is_sex(cells) else role)
     if kind == "category":
         levels = tuple(level for level, rows in level_rows(cells).items() if rows >= settings.audit.smallest_cell)
-        return replace(column, levels=levels if len(levels) <= _MOST_LISTED else ())
+        levels = levels if len(levels) <= _MOST_LISTED else ()
+        return replace(column, levels=levels, rising=spelled_order(levels))
     codes = undeclared_codes(name, cells.to_numpy(), settings)
     amounts = cells[np.isfinite(cells) & ~cells.isin(codes)]
     quartiles = amounts.quantile([0.25, 0.5, 0.75], interpolation="higher").dropna()

@@ -4,7 +4,7 @@ It takes the steps that scikit-learn's MLPClassifier takes, and is tested agains
 most of its time checking its arguments, and a search trains dozens of networks.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from scipy.special import expit
@@ -12,7 +12,8 @@ from scipy.special import expit
 from scorecard.validate.encoding import Matrix
 
 PENALTY = 0.2
-_ACTIVATIONS = {  # each with its derivative, given its value
+_ACTIVATIONS: dict[str, tuple[Callable[..., Matrix], Callable[..., Matrix]]] = {
+    # each with its derivative, given its value
     "tanh": (np.tanh, lambda hidden: 1 - hidden * hidden),
     "relu": (lambda sums: np.maximum(sums, 0), lambda hidden: hidden > 0),
     "sigmoid": (lambda sums: np.tanh(sums / 2) / 2 + 0.5, lambda hidden: hidden * (1 - hidden)),

@@ -59,3 +59,10 @@ def test_an_existing_file_is_never_overwritten(init, tmp_path):
 def test_a_wrong_label_is_refused_at_once(init, tmp_path):
     done = init("--target", "status", "--bad", "default")
     assert done.exit_code == 2 and "'good', 'bad'" in done.stderr and not (tmp_path / "s.toml").exists()
+
+
+def test_categories_that_spell_amounts_are_suggested_in_their_order(run, tmp_path):
+    job = ["10+ years"] * 50 + ["< 1 year"] * 30 + ["2 years"] * 20
+    loans(100, job=job).to_csv(tmp_path / "loans.csv", index=False)
+    run("init", tmp_path / "loans.csv", "--out", tmp_path / "s.toml")
+    assert '# order = ["< 1 year", "2 years", "10+ years"]' in (tmp_path / "s.toml").read_text("utf-8")
