@@ -10,6 +10,9 @@ from scorecard.learn.likeness import Likeness
 from scorecard.learn.rows import Rows
 from scorecard.learn.sense import Pair, Sense, sense_of
 
+LEAST_SUPPORT = 1.0
+"""In standard errors. With less, a column's own bad rates do not even show which way its points should go."""
+
 
 class Breaches:
     def __init__(self, rows: Rows, places: Ints, alike: list[Likeness], few: float) -> None:
@@ -28,7 +31,9 @@ class Breaches:
             sense = self._sense(column, steps := tuple(group))
             span, way = slice(start, start := start + len(steps)), self.directions[column]
             merits = [way * height for height in accumulate(heights[span], initial=0.0)]
-            if pairs := sense.mends(merits):
+            if sense.support(merits) < LEAST_SUPPORT and not self.rows.sample.columns[column].wanted:
+                costs[column] = _worth(choice, span)
+            elif pairs := sense.mends(merits):
                 costs[column] = _cost(pairs, merits, choice.inverse[span, span])
             lines[column] = sense, merits, span
         alike = [

@@ -1,7 +1,8 @@
 """What a credit committee asks of a characteristic's points, given the bad rates printed beside them.
 
-No line earns more than one whose bad rate is clearly lower. Along a number, points turn at most once, and only where
-the bad rates plainly do. The law and the modeller's direction of risk come first.
+No line earns more than one whose bad rate is clearly lower, and good loans earn more than bad ones on average. Along a
+number, points turn at most once, and only where the bad rates plainly do. The law and the modeller's direction of
+risk come first.
 """
 
 import math
@@ -34,6 +35,18 @@ class Sense:
     by_rate: list[Pair]
     chain: list[int]  # the lines along a number, rising
     shapes: list[Shape]  # the chain must take one of these, if there are any
+    loans: list[tuple[float, float]]  # each line's bad loans and all its loans; none if the direction is laid down
+
+    def support(self, points: Sequence[float]) -> float:
+        """By how many standard errors good loans earn more points than bad ones: the Cochran-Armitage test."""
+        bads = total = earned = earned_by_bad = squares = 0.0
+        for (bad, rows), worth in zip(self.loans, points, strict=False):
+            bads, total, earned_by_bad = bads + bad, total + rows, earned_by_bad + bad * worth
+            earned, squares = earned + rows * worth, squares + rows * worth * worth
+        if not 0 < bads < total or (spread := squares - earned * earned / total) <= 1e-9 * squares:
+            return math.inf
+        rate = bads / total
+        return (rate * earned - earned_by_bad) / math.sqrt(rate * (1 - rate) * spread)
 
     def along(self, shape: Shape) -> list[Pair]:
         return [pair[::-1] if sign > 0 else pair for pair, sign in zip(pairwise(self.chain), shape, strict=True)]
@@ -48,6 +61,9 @@ class Sense:
         for better, worse in self.by_rate:
             if points[better] < points[worse]:
                 return self.by_rate
+        if self.support(points) < -1e-6:
+            rates = {at: bad / rows for at, (bad, rows) in enumerate(self.loans) if rows}
+            return list(pairwise(sorted(rates, key=rates.__getitem__)))
         steps = [points[second] - points[first] for first, second in pairwise(self.chain)] if self.shapes else [0]
         if min(steps) >= 0 or max(steps) <= 0:
             return []
@@ -76,13 +92,14 @@ def sense_of(
     if protection:  # a line that the law lifts above its bad rate may turn the points
         rates = np.where(rows < few, 1, bad / np.maximum(rows, 1e-9))
         ordered = [at for at in ordered if not protection.covers(lines[at]) or rates[at] <= rates[ordered].min()]
+    loans = [] if laid_down else list(zip(bad.tolist(), rows.tolist(), strict=True))
     if not _is_amount([lines[at] for at in ordered], controls):
-        return Sense(laid_down + thin, by_rate, [], [])
+        return Sense(laid_down + thin, by_rate, [], [], loans)
     if len(ordered) < 3:
-        return Sense(laid_down + thin, by_rate, ordered, [])
+        return Sense(laid_down + thin, by_rate, ordered, [], loans)
     plain = surely[ordered][:, ordered]
     free = controls.risk != "auto" or (bool(controls.cuts or controls.groups) and _zigzags(plain))
-    return Sense(laid_down + thin, by_rate, ordered, [] if free else _shapes(plain))
+    return Sense(laid_down + thin, by_rate, ordered, [] if free else _shapes(plain), loans)
 
 
 def thin_pairs(lines: Sequence[Condition], thin: Flags, protection: Protection) -> list[Pair]:

@@ -31,6 +31,8 @@ def course(card, column):
 def assert_sense(card):
     for part in card.characteristics:
         assert not [(a, b) for a, b in permutations(part.lines, 2) if clearly_safer(a, b) and a.points < b.points]
+        counts, points = np.array([line.counts for line in part.lines]), [line.points for line in part.lines]
+        assert np.average(points, weights=counts[:, 1]) >= np.average(points, weights=counts[:, 0]) - 1e-9
         ways = course(card, part.column)
         assert len(ways) <= 2
         if len(ways) == 2:
@@ -59,6 +61,18 @@ def test_cards_their_refits_and_their_fairer_alternatives_make_sense(seed):
     assert course(card, "a") == [1]
     for each in (card, fairer, reestimate(card, tangled(seed + 10), settings)):
         assert_sense(each)
+
+
+@pytest.mark.parametrize("bankrupt_bads", [86, 79])
+def test_a_column_that_only_corrects_another_is_not_rewarded(bankrupt_bads):
+    """Bankrupts go bad about as often as others (20%), but less often than their low scores foretell."""
+    cells = [(0, 0, 400, 1000), (0, 1, 400, 3000), (1, 0, bankrupt_bads - 4, 300), (1, 1, 4, 100)]
+    rows = [(bankrupt, score, at >= bads) for bankrupt, score, bads, loans in cells for at in range(loans)]
+    frame = pd.DataFrame(rows, columns=["bankrupt", "score", "good"])
+    book = make_book(frame[["bankrupt", "score"]].astype(float), frame["good"])
+    assert [input.name for input in fit_card(book, Settings()).inputs] == ["score"]
+    assert_sense(fit_card(book, controls(bankrupt={"use": "always"})))
+    assert course(fit_card(book, controls(bankrupt={"risk": "falls"})), "bankrupt") == [1]
 
 
 def test_the_modellers_direction_wins_over_the_bad_rates():
