@@ -7,11 +7,19 @@ from typing import Any
 import numpy as np
 
 from scorecard.analysis.candidates import Candidate, OnCard, candidates
-from scorecard.analysis.classing import classing
+from scorecard.analysis.classing import classing, members
 from scorecard.analysis.evidence import Bin, Codes, Tally, bins_of
 from scorecard.analysis.keeping import column_keys
 from scorecard.analysis.periods import Calendar, Period
-from scorecard.analysis.queries import LineEvidence, order_queries, other_queries, shape_queries
+from scorecard.analysis.queries import (
+    LineEvidence,
+    holdout_queries,
+    offset_queries,
+    order_queries,
+    other_queries,
+    pooling_queries,
+    shape_queries,
+)
 from scorecard.intake.book import Book
 from scorecard.learn.orderings import Protection
 from scorecard.model.arithmetic import written
@@ -79,17 +87,32 @@ def analyse(
     tallies = {p.column: Tally.of(located[p.column], len(p.lines), train) for p in card.characteristics}
     correlations = _correlations({name: tallies[name].woe[lines] for name, lines in located.items()}, train.weights)
     kept, held_scores = column_keys(card, settings), card.evaluate(held_out)
+    earned = {p.column: np.array([line.points for line in p.lines])[located[p.column]] for p in card.characteristics}
     held_auc = concordance(holdout.levels, held_scores, holdout.weights)
 
     def evidence(part: Characteristic) -> CharacteristicEvidence:
         name, later = part.column, part.locate(held_out)
         input, both = card.input(name), (tallies[name], Tally.of(later, len(part.lines), holdout))
-        lines = _lines(card, part, both, _expected(card, part, located[name], scores, train), fewest)
+        known = applicants.grids[name].known[applicants.cells[name]]
+        pooled = [
+            members(input, line.when, train, known & (located[name] == place), fewest)
+            for place, line in enumerate(part.lines)
+        ]
+        lines = _lines(card, part, both, _expected(card, part, located[name], scores, train), pooled, fewest)
+        elsewhere = {
+            card.input(other).label: _means(points, located[name], len(lines), train)
+            for other, points in earned.items()
+            if other != name
+        }
         periods = calendar.follow(np.concatenate([located[name], later]), both[0], len(located), fewest)
         added = held_auc - concordance(holdout.levels, held_scores - part.points(held_out), holdout.weights)
         queries = (
+            *([Finding("query.suspect", why=screening.suspects[name])] if name in screening.suspects else []),
             *order_queries(part, lines, both, settings.column(name), Protection.of(train, name)),
             *shape_queries(part, lines),
+            *offset_queries(lines, both[0], card.scale.factor, elsewhere),
+            *pooling_queries(lines),
+            *holdout_queries(lines, both),
             *other_queries(lines, both[0].information_value, added, periods),
             *(
                 Finding("query.alike", input=card.input(other).label, correlation=correlation)
@@ -104,7 +127,7 @@ def analyse(
             both[1].information_value,
             added,
             lines,
-            int((~applicants.grids[name].known[applicants.cells[name]]).sum()),
+            int((~known).sum()),
             classing(input, train, fewest).bins,
             periods,
             queries,
@@ -125,7 +148,12 @@ def analyse(
 
 
 def _lines(
-    card: Card, part: Characteristic, tallies: tuple[Tally, Tally], expected: Floats, fewest: int
+    card: Card,
+    part: Characteristic,
+    tallies: tuple[Tally, Tally],
+    expected: Floats,
+    pooled: list[tuple[Bin, ...]],
+    fewest: int,
 ) -> tuple[LineEvidence, ...]:
     names = [answer(line.when, card.input(part.column)) for line in part.lines]
     training, holdout = (bins_of(names, tally) for tally in tallies)
@@ -137,8 +165,11 @@ def _lines(
             holdout_rows=held.rows,
             holdout_bad_rate=held.bad_rate if held.rows >= fewest else None,
             holdout_interval=held.interval if held.rows >= fewest else None,
+            members=sharing,
         )
-        for line, fitted, held, risk in zip(part.lines, training, holdout, expected.tolist(), strict=True)
+        for line, fitted, held, risk, sharing in zip(
+            part.lines, training, holdout, expected.tolist(), pooled, strict=True
+        )
     )
 
 
@@ -146,8 +177,13 @@ def _expected(card: Card, part: Characteristic, lines: Codes, scores: Codes, tra
     """Each line's bad rate as the rest of the card foresees it, brought to the book's own level."""
     points = np.array([line.points for line in part.lines])[lines]
     risks = card.probability_bad(scores - points + round(np.average(points, weights=train.weights)))
-    bads, loans = (np.bincount(lines, train.weights * by, len(part.lines)) for by in (risks, 1))
-    return (bads / loans.clip(1e-300) * (train.weights @ train.bad) / bads.sum()).clip(0, 1)
+    level = (train.weights @ train.bad) / (train.weights @ risks)
+    return (_means(risks, lines, len(part.lines), train) * level).clip(0, 1)
+
+
+def _means(values: Floats, lines: Codes, size: int, train: Book) -> Floats:
+    sums, loans = (np.bincount(lines, train.weights * by, size) for by in (values, 1))
+    return sums / loans.clip(1e-300)
 
 
 def _correlations(woes: dict[str, Floats], weights: Floats) -> dict[str, dict[str, float]]:

@@ -21,6 +21,9 @@ from scorecard.words.findings import Finding
 
 Cause = Literal["weak", "overlap", "budget", "slight", "tree", "refit", "screened"]
 
+_NEVER_INPUTS = ("excluded.date", "excluded.borrower")
+_BARRED = ("excluded.proxy", *_NEVER_INPUTS)  # before or after screening
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -50,10 +53,9 @@ def candidates(
     on_card: OnCard, train: Book, excluded: Mapping[str, Finding], screening: Screening, settings: Settings
 ) -> dict[str, Candidate]:
     """The most informative first. Only a column that has passed the guard is put in bins."""
-    screened = [
-        name for name, cause in excluded.items() if name in screening.excluded or cause.code == "excluded.proxy"
-    ]
-    lawful = [name for name in screened if name not in screening.guarded and not unfit_cause(train.frame[name])]
+    screened = [name for name, cause in excluded.items() if name in screening.excluded or cause.code in _BARRED]
+    unbinned = {*screening.guarded, *(name for name in screened if excluded[name].code in _NEVER_INPUTS)}
+    lawful = [name for name in screened if name not in unbinned and not unfit_cause(train.frame[name])]
     judged = {
         name: _candidate(name, on_card, train, excluded.get(name), settings)
         for name in (*train.inputs, *lawful)
@@ -88,8 +90,13 @@ def _candidate(name: str, on_card: OnCard, train: Book, screened: Finding | None
         cause, closest = "overlap", _closest(classed, on_card, train)
     else:
         cause = "refit" if not on_card.searched else "budget" if closed else "slight"
+    code = f"candidate.{cause}"
+    if cause == "weak" and tally.is_misjudged(classed.codes, on_card.risks, train.weights):
+        code = "candidate.corrects"
+    elif cause == "weak" and value >= WEAK:
+        code = "candidate.noise"
     why = Finding(
-        "candidate.noise" if cause == "weak" and value >= WEAK else f"candidate.{cause}",
+        code,
         cause=screened,
         noise=noise,
         share=said / (value or 1),

@@ -142,3 +142,72 @@ def test_a_line_on_which_every_loan_went_bad_is_queried(loans):
     income = analysed(loans.assign(bad=loans["bad"] | (loans["income"] < 40)))[1].characteristics["income"]
     assert "query.all_bad" in [query.code for query in income.queries]
     assert np.isfinite([income.information_value, income.lines[0].woe]).all()
+
+
+def with_lines(frame, bad, screening=None, **columns):
+    """The evidence for a card whose columns all have the given settings. The last HELD rows are the holdout."""
+    settings, book = load_settings(columns=columns), make_book(frame, ~np.asarray(bad))
+    train, holdout = book.take(np.arange(ROWS - HELD)), book.take(np.arange(ROWS - HELD, ROWS))
+    models = {"card": make_model(fit_card(train, settings), train, settings)}
+    return analyse(models, train, holdout, {"opened": Finding("excluded.date")}, screening or Screening(), settings)
+
+
+def queries_of(analysis, column):
+    return {query.code: query for query in analysis.characteristics[column].queries}
+
+
+def test_values_that_share_a_line_have_their_own_figures():
+    random = np.random.default_rng(2)
+    job = random.choice(["<1", "idle", "long", "rare"], ROWS, p=[0.4, 0.1, 0.4995, 0.0005])
+    frame = pd.DataFrame({"job": job, "pay": np.where(random.random(ROWS) < 0.1, np.nan, random.normal(0, 1, ROWS))})
+    bad = pd.Series(random.random(ROWS) < np.where(job == "long", 0.1, 0.3) + 0.1 * (frame["pay"] < 0))
+    groups = {"groups": [["<1"], ["idle", "long", "rare"]]}
+    analysis = with_lines(frame, bad, job=groups, pay={"cuts": [0], "joins": {"blank": 1}})
+    shown = {
+        member.values: (member.rows, member.bad_rate)
+        for each in analysis.characteristics.values()
+        for line in each.lines
+        for member in line.members
+    }
+    held = {"idle": job == "idle", "long": job == "long", "0 or more": frame["pay"] >= 0, "blank": frame["pay"].isna()}
+    training = {name: bad[rows & (bad.index < ROWS - HELD)] for name, rows in held.items()}
+    assert shown == {name: (len(loans), pytest.approx(loans.mean())) for name, loans in training.items()}
+    note = str(queries_of(analysis, "job")["query.pooled"])
+    assert note.startswith("“idle” has a bad rate") and "of “<1”." in note
+    assert analysis.candidates["opened"].cause == "screened"
+
+
+def test_points_that_offset_another_characteristic_name_it():
+    random = np.random.default_rng(3)
+    debt = random.normal(0, 1, ROWS)
+    frame = pd.DataFrame({"debt": debt, "arrears": debt + random.normal(0, 1, ROWS), "x": random.normal(0, 1, ROWS)})
+    bad = random.random(ROWS) < 1 / (1 + np.exp(1.5 - 2 * frame["arrears"] + 2.3 * debt - 0.5 * frame["x"]))
+    suspects = Screening(suspects={"x": Finding("excluded.date")})
+    analysis = with_lines(frame, bad, suspects, debt={"cuts": np.arange(-1.5, 1.6, 0.25).tolist()})
+    assert queries_of(analysis, "debt")["query.offset"].details["input"] == "Arrears"
+    assert [query.code for query in analysis.characteristics["debt"].queries].count("query.reversed") == 1
+    assert "also earns" in str(queries_of(analysis, "debt")["query.reversed"])
+    assert list(queries_of(analysis, "x")) == ["query.suspect"]
+
+
+def test_a_characteristic_that_fades_in_the_holdout_is_queried():
+    random = np.random.default_rng(4)
+    frame = pd.DataFrame(random.integers(0, 2, (ROWS, 2)).astype(float), columns=["fades", "lasts"])
+    bad = random.random(ROWS) < 0.03 + 0.15 * frame["fades"] * (frame.index < ROWS - HELD) + 0.5 * frame["lasts"]
+    analysis = with_lines(frame, bad)
+    faded, lines = queries_of(analysis, "fades")["query.faded"], analysis.characteristics["fades"].lines
+    means = frame["fades"].map({0: lines[0].points, 1: lines[1].points})[:-HELD].groupby(bad).mean()
+    assert faded.details["training"] == pytest.approx(means[False] - means[True])
+    assert "more than chance" in str(faded)
+    assert list(queries_of(analysis, "lasts")) == ["query.strong"]
+
+
+def test_a_column_that_only_corrects_the_card_says_so_on_it_or_off_it():
+    random = np.random.default_rng(5)
+    bankrupt = random.random(ROWS) < 0.2
+    low = random.random(ROWS) < np.where(bankrupt, 0.8, 0.3)
+    bad = random.random(ROWS) < np.where(bankrupt, 0.02 + 0.3 * low, 0.1 + 0.5 * low)
+    frame = pd.DataFrame({"bankrupt": bankrupt, "low": low, "noise": random.normal(0, 1, ROWS)}).astype(float)
+    whys = {name: each.why.code for name, each in with_lines(frame, bad).candidates.items()}
+    assert whys == {"bankrupt": "candidate.corrects", "noise": "candidate.weak", "opened": "candidate.screened"}
+    assert "query.flat" in queries_of(with_lines(frame, bad, bankrupt={"use": "always"}), "bankrupt")
