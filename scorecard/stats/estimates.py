@@ -114,14 +114,14 @@ def difference(first: Estimate, other: Estimate, correlated: float = 0.0) -> Est
 
 
 def ratio(first: Estimate | None, other: Estimate | None, correlated: float = 0.0) -> Estimate | None:
-    """The same interval on the log scale."""
+    """The same interval on the log scale. The value is rounded, so that exactly 0.80 is not just under it."""
     if first is None or other is None or other.low <= 0:
         return None
     if first.low <= 0:
-        return Estimate(first.value / other.value, 0.0, first.high / other.low)
+        return Estimate(round(first.value / other.value, 12), 0.0, first.high / other.low)
     top, bottom = (Estimate(*np.log([share.value, share.low, share.high])) for share in (first, other))
     logs = difference(top, bottom, correlated)
-    return Estimate(first.value / other.value, math.exp(logs.low), math.exp(logs.high))
+    return Estimate(round(first.value / other.value, 12), math.exp(logs.low), math.exp(logs.high))
 
 
 def deviation(values: Floats, weights: Floats) -> float:
