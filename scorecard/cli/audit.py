@@ -25,11 +25,12 @@ def command(model: Path, data: Path, protected: tuple[str, ...], out: Path, **op
     """Test MODEL on the applicants in DATA, with or without outcomes. Writes audit.html and audit.json."""
     with progress_bar() as progress:
         from scorecard.api import audit_model
+        from scorecard.report.terminal import obstacle_lines
 
         progress("Auditing")
         report = audit_model(model, data, protected=protected or None, **options)
         report.save(out)
     for note in report.content.notes:
         click.echo(note, err=True)
-    show(f"{report.headline}\nOpen {out / 'audit.html'}")
+    show("\n".join([str(report.headline), *obstacle_lines(report.obstacles), f"Open {out / 'audit.html'}"]))
     stop_on(report.verdicts, report.content.settings.fail_on, report.content.review.untested)
