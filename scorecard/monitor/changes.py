@@ -51,7 +51,7 @@ Facts = dict[tuple[str, Words], Words]
 
 def _described(model: Model) -> Facts:
     facts: Facts = {
-        ("0", Finding("change.kind")): model.kind,
+        ("0", Finding("change.kind")): Finding(f"model.{model.kind}"),
         ("0", Finding("change.cutoff")): Finding("change.draft" if "cutoff" in model.draft else "change.chosen"),
     }
     facts |= {
@@ -77,6 +77,8 @@ def _policy(model: Model) -> Facts:
     policy = model.policy
     facts: Facts = {("4", Finding("change.grades")): ", ".join(grade.name for grade in policy.grades)}
     for grade in policy.grades:
+        if grade.from_score is not None:
+            facts["4", Finding("change.grade", name=grade.name)] = str(grade.from_score)
         if grade.max_risk is not None:
             facts["4", Finding("change.max_risk", name=grade.name)] = percent(grade.max_risk, 2, "en")
         for term in policy.terms if grade.terms else ():
@@ -115,11 +117,6 @@ def _card(model: CardModel, other: CardModel) -> Facts:
         ("3", Finding("change.base")): str(model.card.base),
         ("3", Finding("change.scale")): Finding("change.odds", score=scale.score, odds=odds, to_double=to_double),
         ("3", Finding("change.reason_method")): model.reason_method,
-    }
-    facts |= {
-        ("4", Finding("change.grade", name=g.name)): str(g.from_score)
-        for g in model.policy.grades
-        if g.from_score is not None
     }
     others = {part.column: [line.when for line in part.lines] for part in other.card.characteristics}
     for part in model.card.characteristics:

@@ -9,6 +9,9 @@ from scorecard.monitor.comparison import ModelComparison, Side, Swap
 from scorecard.report.plot import Axis, Series, plot, strokes
 from scorecard.report.render import Site, render
 from scorecard.report.standalone import Report
+from scorecard.stats.four_fifths import places
+
+NAMES = {"card": "points card", "tree": "rulebook"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -20,7 +23,7 @@ class ComparisonReport(Report):
         return _swaps(self.figures)
 
     def page(self) -> str:
-        return render("compare.html", Site(), **swap_sections(self.figures))
+        return render("compare.html", Site(), names=NAMES, **swap_sections(self.figures))
 
     def __repr__(self) -> str:
         comparison = self.figures
@@ -50,19 +53,21 @@ def _bad_rate_chart(swaps: dict[str, Swap]) -> Markup | None:
     rates = {name: swap.bad for name, swap in swaps.items() if swap.bad}
     if not rates:
         return None
-    places = range(len(rates))
-    intervals = Series(*strokes([(rate.low, rate.high) for rate in rates.values()], places))
-    dots = Series([rate.value for rate in rates.values()], places, shape="dots")
+    rows = range(len(rates))
+    intervals = Series(*strokes([(rate.low, rate.high) for rate in rates.values()], rows))
+    dots = Series([rate.value for rate in rates.values()], rows, shape="dots")
     axes = Axis("Bad rate", low=0, percent=True), Axis(names=list(rates))
     return plot("Bad rate of each set of applicants", *axes, [intervals, dots], height=180)
 
 
 def _side(side: Side) -> str:
-    parts = [f"{side.kind} {side.version}", f"approves {side.approval_rate:.1%}"]
+    parts = [f"{NAMES[side.kind]} {side.version}", f"approves {side.approval_rate:.1%}"]
     parts += [] if side.approved_bad is None else [f"{side.approved_bad.value:.1%} of them bad"]
     parts += [] if side.auc is None else [f"AUC {side.auc.value:.3f}"]
     parts += [
-        f"approval ratio by {name} {each.ratio:.2f}" for name, each in side.groups.items() if each.ratio is not None
+        f"approval ratio by {name} {each.ratio:.{places(each.ratio)}f}"
+        for name, each in side.groups.items()
+        if each.ratio is not None
     ]
     return ", ".join(parts)
 

@@ -21,8 +21,9 @@ T = TypeVar("T")
 FEW_APPROVED, FEW_DECLINED = 0.1, 0.01
 GRAVEST_FIRST = (
     *("no_signal", "proxy", "few_approved", "draft_inputs", "draft_cutoff"),
-    *("allowed", "leak", "low_ratio", "suspect", "geographic", "age", "justify", "alternative", "no_groups"),
-    *("untested", "no_ratio", "inconclusive", "thin_holdout", "later_loans", "understated", "few_declined"),
+    *("allowed", "leak", "low_ratio", "intersection", "suspect", "geographic", "age", "justify", "alternative"),
+    *("no_groups", "untested", "no_ratio", "inconclusive", "thin_holdout", "later_loans"),
+    *("understated", "few_declined"),
 )
 
 
@@ -126,12 +127,27 @@ def _of_groups(review: Review) -> Iterator[Obstacle]:
         protected = list(dict.fromkeys(row[1] for row in low))
         figures = {"lowest": lowest, "places": places(lowest), "worst": _worst(name, kind, audit.disparity)}
         yield Obstacle.of("low_ratio", kinds, blocks=False, protected=protected, screen=SCREEN, **figures)
+    else:
+        yield from _of_intersections(review)
     if unmeasured := [(name, kind) for ratio, name, kind, _ in ratios if ratio is None]:
         names, models = (tuple(dict.fromkeys(part)) for part in zip(*unmeasured, strict=True))
         yield Obstacle.of("no_ratio", models, protected=names)
     if untested := {(name, group): None for name, _, audit in audits for group in audit.examination.untested}:
         groups = [Finding("group.of", protected=name, group=group) for name, group in untested]
         yield Obstacle.of("untested", tuple(review.models), count=len(groups), groups=groups)
+
+
+def _of_intersections(review: Review) -> Iterator[Obstacle]:
+    """A gap that no single column shows. Crossed groups are many and small, so it must be more than chance."""
+    low = [
+        (ratio.value, name, kind, disparity)
+        for name, by_kind in review.intersections.items()
+        for kind, disparity in by_kind.items()
+        if disparity.worst and (ratio := disparity.worst.approval_ratio) and ratio.value < SCREEN and ratio.high < 1
+    ]
+    if low:
+        worst = _worst(*min(low, key=lambda row: row[0])[1:])
+        yield Obstacle.of("intersection", tuple(dict.fromkeys(row[2] for row in low)), screen=SCREEN, worst=worst)
 
 
 def _worst(protected: str, kind: str, disparity: Disparity) -> Finding:

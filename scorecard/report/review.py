@@ -3,15 +3,19 @@
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from scorecard.audit import findings, proxies
+from scorecard.audit.disparity import Group
 from scorecard.audit.headline import deciding_findings, input_verdicts
 from scorecard.audit.record import Review
 from scorecard.audit.standalone import Audited
+from scorecard.intake.groups import age_bands
 from scorecard.model.model import Model
 from scorecard.report import review_charts
 from scorecard.report.figures import to_json
@@ -101,6 +105,19 @@ def findings_context(review: Review, obstacles: Sequence[Obstacle]) -> dict[str,
     }
 
 
+def _source(review: Review, finding: findings.ProxyFinding) -> str:
+    """The model that a finding is about. An input's figures differ from one model to the next."""
+    audits = review.audit[finding.sides.protected]
+    kind = next(kind for kind, audit in audits.items() if finding in audit.examination.findings)
+    return review_charts.NAMES[kind].lower()
+
+
+def _in_order(groups: Sequence[Group]) -> list[Group]:
+    """Age bands from the youngest. Other groups stay as they are, the largest first."""
+    places = {band: place for place, band in enumerate(age_bands(np.arange(1.0, 100)).categories)}
+    return sorted(groups, key=lambda group: places.get(group.name, len(places)))
+
+
 def _page(
     site: Site,
     review: Review,
@@ -119,6 +136,8 @@ def _page(
         rules=rules[settings.jurisdiction] | {"as_of": rules["as_of"]},
         charts=review_charts,
         who=group_name,
+        source=partial(_source, review),
+        in_order=_in_order,
         floors={"test": SIZEABLE, "clearing": findings.FEWEST_TO_CLEAR, "pair_gain": proxies.PAIR_GAIN},
         **findings_context(review, obstacles),
         **{"alternative": None} | context,

@@ -50,6 +50,6 @@ def frontier(search: Search) -> Markup:
             places = [c.approval_ratio for c in drops], [c.auc for c in drops]
             series.append(Series(*places, f"{name} with columns dropped", other, "dots"))
         for c in (plain, *(c for c in others if c.file)):
-            series.append(Series([c.approval_ratio], [c.auc], PurePosixPath(c.file or "main").stem, look, "ring"))
+            series.append(Series([c.approval_ratio], [c.auc], PurePosixPath(c.file or "").stem, look, "ring"))
     across = Axis("Approval ratio, at the main model's approval rate")
     return plot("AUC against approval ratio for every candidate", across, Axis("AUC"), series)

@@ -83,7 +83,8 @@ def _precision(validation: Validation, looks: Looks) -> Markup:
     for name, look in looks.items():
         curves, label = validation.curves[name], validation.models[name].label
         series.append(Series(curves.bads_caught, curves.precision, label, look, "marked" if name == "tree" else "line"))
-    return plot("Precision against recall on the holdout", _share("Bad loans caught"), _share("Precision"), series)
+    axes = _share("Bad loans caught"), Axis("Precision", 0, percent=True)
+    return plot("Precision against recall on the holdout", *axes, series)
 
 
 def _calibration(validation: Validation, looks: Looks) -> Markup:

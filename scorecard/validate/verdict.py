@@ -22,6 +22,11 @@ def _interval(lead: Lead) -> Finding:
     return Finding("interval", low=low, high=high)
 
 
+def _printed_lead(auc: float, other: float) -> float:
+    """The difference that a reader gets from the two AUCs as they are printed."""
+    return round(round(auc, 3) - round(other, 3), 3)
+
+
 def headline(card: Figures, tree: Figures, rivals: Mapping[str | Finding, Figures], lines: int, rules: int) -> Finding:
     """`rivals` are the baselines, by the name to call them."""
     if math.isnan(card.auc):
@@ -34,10 +39,10 @@ def headline(card: Figures, tree: Figures, rivals: Mapping[str | Finding, Figure
         return Finding("simplicity.no_baseline", scores=scores)
     name, best = max(rivals.items(), key=lambda rival: rival[1].auc)
     for_card, for_tree = (
-        Finding(code if cost >= 0.0005 else "cost.nothing", cost=cost)
+        Finding(code if cost > 0 else "cost.nothing", cost=cost)
         for code, cost in (
-            ("cost.real" if best.lead.interval[0] > 0 else "cost.chance", best.lead.auc),
-            ("cost.plain", best.auc - tree.auc),
+            ("cost.real" if round(best.lead.interval[0], 3) > 0 else "cost.chance", _printed_lead(best.auc, card.auc)),
+            ("cost.real", _printed_lead(best.auc, tree.auc)),
         )
     )
     rival = {"name": name, "auc": best.auc, "interval": _interval(best.lead)}
@@ -72,7 +77,7 @@ def recommend(tree: Figures, lines: int, rules: int) -> tuple[Literal["card", "t
         return "tree", Finding("use.neither" if rules == 1 else "use.tree_alone", **aucs)
     if rules == 1:
         return "card", Finding("use.card_alone", **aucs)
-    if behind >= MATERIAL:
+    if _printed_lead(aucs["card"], aucs["tree"]) >= MATERIAL:
         return "card", Finding("use.card" if tree.lead.interval[1] < 0 else "use.card_by_chance", **aucs)
     return "tree", Finding("use.tree", material=MATERIAL, **aucs)
 

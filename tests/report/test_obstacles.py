@@ -129,5 +129,5 @@ def test_groups_are_not_compared_without_one_whose_figure_is_withheld(demo):
     disparity = demo.review.audit["sex"]["card"].disparity
     groups = (*disparity.groups, replace(disparity.groups[0], name="joint", good_declined=None))
     page = review_page(demo, with_audit(demo.review, "card", disparity=replace(disparity, groups=groups)))
-    assert "The figure is withheld for joint" in page
+    assert "The figure is withheld for “joint”" in page
     assert not re.search(r"points card declines \d", page) and re.search(r"rulebook declines \d", page)
