@@ -48,5 +48,5 @@ def is_sensible(input: Input, old: float | str | None, new: float | str | None) 
     if isinstance(new, str):
         return not _NOTHING.search(key(input.meaning_of(new) or new))
     if new is None or not isinstance(old, float | int) or math.isnan(old):
-        return new is not None
+        return new is not None and money_direction(input) >= 0  # a blank may mean that nothing is owed
     return (new - old) * money_direction(input) >= 0

@@ -11,10 +11,11 @@ from scorecard.export.steps import Read, Step
 from scorecard.model.arithmetic import HALF
 from scorecard.model.cells import Cell
 from scorecard.model.derive import asked
-from scorecard.model.inputs import Input
+from scorecard.model.inputs import Input, Special
 from scorecard.model.model import Model
 from scorecard.words.conditions import valid_values
 from scorecard.words.formulas import working
+from scorecard.words.language import translations
 from scorecard.words.values import offer, value
 
 
@@ -29,13 +30,18 @@ class Field:
 
 
 def fields(model: Model) -> list[Field]:
-    grids = model.grids()
+    _, grids = translations(model.language).gettext, model.grids()
+
+    def choice(special: Special, input: Input) -> str:
+        """A code that means "not provided" must not look like the choice for a blank, which can score otherwise."""
+        is_distinct = special.meaning.lower() not in ("", _("not provided"))
+        return special.meaning if is_distinct else value(special.code, input, model.language)
 
     def field(input: Input) -> Field:
         cells = grids[input.name].cells if input.name in grids else ()
         levels = tuple(str(cell.value) for cell in cells if cell.state == "level")
         offered = (special for special in input.specials if special.seen or special.meaning)
-        codes = tuple((s.code, s.meaning or value(s.code, input, model.language)) for s in offered)
+        codes = tuple((special.code, choice(special, input)) for special in offered)
         return Field(input, levels, codes, input.span.start < 0)
 
     return list(map(field, asked(model.inputs)))

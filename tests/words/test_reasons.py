@@ -5,6 +5,7 @@ from scorecard.errors import InputError
 from scorecard.model.condition import Condition, Range
 from scorecard.model.inputs import Input, Special
 from scorecard.policy.changeable import is_sensible
+from scorecard.report.calculator import fields
 from scorecard.settings.load import load_settings
 from scorecard.words.conditions import answer
 from scorecard.words.gaps import wording_gaps
@@ -107,3 +108,15 @@ def test_the_lender_is_told_of_a_reason_that_would_puzzle_an_applicant(changes, 
     low, high = between("income", None, 20_000.0, codes=(-7.0,), blank=True, unknown=True), between("income", 20_000.0)
     card = card_of(500, (replace(INCOME, **changes), list(zip((low, high), points, strict=True))))
     assert [notice.code for notice in wording_gaps([small_model(card, approve_from=520)])] == notices
+
+
+def test_nobody_is_advised_to_start_owing():
+    assert not is_sensible(Input("x", "number", "Card utilization"), None, 0.05)
+    assert is_sensible(INCOME, None, 30_000.0)
+
+
+@pytest.mark.parametrize(("meaning", "choice"), [("no file", "no file"), ("Not provided", "code -7 (Not provided)")])
+def test_a_code_never_looks_like_the_choice_for_a_blank(meaning, choice):
+    lines = [(Condition("income", Range(), codes=(-7.0,), unknown=True), 0), (Condition("income", blank=True), 50)]
+    model = small_model(card_of(500, (replace(INCOME, specials=(Special(-7.0, meaning),)), lines)), approve_from=520)
+    assert fields(model)[0].codes == ((-7.0, choice),)
