@@ -20,6 +20,7 @@ class Breaches:
         self.column, self.directions = rows.column[places].tolist(), rows.directions.tolist()
         self.named = {bins.input.name: column for column, bins in enumerate(sample.columns)}
         self.alike = [(self.named[each.first], self.named[each.second], each) for each in alike]
+        self.wanted = [bins.wanted for bins in sample.columns]
         self.counts = sample.counts[:, rows.bins]
         self._known: dict[tuple[int, ...], Sense] = {}
 
@@ -31,7 +32,7 @@ class Breaches:
             sense = self._sense(column, steps := tuple(group))
             span, way = slice(start, start := start + len(steps)), self.directions[column]
             merits = [way * height for height in accumulate(heights[span], initial=0.0)]
-            if sense.support(merits) < LEAST_SUPPORT and not self.rows.sample.columns[column].wanted:
+            if sense.support(merits) < LEAST_SUPPORT and not self.wanted[column]:
                 costs[column] = _worth(choice, span)
             elif pairs := sense.mends(merits):
                 costs[column] = _cost(pairs, merits, choice.inverse[span, span])

@@ -82,7 +82,11 @@ class Pointing:
                 self._sense(input, lines, printed),
                 [line.points for line in part.lines],
             )
-        mends = {name: pairs for name, sense in senses.items() if (pairs := sense.mends(points[name]))}
+        mends = {
+            name: pairs
+            for name, sense in senses.items()
+            if (pairs := sense.mends(points[name]) or sense.reversal(points[name]))
+        }
         return {card.input(name): pairs for name, pairs in (mends or self._unopposed(senses, points)).items()}
 
     def _unopposed(self, senses: dict[str, Sense], points: dict[str, list[int]]) -> dict[str, list[Pair]]:

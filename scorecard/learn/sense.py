@@ -56,14 +56,16 @@ class Sense:
         steps = [points[second] - points[first] for first, second in pairwise(self.chain)]
         return tuple(1 if rises else -1 for rises, _ in groupby(step > 0 for step in steps if step))
 
+    def reversal(self, points: Sequence[float]) -> list[Pair]:
+        """No pair unless bad loans earn more than good ones, and then limits that rank the lines by bad rate."""
+        rates = {at: bad / rows for at, (bad, rows) in enumerate(self.loans) if rows}
+        return list(pairwise(sorted(rates, key=rates.__getitem__))) if self.support(points) < -1e-6 else []
+
     def mends(self, points: Sequence[float]) -> list[Pair]:
         """No pair if the points make sense, and otherwise limits under which they would with little change."""
         for better, worse in self.by_rate:
             if points[better] < points[worse]:
                 return self.by_rate
-        if self.support(points) < -1e-6:
-            rates = {at: bad / rows for at, (bad, rows) in enumerate(self.loans) if rows}
-            return list(pairwise(sorted(rates, key=rates.__getitem__)))
         steps = [points[second] - points[first] for first, second in pairwise(self.chain)] if self.shapes else [0]
         if min(steps) >= 0 or max(steps) <= 0:
             return []
