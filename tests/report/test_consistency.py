@@ -100,3 +100,12 @@ def test_a_change_of_kind_shows_how_each_model_sets_its_grades(demo):
     assert tuple(map(str, changed["Kind of model"])) == ("rulebook", "points card")
     best = demo.card.policy.grades[0]
     assert changed[f"Grade {best.name} from"] == (None, str(best.from_score))
+
+
+def test_each_lead_in_the_validation_is_the_difference_of_the_printed_aucs(demo_folder):
+    page = (demo_folder / "validation.html").read_text("utf-8").replace("−", "-")
+    table = page.split('aria-label="AUC of every model"')[1].split("<tbody>")[1].split("</tbody>")[0]
+    card, *others = ([float(cell) for cell in re.findall(r'"n">([-+.\d]+)<', row)] for row in table.split("<tr")[1:])
+    assert others
+    for auc, _, lead, held_out, _, held_out_lead in others:
+        assert (lead, held_out_lead) == pytest.approx((auc - card[0], held_out - card[2]))
