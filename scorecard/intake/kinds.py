@@ -115,5 +115,7 @@ def _are_numbers(cells: pd.Series, numbers: Numbers) -> bool:
     readable = numbers[np.isfinite(numbers)]
     different = len(pd.unique(readable))
     if different > FEW_NUMBERS:
-        return different > len(texts.unique())
+        # A few stray amounts among "rising", "stable" and "falling" are faults in a column of words.
+        kinds_of_text = len(texts.unique())
+        return different > kinds_of_text and (kinds_of_text < 3 or len(readable) >= len(texts) / 20)
     return len(texts) <= min(max(4, len(readable) / 200), len(readable) / 4) and different > 0

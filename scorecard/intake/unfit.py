@@ -1,4 +1,4 @@
-"""Columns that cannot be a characteristic, whatever they say of the outcome: ids, constants and free text."""
+"""Columns that cannot be a characteristic, whatever they say of the outcome: ids, constants, free text, hours."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,7 @@ import pandas as pd
 from scorecard.intake.whole_numbers import PRINTABLE, are_round, are_whole, is_named_amount, same_width
 from scorecard.values.numbers import Numbers
 from scorecard.words.findings import Finding
-from scorecard.words.vocabulary import topics_of_name
+from scorecard.words.vocabulary import are_months_or_weekdays, topics_of_name
 
 _LOOK = 50_000
 IDS = ("unfit.text_id", "unfit.named_id", "unfit.serial_number", "unfit.long_number")
@@ -38,6 +38,8 @@ def _unfit_text(cells: pd.Series) -> Finding | None:
     count, filled = cells.nunique(), int(cells.count())
     if count == 1 and filled == len(cells):
         return Finding("unfit.constant")
+    if 1 < count <= 12 and are_months_or_weekdays(cells.dropna().unique()):
+        return Finding("unfit.calendar")
     if count <= PRINTABLE and (count < 8 or count <= filled / 2):
         return None
     if np.mean([len(text.split()) for text in cells.dropna().head(200)]) >= 4:
@@ -49,6 +51,8 @@ def _unfit_numbers(name: str, numbers: Numbers) -> Finding | None:
     if not len(numbers) or not are_whole(numbers):
         return None
     count = len(pd.unique(numbers))
+    if _is_hour_or_month(name, numbers):
+        return Finding("unfit.calendar")
     if (count > PRINTABLE or count >= max(8, 0.9 * len(numbers))) and is_named_id(name):
         return Finding("unfit.named_id")
     # Amounts drawn from so narrow a range would coincide now and then, and serial numbers never do.
@@ -64,3 +68,10 @@ def _unfit_numbers(name: str, numbers: Numbers) -> Finding | None:
     steps = np.diff(numbers)
     evenly = steps[-len(steps) // 20 :].mean() < 2 * steps.mean()
     return Finding("unfit.serial_number") if (steps > 0).all() and evenly else None
+
+
+def _is_hour_or_month(name: str, numbers: Numbers) -> bool:
+    """Named as a point on the clock or calendar, and without the gaps of a term of 3, 6, 12 or 24 months."""
+    if "calendar" not in topics_of_name(name) or numbers.min() < 0 or numbers.max() > 24:
+        return False
+    return bool(len(pd.unique(numbers)) > 0.8 * np.ptp(numbers))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from scorecard.io.dates import are_dates
 from scorecard.values.numbers import Numbers
-from scorecard.words.vocabulary import topics_at_end, topics_of_name, words
+from scorecard.words.vocabulary import topics_at_end, topics_at_start, topics_of_name, words
 
 PRINTABLE = 60
 """The most categories that a card or rule can list."""
@@ -23,7 +23,7 @@ _YEARS = (1900, 2100)
 def kind_of_numbers(name: str, numbers: Numbers) -> Literal["number", "category", "date"]:
     values = numbers[:: len(numbers) // _LOOK + 1]
     values = values[np.isfinite(values)]
-    named = topics_of_name(name) & {"date", "code", "id", "place", "postcode"}
+    named = topics_of_name(name) & {"date", "code", "kind", "id", "place", "postcode"}
     # With no word to go by, only long numbers can be dates or codes.
     if not len(values) or (not named and ((values < 1000) & (values > 0)).mean() > 0.02):
         return "number"
@@ -102,11 +102,15 @@ def _are_named_codes(name: str, rows: pd.Series) -> bool:
     topics, last = topics_of_name(name), topics_at_end(name)
     if "id" in topics and "code" not in topics and len(rows) > PRINTABLE:
         return False  # an id, which screening keeps out
+    if "id" in topics and not topics & {"code", "kind", "place", "postcode"} and _thin_out(rows):
+        return False  # `loan_number` counts a borrower's loans
+    if "kind" in last | topics_at_start(name) and "beforehand" not in topics and len(rows) <= _SHORT_LIST:
+        return True  # `income_type` and `tipo_renda`, but not `number_of_card_type`
     # Places are not numbered from 0, and the years at an address are.
     is_place = rows.index[0] > 0 and ("postcode" in last or ("place" in last and " " not in words(name)))
     if (is_place or last & {"code", "id"}) and not topics & {"amount", "age"}:
         return True
-    # The name leaves it open, as `income_type`, `years_in_profession` and `product_warranty` do.
+    # The name leaves it open, as `income_category`, `years_in_profession` and `product_warranty` do.
     if not topics & {"code", "id"} or rows.idxmax() == 0 or np.gcd.reduce(rows.index.astype("int64")) > 1:
         return False
     if "amount" in topics:
@@ -114,6 +118,13 @@ def _are_named_codes(name: str, rows: pd.Series) -> bool:
         return short and ("code" in last or _has_a_trough(rows))
     scattered = np.ptp(rows.index) > 3 * len(rows) and rows.median() >= 5 and not are_round(rows.index.to_numpy())
     return bool(len(rows) <= _SHORT_LIST or scattered)
+
+
+def _thin_out(rows: pd.Series) -> bool:
+    """Whether a long run of small numbers grows steadily rarer, as a count does."""
+    if len(rows) <= _SHORT_LIST or rows.index[0] > 2 or rows.index[-1] > 2 * len(rows):
+        return False
+    return bool(np.corrcoef(rows.rank(), np.arange(len(rows)))[0, 1] < -0.9)
 
 
 def _has_a_trough(rows: pd.Series) -> bool:

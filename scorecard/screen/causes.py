@@ -32,7 +32,9 @@ BASES = (
 
 @dataclass(frozen=True)
 class Cause:
-    kind: Literal["name", "values", "category", "age_not_in_years", "flag_set", "states", "reads", "reads_age"]
+    kind: Literal[
+        "name", "values", "category", "age_not_in_years", "flag_set", "household", "states", "reads", "reads_age"
+    ]
     basis: str | None = None  # one of BASES, or None where a protected column is stated
     levels: tuple[str, ...] = ()  # the categories that show it, of those that are common enough to print
     column: str = ""  # the other column: one of the same set, the one that is stated, or a formula's part

@@ -12,6 +12,7 @@ from scorecard.io.limits import MOST_LEVELS
 from scorecard.screen.causes import Cause
 from scorecard.screen.flags import flag_sets
 from scorecard.screen.formulas import age_parts, is_age_in_years
+from scorecard.screen.households import household_sizes
 from scorecard.screen.prohibited import basis_of_column, basis_of_levels, basis_of_values
 from scorecard.screen.stated import KnownGroups
 from scorecard.settings.settings import Settings
@@ -50,6 +51,7 @@ def apply_guard(book: Book, settings: Settings) -> Guarded:
             shielded[name], shield_causes[name] = codes, cause
         elif cause:
             causes[name] = cause
+    causes |= household_sizes(frame, causes)
     for name, formula in formulas.items():
         if cause := _by_parts(name, book, causes, settings):
             causes[name] = cause

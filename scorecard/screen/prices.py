@@ -14,6 +14,7 @@ from scorecard.words.vocabulary import topics_of_name
 _LOOK, _PAIR_LOOK = 10_000, 200
 _FEWEST = 30
 _EXPLAINED = 0.8  # the share of the rate's variance that a grade accounts for
+_EXPLAINED_IN_ORDER = 0.3  # enough where the rate also rises from A to B to C
 
 
 def find_prices(book: Book) -> dict[str, Finding]:
@@ -46,7 +47,10 @@ def _is_grade(cells: pd.Series, rates: pd.Series) -> bool:
     if not 3 <= len(labels) <= len(cells) / 5 or not labels.str.fullmatch(r"[A-Za-z]{1,3}\d?[+-]?").all():
         return False
     within = rates - rates.groupby(cells, observed=True).transform("mean")
-    return bool(within.var() < (1 - _EXPLAINED) * rates.var())
+    by_letter = rates.groupby(cells.astype("str").str[0].str.upper()).mean()
+    rising = len(by_letter) >= 4 and np.corrcoef(by_letter.rank(), np.arange(len(by_letter)))[0, 1] > 0.85
+    in_order = rising and by_letter.index[0] == "A"
+    return bool(within.var() < (1 - (_EXPLAINED_IN_ORDER if in_order else _EXPLAINED)) * rates.var())
 
 
 def _is_instalment(cells: pd.Series, rates: pd.Series, amounts: pd.DataFrame) -> bool:

@@ -16,7 +16,7 @@ RECURS = 3
 """The fewest rows that a code holds, unless it stands beside another code."""
 
 # Runs of nines (999, 9998, 999.99) or of another high digit, a thousand years in days, and the largest integers.
-_USUAL = re.compile(r"99+\d?(\.9+)?|9[6-8]|77+|88+|1111+|365243|32767|65535|2147483647")
+_USUAL = re.compile(r"99+\d?(\.9+)?|9{5,}\.\d+|9[6-8]|666+|77+|88+|1111+|365243|32767|65535|2147483647")
 _STRAYS = 0.1  # other values may lie out where the codes do, up to this share of the codes' rows
 _MOST = 6  # codes at one end of a column
 

@@ -23,10 +23,27 @@ _SHARED: dict[Part, tuple[str, ...]] = {
     "values": ("filler", "innocent", "no_answer", "rejected"),
 }
 _HELPERS = frozenset({"filler", "innocent"})
-_NEUTRAL = frozenset({"id", "date", "code", "amount", "price", "afterwards", "beforehand", "things", "people", "place"})
+_NEUTRAL = frozenset(
+    {
+        "id",
+        "date",
+        "code",
+        "kind",
+        "calendar",
+        "amount",
+        "price",
+        "afterwards",
+        "beforehand",
+        "things",
+        "people",
+        "place",
+    }
+)
+_CONTEXT = frozenset({"filler", "share", "frequency", "paint", "someone_else", "no_answer", "rejected"})
 _ENGLISH = Locale("en")
 _MOST_WORDS, _LONGEST_TERM = 30, 40
 _SHORTEST_SPLIT = 7  # letters of a one-word term that may be found split in two, as "birthplace" is in birth_place
+_SHORTEST_GLUED = 8  # letters of a term that is found inside any word of a name, as in CLIENTMARITALSTATUS
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _SPACED = rf"(?:[^\W\d_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff](?<!\d))+"  # Indic vowel signs are not letters to `re`
@@ -64,7 +81,7 @@ class _Index:
     ends: dict[str, set[_Term]] = field(default_factory=dict)
     within: dict[str, set[_Term]] = field(default_factory=dict)
 
-    def add(self, topic: str, term: str) -> None:
+    def add(self, topic: str, term: str, glued: bool) -> None:
         text = term.removeprefix("=")
         tables = (self.whole, self.starts, self.ends, self.within)
         table = tables[text.endswith("*") + 2 * text.startswith("*")]
@@ -72,7 +89,10 @@ class _Index:
             if letters := "".join(pieces):
                 ambiguous = text != term or (len(letters) == 1 and topic != "filler")
                 splits = len(pieces) > 1 or len(letters) >= _SHORTEST_SPLIT
-                table.setdefault(letters, set()).add(_Term(topic, ambiguous, splits, "".join(re.findall(r"\d", text))))
+                entry = _Term(topic, ambiguous, splits, "".join(re.findall(r"\d", text)))
+                table.setdefault(letters, set()).add(entry)
+                if glued and not ambiguous and len(letters) >= _SHORTEST_GLUED:
+                    self.within.setdefault(letters, set()).add(entry._replace(splits=False))
 
     def find(self, run: tuple[str, ...]) -> Iterator[_Term]:
         """The terms that reach from the first of these words into the last."""
@@ -99,8 +119,16 @@ def topics_of_name(name: str) -> frozenset[str]:
 
 
 def topics_at_end(name: str) -> frozenset[str]:
-    """The topics of a name's last word: zip_median_income is an amount, and income_zip is not."""
-    return frozenset(match.topic for match in matches(name, "names") if match.end >= len(_pieces(name)))
+    """The topics of a name's last word: zip_median_income is an amount, and income_zip is not.
+
+    The word before a remark in brackets is a last word too.
+    """
+    last, before_remark = len(_pieces(name)), len(_pieces(re.split(r"[(\[]", name)[0]))
+    return frozenset(m.topic for m in matches(name, "names") if m.end >= last or m.end == before_remark)
+
+
+def topics_at_start(name: str) -> frozenset[str]:
+    return frozenset(match.topic for match in matches(name, "names") if match.start == 0)
 
 
 def topics_of_value(label: str) -> frozenset[str]:
@@ -119,6 +147,12 @@ def is_country(label: str) -> bool:
 def is_country_code(label: str) -> bool:
     """Whether a label is a country's two letters in ISO 3166."""
     return label.isalpha() and label != "ZZ" and label in _ENGLISH.territories
+
+
+def are_months_or_weekdays(labels: Iterable[str]) -> bool:
+    """Whether all are names of months, or all of weekdays, in one language."""
+    given = set(map(words, labels))
+    return any(given <= names for names in _calendars())
 
 
 @lru_cache(maxsize=100_000)
@@ -192,6 +226,18 @@ def _countries() -> frozenset[str]:
 
 
 @cache
+def _calendars() -> tuple[frozenset[str], ...]:
+    return tuple(
+        frozenset(
+            words(name) for use in names.values() for width in ("wide", "abbreviated") for name in use[width].values()
+        )
+        - {""}
+        for locale in map(Locale.parse, _languages())
+        for names in (locale.months, locale.days)
+    )
+
+
+@cache
 def _glue() -> tuple[frozenset[str], ...]:
     return tuple(
         frozenset(words(term) for language in _languages().values() for term in language.get(key, ()))
@@ -206,5 +252,5 @@ def _index(part: Part) -> _Index:
         lists: dict[str, Iterable[str]] = {key: language.get(key, ()) for key in _SHARED[part]} | language.get(part, {})
         for topic, terms in lists.items():
             for term in terms:
-                index.add(topic, term)
+                index.add(topic, term, glued=part == "names" and topic not in _NEUTRAL | _CONTEXT)
     return index

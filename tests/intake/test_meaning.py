@@ -52,6 +52,11 @@ def test_a_date_written_as_a_number_is_a_date(name, cells):
         ("tipo_renda", RNG.choice(5, ROWS, p=[0.2, 0.5, 0.02, 0.2, 0.08])),
         ("type_of_housing", RNG.integers(1, 6, ROWS)),
         ("branch_id", RNG.integers(1, 30, ROWS)),
+        ("tipo_renda", np.digitize(CHANCE, [0.5, 0.8, 0.95])),
+        ("credit_score_type", np.digitize(CHANCE, [0.5, 0.8, 0.95])),
+        ("Category (numeric)", (CHANCE**3 * 20).astype(int)),
+        ("Verwendungszweck", (CHANCE * 10).astype(int)),
+        ("trend", np.where(CHANCE < 0.03, (NOISE * 1e4).astype(int), np.resize(["up", "down", "flat"], ROWS))),
     ],
 )
 def test_codes_are_categories(name, cells):
@@ -77,6 +82,7 @@ def test_a_loan_number_is_an_id(name, arrange):
         ("product_warranty", RNG.choice([12, 24, 36], ROWS)),
         ("code_violations", RNG.poisson(0.5, ROWS)),
         ("product_count", 1 + RNG.poisson(1, ROWS)),
+        ("loan_number", 1 + (-5 * np.log(CHANCE)).astype(int)),
         ("grace_period", RNG.integers(0, 90, ROWS)),
     ],
 )

@@ -18,6 +18,9 @@ UNFIT = {
     "text id": ("x", [f"L{n}" for n in range(ROWS)], "an id"),
     "free text": ("x", [f"called the client on day {n % 400}" for n in range(ROWS)], "free text"),
     "towns": ("x", [f"town{n % 200}" for n in range(ROWS)], "too many categories"),
+    "months": ("x", RNG.choice(["Février", "mars", "avril"], ROWS), "a month, a weekday or an hour"),
+    "weekdays": ("x", RNG.choice(["MON", "TUE", "SAT"], ROWS), "a month, a weekday or an hour"),
+    "hours": ("application_hour", RNG.integers(8, 20, ROWS), "a month, a weekday or an hour"),
     "the outcome again": ("x", np.where(BAD, "c", "p"), "gives the outcome away"),
     "blank when bad": ("x", np.where(BAD, np.nan, NOISE), "gives the outcome away"),
     "filled only when bad": ("x", np.where(BAD & (CHANCE < 0.15), NOISE, np.nan), "gives the outcome away"),
@@ -49,6 +52,7 @@ def test_merely_strong_inputs_stay_without_a_word():
         ratio=np.where(np.where(BAD, 0.65, 0.1) > CHANCE, np.nan, NOISE),
         prior_write_offs=(np.where(BAD, 0.6, 0.05) > CHANCE) * 1,
         last_payment_amount=BAD * 0.4 + NOISE[::-1],
+        month=np.array([3, 6, 12, 24])[(CHANCE * 4).astype(int)],
         salary=np.sort(RNG.integers(10_000, 200_000, ROWS)),
     )
     screening = screened(frame)[1]
@@ -100,3 +104,29 @@ def test_no_input_left_is_an_error_that_lists_the_causes():
 def test_an_input_past_the_limit_of_categories_is_refused():
     with pytest.raises(InputError, match="1,500 categories, over the limit of 1,000"):
         screened(BOOK.assign(x=[f"L{n}" for n in range(ROWS)]), allow="x")
+
+
+def test_beside_a_plain_leak_a_telling_pair_goes_and_so_does_the_rest_of_its_table():
+    lent = np.exp(8 + NOISE).round()
+    later = {"SVC_a": np.where(BAD, lent * CHANCE, lent), "SVC_b": BAD * lent, "SVC_c": BAD * CHANCE, "SVC_d": CHANCE}
+    assert list(screened(BOOK.assign(lent=lent, **later))[1].excluded) == list(later)
+    totals = {name.replace("SVC", "total"): cells for name, cells in later.items()}
+    assert list(screened(BOOK.assign(lent=lent, **totals))[1].excluded) == ["total_a", "total_b", "total_c"]
+
+
+def test_the_age_of_this_loan_came_afterwards_and_that_of_an_old_default_did_not():
+    frame = BOOK.assign(x=BAD * CHANCE, months_since_origination=NOISE, months_since_charge_off=NOISE[::-1])
+    assert list(screened(frame)[1].excluded) == ["x", "months_since_origination"]
+
+
+def test_a_strict_rule_on_debt_to_income_is_no_leak():
+    bands = np.where(np.where(BAD, 0.7, 0.02) > CHANCE, "over 60%", "under 60%")
+    screening = screened(BOOK.assign(debt_to_income=bands, x=bands))[1]
+    assert list(screening.excluded) == ["x"] and list(screening.suspects) == ["debt_to_income"]
+
+
+@pytest.mark.parametrize(("letters", "left_out"), [("ABCDE", ["interest_pct", "x"]), ("CAEBD", ["interest_pct"])])
+def test_letters_that_the_rate_loosely_follows_are_a_grade_only_in_their_order(letters, left_out):
+    step = (CHANCE * 5).astype(int)
+    frame = BOOK.assign(interest_pct=(10 + step + NOISE * 1.2).round(2), x=np.array(list(letters))[step])
+    assert list(screened(frame)[1].excluded) == left_out

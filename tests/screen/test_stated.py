@@ -76,3 +76,11 @@ def test_a_run_of_thirty_in_a_small_book_states_nothing():
     row = np.arange(110)
     frame = loans(110, marital_status=np.where(row < 45, "a", "b"), renting=row < 30)
     assert list(screened(frame)[1].guarded) == ["marital_status"]
+
+
+def test_a_households_size_is_kept_out_beside_its_children():
+    children = RNG.choice(4, ROWS, p=[0.6, 0.2, 0.15, 0.05])
+    causes = guarded(a=children, b=children + 1 + OWNER)
+    assert list(causes) == ["b"] and "marital status" in str(causes["b"])
+    assert not guarded(b=children + 1 + OWNER)
+    assert not guarded(a=children, b=children + 1 + GROUP + OWNER, c=children + 1, d=1 + OWNER, e=GROUP // 2)

@@ -10,6 +10,7 @@ from scorecard.words.vocabulary import topics_of_name, topics_of_value, words
 FILES = sorted((bundled("data") / "vocabulary").glob("*.toml"))
 TOP = "language filler innocent things people no_answer rejected glued_before glued_after names values"
 NAMES = "place country birth id date code amount share price afterwards beforehand frequency paint someone_else"
+NAMES += " kind calendar"
 VALUES = "man woman paint affirmative"
 
 
@@ -44,6 +45,12 @@ def test_words(text, expected):
             for name in ("客户性别", "성별", "Пол", "الجنس", "लिंग", "เพศ", "płeć", "giới_tính", "custsexcd")
         ],
         ("stan_cywilny", "marital_status"),
+        ("OPERARIOESTRANGEIRO", "national_origin"),
+        ("HHCITIZENSHIPV", "national_origin"),
+        ("SALDOMOEDAESTRANGEIRA", None),
+        ("statut_personnel", "marital_status"),
+        ("min50", "race"),
+        ("min_balance", None),
         ("maritalstatus", "marital_status"),
         ("Vorerkrankungen", "health"),
         ("catholic", "religion"),
