@@ -16,7 +16,7 @@ from scorecard.settings.settings import Settings
 from scorecard.values.names import has_column, loose_key
 from scorecard.values.numbers import Numbers
 from scorecard.words.findings import Finding
-from scorecard.words.vocabulary import topics_of_name
+from scorecard.words.vocabulary import matches, topics_of_name
 
 _LOOK = 20_000
 
@@ -67,8 +67,21 @@ def _plainest_sex(columns: Iterable[pd.Series]) -> str | None:
     def obscurity(cells: pd.Series) -> tuple[bool, bool, int]:
         return "sex" not in topics_of_name(str(cells.name)), cells.dtype == float, cells.nunique()
 
-    telling = sorted(filter(is_sex, columns), key=obscurity)
-    return str(telling[0].name) if telling else None
+    every = list(columns)
+    names, telling = [str(cells.name) for cells in every], sorted(filter(is_sex, every), key=obscurity)
+    return next((str(cells.name) for cells in telling if not _is_part_of_a_sex(str(cells.name), names)), None)
+
+
+def _is_part_of_a_sex(name: str, names: list[str]) -> bool:
+    """Beside `male_single`, the flag `male_divorced` marks some men only."""
+
+    def sexes(text: str) -> set[str]:
+        return {match.topic for match in matches(text, "values") if not match.alone} & {"man", "woman"}
+
+    named_sex = sexes(name)
+    return bool(named_sex) and any(
+        named_sex & sexes(other) and "someone_else" not in topics_of_name(other) for other in names if other != name
+    )
 
 
 def _is_free(name: str, settings: Settings) -> bool:

@@ -34,7 +34,7 @@ FEW, ENOUGH = 20, 50  # rows of the rarer outcome: to judge strength at all, and
 _CHANCE, _CHANCE_BESIDE_A_LEAK = 1e-6, 1e-3
 _LOOK, _PAIR_LOOK = 10_000, 300  # rows of each outcome
 
-_BLANK, _FILLED, _VALUES = "break.blank", "break.filled", "break.values"
+_BLANK, _FILLED, _VALUES, _FAR = "break.blank", "break.filled", "break.values", "break.far"
 
 Mask = NDArray[np.bool_]
 Parts = dict[str, NDArray[np.intp]]
@@ -134,7 +134,7 @@ def _weigh(cells: pd.Series, levels: NDArray[np.intp], worse: Mask, graded: bool
     for each in breaks:
         # Grades are often set by a rule on the inputs, so there a break by value needs many more rows.
         needed = FEW if each.what != _VALUES else 4 * ENOUGH if graded else ENOUGH
-        if each.what == _FILLED or (each.share >= 0.5 and rarer >= needed):
+        if each.what == _FILLED or (each.share >= (0.1 if each.what == _FAR else 0.5) and rarer >= needed):
             return replace(evidence, leak=each.told(graded))
     if (auc >= CERTAIN_AUC and rarer >= ENOUGH * (4 if graded else 1)) or (auc == 1 and rarer >= FEW and not graded):
         return replace(evidence, leak=strength)
@@ -158,9 +158,19 @@ def _parts(cells: pd.Series, bins: Bins, table: NDArray[np.intp], worse: Mask) -
     if bins.is_measure:
         usual = np.bincount(worse[cells == cells.mode().iloc[0]], minlength=2)
         parts |= {"break.usual": usual[None], "break.unusual": (filled - usual)[None]}
+        parts[_FAR] = np.bincount(worse[_far_above(cells.to_numpy())], minlength=2)[None]
     else:
         parts[_VALUES] = table[:BLANK]
     return parts
+
+
+def _far_above(numbers: NDArray[np.float64]) -> Mask:
+    """The rows beyond a gap that dwarfs the range of most values: an amount overwritten with nines, say."""
+    finite = numbers[np.isfinite(numbers)]
+    values = np.unique(finite)
+    lower, spans = values[:-1], values[:-1] - values[0]
+    gaps = (lower >= np.median(finite)) & (np.arange(len(lower)) >= FINE) & (np.diff(values) > 5 * spans)
+    return np.isfinite(numbers) & (numbers > lower[gaps].min(initial=np.inf))
 
 
 def _lopsided(table: NDArray[np.intp], parts: Parts) -> Finding | None:

@@ -25,6 +25,8 @@ UNFIT = {
     "blank when bad": ("x", np.where(BAD, np.nan, NOISE), "gives the outcome away"),
     "filled only when bad": ("x", np.where(BAD & (CHANCE < 0.15), NOISE, np.nan), "gives the outcome away"),
     "above zero only when bad": ("x", (BAD & (CHANCE < 0.7)) * np.exp(NOISE), "gives the outcome away"),
+    "nines only when good": ("x", np.where(~BAD & (CHANCE < 0.2), 99999999, NOISE), "gives the outcome away"),
+    "ten times as much when bad": ("x", (700 + 30 * NOISE) * 10 ** (BAD & (CHANCE < 0.3)), "gives the outcome away"),
     "a noisy copy": ("x", BAD * 4 + NOISE, "gives the outcome away"),
     "a copy with slips": ("x", BAD ^ (CHANCE < 0.01), "gives the outcome away"),
     "strong and named as later": ("last_payment_amount", BAD * 2.2 + NOISE, "gives the outcome away"),
@@ -53,6 +55,7 @@ def test_merely_strong_inputs_stay_without_a_word():
         prior_write_offs=(np.where(BAD, 0.6, 0.05) > CHANCE) * 1,
         last_payment_amount=BAD * 0.4 + NOISE[::-1],
         month=np.array([3, 6, 12, 24])[(CHANCE * 4).astype(int)],
+        arrears=np.where(np.where(BAD, 0.4, 0.05) > CHANCE, 9999, NOISE),
         salary=np.sort(RNG.integers(10_000, 200_000, ROWS)),
     )
     screening = screened(frame)[1]

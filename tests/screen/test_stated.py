@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.intake.loans import loans, screened
+from tests.intake.loans import loans, screened, settled
 
 ROWS = 2000
 RNG = np.random.default_rng(2)
@@ -84,3 +84,9 @@ def test_a_households_size_is_kept_out_beside_its_children():
     assert list(causes) == ["b"] and "marital status" in str(causes["b"])
     assert not guarded(b=children + 1 + OWNER)
     assert not guarded(a=children, b=children + 1 + GROUP + OWNER, c=children + 1, d=1 + OWNER, e=GROUP // 2)
+
+
+def test_a_flag_for_some_men_is_not_taken_as_the_applicants_sex():
+    flags = {"male_div": (GROUP == 1) * 1, "male_single": (GROUP == 2) * 1}
+    assert not settled(loans(ROWS, **flags)).protected and list(guarded(**flags)) == list(flags)
+    assert settled(loans(ROWS, male=np.minimum(GROUP, 1), **flags)).protected == ("male",)
