@@ -4,9 +4,6 @@ Strength alone proves little: in a small book an honest input can nearly separat
 a clean break, a value or a blank that occurs with one outcome only, over more rows than chance or skill explains.
 """
 
-import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -16,11 +13,12 @@ from numpy.typing import NDArray
 
 from scorecard.intake.book import Book
 from scorecard.intake.unfit import unfit_cause
+from scorecard.screen.afterwards import families, is_named_afterwards, repayments
 from scorecard.stats.auc import concordance
 from scorecard.stats.bins import BLANK, FINE, Bins, to_bins
 from scorecard.stats.sampling import some_of_each
 from scorecard.words.findings import Finding
-from scorecard.words.vocabulary import is_filler, matches, topics_of_name
+from scorecard.words.vocabulary import topics_of_name
 
 ONE_SIDED = 100
 """A value is one-sided when it is this many times likelier with one outcome than with the other."""
@@ -73,6 +71,7 @@ def find_leaks(book: Book) -> tuple[dict[str, Finding], dict[str, Finding]]:
     pairs = _pairs(frame.drop(columns=list(leaks)), worse, evidence) if rarer >= ENOUGH else {}
     doubts = pairs | doubts
     # A name is no proof by itself, but it settles a doubt, and so does a plain leak elsewhere in the same file.
+    leaks = repayments(frame) | leaks
     proven = bool(leaks)
     if not proven and (pairs or any(each.lesser or is_named_afterwards(name) for name, each in evidence.items())):
         others = (book.frame[name].take(rows) for name in book.frame if name not in evidence)
@@ -86,29 +85,8 @@ def find_leaks(book: Book) -> tuple[dict[str, Finding], dict[str, Finding]]:
                 leaks[name] = Finding("leak", sign=Finding("leak.name"))
             elif each.linked and each.auc >= 0.75:
                 doubts[name] = Finding("leak.name_suggests")
-    leaks |= _families(book.inputs, leaks)
+    leaks |= families(book.inputs, leaks)
     return leaks, {name: doubts[name] for name in book.inputs if name in doubts and name not in leaks}
-
-
-def is_named_afterwards(name: str) -> bool:
-    """As `months_since_origination` is, and `months_since_charge_off` is not."""
-    later, earlier = ([m for m in matches(name, "names") if m.topic == topic] for topic in ("afterwards", "beforehand"))
-    return bool(later) and all(any(m.start <= each.start and each.end <= m.end for m in later) for each in earlier)
-
-
-def _families(names: Iterable[str], leaks: Collection[str]) -> dict[str, Finding]:
-    """The other columns from a table of leaks, which shows in a prefix that is no ordinary word, such as `SVC_`."""
-    families = defaultdict(list)
-    for name in names:
-        if (prefix := re.match(r"([^\W_]+)[_.]", name)) and not (topics_of_name(prefix[1]) or is_filler(prefix[1])):
-            families[prefix[0]].append(name)
-    return {
-        name: Finding("leak", sign=Finding("leak.family", prefix=prefix))
-        for prefix, family in families.items()
-        if sum(name in leaks for name in family) >= max(3, len(family) / 2)
-        for name in family
-        if name not in leaks
-    }
 
 
 def _worse(book: Book) -> Mask:

@@ -151,7 +151,7 @@ def is_country_code(label: str) -> bool:
 
 def are_months_or_weekdays(labels: Iterable[str]) -> bool:
     """Whether all are names of months, or all of weekdays, in one language."""
-    given = set(map(words, labels))
+    given = {label if re.search(r"\d", label) else words(label) for label in labels}  # "mar 1-5" is no month
     return any(given <= names for names in _calendars())
 
 

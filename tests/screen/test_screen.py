@@ -56,6 +56,7 @@ def test_merely_strong_inputs_stay_without_a_word():
         last_payment_amount=BAD * 0.4 + NOISE[::-1],
         month=np.array([3, 6, 12, 24])[(CHANCE * 4).astype(int)],
         arrears=np.where(np.where(BAD, 0.4, 0.05) > CHANCE, 9999, NOISE),
+        seniority=np.where(CHANCE < 0.5, "sen (0,8]", "sen (8,14]"),
         salary=np.sort(RNG.integers(10_000, 200_000, ROWS)),
     )
     screening = screened(frame)[1]
@@ -133,3 +134,11 @@ def test_letters_that_the_rate_loosely_follows_are_a_grade_only_in_their_order(l
     step = (CHANCE * 5).astype(int)
     frame = BOOK.assign(interest_pct=(10 + step + NOISE * 1.2).round(2), x=np.array(list(letters))[step])
     assert list(screened(frame)[1].excluded) == left_out
+
+
+def test_what_was_repaid_and_what_is_owed_go_even_if_they_say_little_of_the_outcome():
+    lent = np.exp(4 + NOISE).round() * 100
+    repaid = (lent * CHANCE).round(2)
+    frame = BOOK.assign(lent=lent, paid_principal=repaid, balance=lent - repaid, paid_interest=NOISE[::-1])
+    assert list(screened(frame)[1].excluded) == ["paid_principal", "balance", "paid_interest"]
+    assert not screened(BOOK.assign(lent=lent, total_paid=repaid, price=lent + repaid))[1].excluded

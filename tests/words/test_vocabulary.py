@@ -50,6 +50,7 @@ def test_words(text, expected):
         ("SALDOMOEDAESTRANGEIRA", None),
         ("statut_personnel", "marital_status"),
         ("min50", "race"),
+        ("afam", "race"),
         ("min_balance", None),
         ("maritalstatus", "marital_status"),
         ("Vorerkrankungen", "health"),

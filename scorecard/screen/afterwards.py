@@ -1,0 +1,51 @@
+"""Signs that a column was recorded after the decision, which need no look at the outcome."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+import pandas as pd
+
+from scorecard.intake.whole_numbers import are_round
+from scorecard.words.findings import Finding
+from scorecard.words.vocabulary import is_filler, matches, topics_of_name
+
+_LOOK, _FEWEST = 300, 20
+
+
+def is_named_afterwards(name: str) -> bool:
+    """As `months_since_origination` is, and `months_since_charge_off` is not."""
+    later, earlier = ([m for m in matches(name, "names") if m.topic == topic] for topic in ("afterwards", "beforehand"))
+    return bool(later) and all(any(m.start <= each.start and each.end <= m.end for m in later) for each in earlier)
+
+
+def repayments(frame: pd.DataFrame) -> dict[str, Finding]:
+    """What was repaid and what is still owed, which add up to the amount lent and so are this very loan's."""
+    numbers = frame.select_dtypes(float).iloc[:: len(frame) // _LOOK + 1]
+    leaks: dict[str, Finding] = {}
+    for repaid in filter(is_named_afterwards, numbers.columns):
+        begun = numbers[numbers[repaid] > 0]
+        for owed in numbers.columns.drop(repaid):
+            running = begun[begun[owed] > 0]
+            if len(running) < _FEWEST or are_round(running[owed].to_numpy()):  # a loan beside its deposit is round
+                continue
+            agree = running.sub(running[repaid] + running[owed], axis=0).abs().lt(0.015).mean()
+            if agree.max() >= 0.9 and are_round(running[lent := agree.idxmax()].to_numpy()):
+                sign = Finding("leak.repayment", repaid=repaid, owed=owed, lent=lent)
+                leaks |= dict.fromkeys((repaid, owed), Finding("leak", sign=sign))
+    return leaks
+
+
+def families(names: Iterable[str], leaks: Collection[str]) -> dict[str, Finding]:
+    """The other columns from a table of leaks, which shows in a prefix that is no ordinary word, such as `SVC_`."""
+    families = defaultdict(list)
+    for name in names:
+        if (prefix := re.match(r"([^\W_]+)[_.]", name)) and not (topics_of_name(prefix[1]) or is_filler(prefix[1])):
+            families[prefix[0]].append(name)
+    return {
+        name: Finding("leak", sign=Finding("leak.family", prefix=prefix))
+        for prefix, family in families.items()
+        if sum(name in leaks for name in family) >= max(3, len(family) / 2)
+        for name in family
+        if name not in leaks
+    }
