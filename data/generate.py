@@ -91,7 +91,9 @@ def later_applications(rows: int = 4000, seed: int = 2) -> pd.DataFrame:
     """The year after. A third of the good loans are dropped, so everyone's odds of going bad are half as high again."""
     book = applications(rows, seed)
     random = np.random.default_rng([seed, 2])
-    book["application_date"] = (np.datetime64("2025-01-01") + np.sort(random.integers(0, 365, rows))).astype(str)
+    book["application_date"] = (
+        np.datetime64("2025-01-01") + np.sort(random.integers(0, 365, rows)).astype("m8[D]")
+    ).astype(str)
     book["loan_id"] = book["loan_id"].str.replace("SYN-0", "SYN-1")
     return book[(book["outcome"] != "repaid") | (random.random(rows) < 2 / 3)]
 

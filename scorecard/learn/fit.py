@@ -1,11 +1,8 @@
 """Fitting cards and trees to a book. Budgets are ceilings: what the outcomes do not support is left out."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from scorecard.intake.book import Book
-from scorecard.learn.arrays import Ints
-from scorecard.learn.fairer import fairer_cards, fairer_trees
 from scorecard.learn.learner import Learner
 from scorecard.model.card import Card
 from scorecard.model.tree import Tree
@@ -39,15 +36,3 @@ def fit_sizes(
     """
     learner = Learner(book, settings)
     return [learner.card(budget) for budget in lines], [learner.tree(budget) for budget in rules]
-
-
-@one_thread()
-def fit_fairer(
-    book: Book, settings: Settings, groups: Ints, strengths: Sequence[float], kind: Literal["card", "tree"]
-) -> list[Card] | list[Tree]:
-    """One model for each strength: 0 is the plain fit, and 1 about halves each group's gap from the reference.
-
-    `groups` holds 0 for a row of the reference group, 1 and up for the compared groups, and -1 for neither.
-    """
-    learner = Learner(book, settings)
-    return fairer_cards(learner, groups, strengths) if kind == "card" else fairer_trees(learner, groups, strengths)

@@ -43,7 +43,7 @@ def loans():
 
 
 def analysed(loans, weights=None, edit=lambda card: card):
-    dates = (np.datetime64("2020-01-01") + np.arange(ROWS) * 1461 // ROWS).astype("datetime64[s]")
+    dates = (np.datetime64("2020-01-01") + (np.arange(ROWS) * 1461 // ROWS).astype("m8[D]")).astype("datetime64[s]")
     book = make_book(loans.drop(columns=["bad", "weight"]), ~loans["bad"], weights=weights, dates=dates)
     book = book.without(["faith", "tribe"])
     train, holdout = book.take(np.arange(ROWS - HELD)), book.take(np.arange(ROWS - HELD, ROWS))

@@ -7,10 +7,11 @@ import msgspec
 import numpy as np
 import pytest
 
-from scorecard.learn.fit import fit_both, fit_card, fit_fairer
+from scorecard.learn.fit import fit_both, fit_card
 from scorecard.learn.pins import pins
 from scorecard.learn.refit import recount, reestimate
 from tests.learn.cases import SCHOOLING, awkward, controls, lines, printed, sweep
+from tests.learn.fairer import fit_fairer
 
 
 @cache

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from scorecard.learn.fit import fit_both, fit_fairer
+from scorecard.learn.fit import fit_both
 from scorecard.settings.settings import Settings
 from tests.learn.cases import loans, outcomes
+from tests.learn.fairer import fit_fairer
 
 
 def book_and_groups(rows):

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scorecard.learn.fit import fit_card, fit_fairer
+from scorecard.learn.fit import fit_card
 from scorecard.learn.refit import reestimate
 from scorecard.learn.spelled import spelled_order
 from scorecard.settings.settings import Settings
 from tests.learn.cases import controls, lines, outcomes
+from tests.learn.fairer import fit_fairer
 from tests.support.books import make_book
 
 ROWS = 6000
