@@ -42,7 +42,8 @@ def type_column(sheet: Sheet, name: str, given: ColumnSettings) -> tuple[Kind, T
     cells = sheet.frame[name]
     if given.formula is not None:
         return "number", np.full(len(cells), np.nan)  # until `read_formulas` fills it
-    asked = "number" if given.holds_numbers else "category" if given.kind or given.groups or given.order else None
+    has_levels = given.kind or given.groups or given.order or given.meanings
+    asked = "number" if given.holds_numbers else "category" if has_levels else None
     if cells.dtype.kind == "M" and asked != "category":
         return "date", as_categories(cells)
     if asked == "category" or (asked is None and _are_codes(cells, name)):

@@ -1,5 +1,7 @@
 """The guard: columns that are a prohibited basis, or that all but state one."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,6 +86,14 @@ def prohibited_cause(name: str, cells: pd.Series, settings: Settings) -> Cause |
     if not isinstance(cells.dtype, pd.CategoricalDtype) or len(cells.cat.categories) > MOST_LEVELS:
         return None
     rows = level_rows(cells)
+    meant: Counter[str] = Counter()
+    for level, count in rows.items():
+        meant[settings.column(name).meanings.get(level, level)] += count
+    return _by_categories(name, rows, settings) or (None if meant == rows else _by_categories(name, meant, settings))
+
+
+def _by_categories(name: str, rows: Mapping[str, int], settings: Settings) -> Cause | None:
+    us = settings.jurisdiction == "us"
     by_values = basis_of_values(name, rows)
     by_levels = None if _is_place(name) else basis_of_levels(rows, us)  # towns have all kinds of name
     if shown := by_values or by_levels:

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from scorecard.intake.estimated import estimates
 from scorecard.intake.kinds import Columns, Typed
+from scorecard.intake.person import YOUNGEST, in_years, is_persons_age
 from scorecard.intake.roles import find_roles
 from scorecard.screen.guard import is_sex
-from scorecard.screen.specials import special_codes
+from scorecard.screen.specials import RECURS, special_codes
 from scorecard.settings.settings import Settings
 from scorecard.values.names import has_column, loose_key
 from scorecard.values.numbers import Numbers
@@ -94,7 +95,19 @@ def _is_free(name: str, settings: Settings) -> bool:
 def undeclared_codes(name: str, numbers: Numbers, settings: Settings) -> tuple[float, ...]:
     """A value inside the `valid` range that the lender gives is an amount, however it looks."""
     low, high = settings.column(name).valid or (np.inf, -np.inf)
-    return tuple(code for code in special_codes(numbers, settings.specials(name)) if not low <= code <= high)
+    declared = settings.specials(name)
+    codes = set(special_codes(numbers, declared))
+    if 0 not in declared and _is_age_with_zeros(name, numbers, settings):
+        codes.add(0.0)
+    return tuple(code for code in sorted(codes) if not low <= code <= high)
+
+
+def _is_age_with_zeros(name: str, numbers: Numbers, settings: Settings) -> bool:
+    """Among borrowers' ages, 0 means "not known" and is not the youngest."""
+    if (numbers == 0).sum() < RECURS or ((numbers > 0) & (numbers < YOUNGEST)).any():
+        return False
+    cells = pd.Series(numbers[numbers != 0], name=name)
+    return is_persons_age(cells, settings) and in_years(cells, settings)
 
 
 def _written(code: float) -> str:

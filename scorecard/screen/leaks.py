@@ -120,6 +120,9 @@ def _weigh(cells: pd.Series, levels: NDArray[np.intp], worse: Mask, graded: bool
         # An earlier default can mark most bad loans too, and then the name says so.
         honest = "beforehand" in topics_of_name(str(cells.name))
         return replace(evidence, doubt=lopsided) if honest else replace(evidence, leak=lopsided)
+    if not graded and rarer >= ENOUGH and (unset := _unset_when_bad(cells, worse)):
+        honest = "beforehand" in topics_of_name(str(cells.name))
+        return replace(evidence, doubt=unset, lesser=evidence.lesser or (None if honest else unset))
     if rarer < (ENOUGH if graded else FEW):
         return evidence
     if auc >= SUSPECT_AUC + (0 if rarer >= ENOUGH else 0.05):
@@ -161,6 +164,15 @@ def _lopsided(table: NDArray[np.intp], parts: Parts) -> Finding | None:
         if bad >= max(MOST_BAD, LOPSIDED * good):
             return Finding("leak.lopsided", what=Finding(what), bad=bad, good=good)
     return None
+
+
+def _unset_when_bad(cells: pd.Series, worse: Mask) -> Finding | None:
+    """A zero for nearly all bad rows and far fewer good ones, like the buyer's code of a loan never made."""
+    filled = (cells.notna() & ~cells.isin([0, "0"])).to_numpy()
+    good, bad = filled[~worse].mean(), filled[worse].mean()
+    if good < max(0.4, LOPSIDED * bad) or cells.nunique() <= 2:
+        return None
+    return Finding("leak.lopsided", what=Finding("break.zero"), bad=1 - bad, good=1 - good)
 
 
 def _breaks(table: NDArray[np.intp], parts: Parts, chance: float) -> list[_Break]:

@@ -142,3 +142,9 @@ def test_what_was_repaid_and_what_is_owed_go_even_if_they_say_little_of_the_outc
     frame = BOOK.assign(lent=lent, paid_principal=repaid, balance=lent - repaid, paid_interest=NOISE[::-1])
     assert list(screened(frame)[1].excluded) == ["paid_principal", "balance", "paid_interest"]
     assert not screened(BOOK.assign(lent=lent, total_paid=repaid, price=lent + repaid))[1].excluded
+
+
+def test_a_code_that_bad_rows_lack_is_suspect_and_goes_beside_a_plain_leak():
+    frame = BOOK.assign(buyer=np.where(np.where(BAD, 0.015, 0.55) > CHANCE, 1 + (NOISE > 0), 0))
+    assert list(screened(frame)[1].suspects) == ["buyer"]
+    assert list(screened(frame.assign(x=BAD * 3))[1].excluded) == ["buyer", "x"]

@@ -90,3 +90,13 @@ def test_a_flag_for_some_men_is_not_taken_as_the_applicants_sex():
     flags = {"male_div": (GROUP == 1) * 1, "male_single": (GROUP == 2) * 1}
     assert not settled(loans(ROWS, **flags)).protected and list(guarded(**flags)) == list(flags)
     assert settled(loans(ROWS, male=np.minimum(GROUP, 1), **flags)).protected == ("male",)
+
+
+def test_codes_are_judged_by_the_meanings_that_the_lender_gives_them():
+    columns = {"x": {"meanings": {"0": "single", "1": "married", "2": "divorced"}}}
+    assert "marital status" in str(guarded({"columns": columns}, x=GROUP)["x"])
+
+
+def test_an_age_of_zero_is_a_code():
+    amended = settled(loans(ROWS, age=np.where(np.arange(ROWS) < 9, 0, AGE), x=np.where(OWNER, 0, AGE)))
+    assert list(amended.specials("age")) == [0] and not amended.specials("x")
