@@ -24,6 +24,7 @@ def test_examples_run(page, run, demo_folder, tmp_path, monkeypatch):
     for name in ("loans.csv", "later.csv", "loans.toml"):
         shutil.copy(bundled("data") / name, tmp_path)
     monkeypatch.chdir(tmp_path)
+    Path("loans.toml").write_text(f"folds = 2\naudit.alternatives = false\n{Path('loans.toml').read_text()}")  # quicker
     names = {}
     for language, text in blocks(page):
         if language == "python":

@@ -8,6 +8,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 
 import scorecard
 from scorecard.errors import InputError
@@ -163,8 +164,22 @@ def test_a_warehouse_bins_a_formula_as_the_evaluator_does():
         assert link.sql(query.sql("duckdb")).df()["kept_1"].tolist() == part.locate(CARD.card.locate(table)).tolist()
 
 
-@pytest.mark.parametrize("model", [CARD, TREE], ids=["card", "tree"])
-def test_advice_moves_only_changeable_parts_and_holds_when_rescored(model):
+def favouring_small_loans(model):
+    """The made-up card rewards larger loans, which nobody is advised to take."""
+    parts = tuple(
+        replace(part, lines=tuple(replace(line, points=35 - line.points) for line in part.lines))
+        if part.column in ("loan_to_income", "margin")
+        else part
+        for part in model.card.characteristics
+    )
+    return replace(model, card=replace(model.card, characteristics=parts))
+
+
+@pytest.mark.parametrize(
+    ("model", "movable"),
+    [(CARD, {"income"}), (favouring_small_loans(CARD), {"income", "loan amount"}), (TREE, {"income"})],
+)
+def test_advice_moves_only_changeable_parts_and_holds_when_rescored(model, movable):
     frame = cases(model)[[input.name for input in asked(model.inputs)]][::9].reset_index(drop=True)
     moved = set()
     for row, explanation in enumerate(explain_all(model, frame)):
@@ -172,7 +187,7 @@ def test_advice_moves_only_changeable_parts_and_holds_when_rescored(model):
             new = {step.column: step.value for step in change.steps}
             moved |= set(new)
             assert model.score(frame.iloc[[row]].assign(**new), check_units=False)["decision"].item() == change.decision
-    assert moved == ({"income", "loan amount"} if model is CARD else {"income"})
+    assert moved == movable
 
 
 def test_made_up_applicants_have_consistent_parts():

@@ -15,7 +15,7 @@ from scorecard.model.inputs import Input
 from scorecard.words.vocabulary import words
 
 _RANK = 5
-_ADULT, _OLDEST = 18.0, 120.0
+_CHILD, _ADULT, _OLDEST = 10.0, 18.0, 120.0
 _LARGEST_COUNT = 30  # in a column that is not named as one
 _RARE = 1e-5  # the share of applicants that a tail is followed out to
 _LEAST_REACH, _BLIND_REACH, _MOST_REACH = 3.0, 20.0, 50.0  # times the span of the values
@@ -47,8 +47,10 @@ def are_counts(name: str, ranked: Floats) -> bool:
 
 def valid_range(input: Input, ranked: Floats, age: bool, cuts: tuple[float, ...]) -> tuple[float, float]:
     """The range for rising amounts, with room on both sides of each hand-set cut."""
+    if age and _CHILD <= ranked[len(ranked) // 2] <= _OLDEST:  # then ages such as 0 and 300 are slips
+        ranked = ranked[(ranked >= _CHILD) & (ranked <= _OLDEST)]
     least, most = ranked[_rank(ranked) - 1], ranked[-_rank(ranked)]
-    if age and least >= 10 and most <= _OLDEST:
+    if age and least >= _CHILD and most <= _OLDEST:
         low, high = _ADULT if least >= _ADULT else float(least // 5 * 5), _OLDEST
     elif input.whole and _YEARS[0] <= least <= most <= _YEARS[1]:
         low, high = _YEARS[0], float(most // 10 * 10 + 20)

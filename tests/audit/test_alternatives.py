@@ -80,8 +80,11 @@ def test_one_lucky_or_unlucky_fit_barely_moves_what_a_penalty_is_expected_to_cos
 
 
 def test_what_may_be_a_proxy_is_named_in_the_headline_and_held_by_no_alternative():
-    reviews = (reviewed(book_of(loans(900, seed, numeric)), search=True)[0] for seed in range(20))
-    found = next(r for r in reviews if any(f.suspect for f in r.audit["sex"]["card"].examination.findings[:1]))
+    def has_suspect(book):
+        return any(f.suspect for f in reviewed(book)[0].audit["sex"]["card"].examination.findings[:1])
+
+    books = (book_of(loans(900, seed, numeric)) for seed in range(20))
+    found = reviewed(next(filter(has_suspect, books)), search=True)[0]
     assert "suggests, but does not show, that planted is a proxy" in str(found.headline)
     assert "planted" in found.history.search.barred and "planted" not in found.proxies
     assert all("planted" not in offer.review.labels for offer in found.history.alternatives)

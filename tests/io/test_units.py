@@ -4,6 +4,7 @@ import pytest
 
 import scorecard
 from scorecard.errors import InputError
+from scorecard.model.derive import asked
 from scorecard.model.inputs import Input, Special
 from scorecard.model.units import frame_findings
 
@@ -62,6 +63,6 @@ def test_the_command_refuses_with_both_figures_and_can_be_overruled(demo, run, t
     assert (done.exit_code, done.stdout) == (2, "")
     assert f"{number.name!r} seems to have changed its unit. A middle value was {number.typical[1]:,g}" in done.stderr
     assert run("score", model, path, "--no-unit-check").stdout.count("\n") == 202
-    for input in demo.card.inputs:
+    for input in asked(demo.card.inputs):
         with pytest.raises(InputError, match=f"{input.name!r} is blank for all 201 applicants"):
             scorecard.score(model, loans.assign(**{input.name: None}))

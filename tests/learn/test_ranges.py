@@ -202,3 +202,7 @@ def test_a_table_of_counts_keeps_its_common_categories():
     book = make_book(pd.DataFrame({"home": ["own", "own", "rent", "rent", "boat"]}), [0, 1, 0, 1, 0])
     book = replace(book, weights=np.array([10.0, 90, 30, 70, 2]))
     assert set(describe(book, "home", load_settings()).levels) == {"own", "rent"}
+
+
+def test_slips_among_ages_do_not_widen_their_range():
+    assert described("age", [*COLUMNS["age"], *[1, 2, 3, 300, 450] * 6]).valid == (18, 120)

@@ -53,14 +53,14 @@ def test_the_line_to_paste_is_toml_and_lists_the_columns_in_use_first():
 
 
 def test_pasting_the_printed_line_confirms_the_same_models(run, tmp_path):
-    (book := loan_book(1500)).to_csv(tmp_path / "loans.csv", index=False)
+    (book := loan_book(1500).drop(columns="sex")).to_csv(tmp_path / "loans.csv", index=False)
     flags = ["--target", "outcome", "--bad", "defaulted", "--baselines", "none", "--approval-rate", "0.7"]
     first = run("build", tmp_path / "loans.csv", *flags, "--out", tmp_path / "first")
-    (line,) = (line for line in first.stderr.splitlines() if line.startswith("inputs = "))
+    (line,) = (line for line in first.stdout.splitlines() if line.startswith("inputs = "))
     assert line in html.parse(tmp_path / "first/index.html").getroot().get_element_by_id("confirm").text_content()
     (tmp_path / "own.toml").write_text(line)
     again = run("build", tmp_path / "loans.csv", *flags, "--config", tmp_path / "own.toml", "--out", tmp_path / "again")
-    assert "draft" not in again.stderr
+    assert "draft" not in again.output
     for name in ("card.json", "tree.json"):
         draft, confirmed = (scorecard.load(tmp_path / folder / name) for folder in ("first", "again"))
         assert (draft.draft, confirmed.draft) == (("inputs",), ())

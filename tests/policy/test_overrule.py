@@ -148,7 +148,11 @@ def test_any_line_and_any_rule_can_be_named_with_the_text_that_a_refusal_offers(
 
 def test_one_build_applies_the_edits_and_lists_them(demo, run, tmp_path):
     line, rule = demo.card.card.characteristics[0].lines[-1], demo.tree.tree.rules[0]
-    (tmp_path / "edits.toml").write_text(f"""{(bundled("data") / "loans.toml").read_text()}
+    (tmp_path / "edits.toml").write_text(f"""folds = 2
+{(bundled("data") / "loans.toml").read_text()}
+[audit]
+alternatives = false
+
 [[overrules]]
 model = "card"
 line = "{spell(line.when)}"

@@ -44,7 +44,7 @@ def test_the_section_marks_the_cutoff_in_use_and_escapes_names():
     settings = load_settings(**OPTIONS)
     models = {"card": small_model(CARD, BOOK, **OPTIONS), "tree": small_model(TREE, BOOK, **OPTIONS)}
     section = strategy_section(Site(), {kind: strategy(model, BOOK, settings) for kind, model in models.items()})
-    assert "530 (in use)" in section and "10.00% (in use)" in section
+    assert section.count("</code> (in use)") == 2 and "approve_from = 530</code> (in use)" in section
     assert section.count("<svg") == 3 and "<sex>" not in section and "&lt;sex&gt;" in section
 
 

@@ -12,5 +12,5 @@ def need(found, what):
 
 
 def need_module(name):
-    need(importlib.util.find_spec(name), name)
+    need(importlib.util.find_spec(name.partition(".")[0]), name)
     return importlib.import_module(name)

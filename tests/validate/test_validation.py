@@ -169,7 +169,15 @@ def test_sixty_rows_with_next_to_empty_grades_and_few_borrowers_pass_through_eve
 )
 def test_the_headline_prices_simplicity_against_the_best_baseline(built, lead, words):
     card = built[0].models["card"].cv
-    said = str(headline(card, card, {"weak": replace(card, auc=0.6), "strong": replace(card, lead=lead)}, 20, 6))
+    said = str(
+        headline(
+            card,
+            card,
+            {"weak": replace(card, auc=0.6), "strong": replace(card, auc=card.auc + lead.auc, lead=lead)},
+            20,
+            6,
+        )
+    )
     assert words in said
     assert "the best baseline, strong" in said
 
