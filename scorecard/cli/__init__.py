@@ -1,6 +1,8 @@
 """The command line: each command parses, calls and prints. Heavy imports wait inside the command that needs them."""
 
+import atexit
 import gc
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -50,3 +52,5 @@ def main() -> None:
     """Turn past loans into an audited rulebook that a credit officer can apply by hand."""
     # The libraries make a few hundred thousand objects as they load, which the collector would visit over and over.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # see threads.py; idle ones would spin while the libraries load

@@ -206,6 +206,8 @@ def _parted(word: str) -> tuple[str, ...]:
 
 
 def _plain(text: str) -> str:
+    if text.isascii():
+        return _CAMEL.sub(" ", text).lower()
     bare = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
     return _CAMEL.sub(" ", bare).casefold().translate(_PLAIN)
 
@@ -220,21 +222,18 @@ def _languages() -> dict[str, dict[str, Any]]:
     return {file.stem: tomllib.loads(file.read_text("utf-8")) for file in files}
 
 
+def _lines(file: str) -> list[str]:
+    return (bundled("data") / "vocabulary" / file).read_text("utf-8").splitlines()
+
+
 @cache
 def _countries() -> frozenset[str]:
-    return frozenset((bundled("data") / "vocabulary" / "countries.txt").read_text("utf-8").splitlines())
+    return frozenset(_lines("countries.txt"))
 
 
 @cache
 def _calendars() -> tuple[frozenset[str], ...]:
-    return tuple(
-        frozenset(
-            words(name) for use in names.values() for width in ("wide", "abbreviated") for name in use[width].values()
-        )
-        - {""}
-        for locale in map(Locale.parse, _languages())
-        for names in (locale.months, locale.days)
-    )
+    return tuple(frozenset(line.split(",")) for line in _lines("calendars.txt"))
 
 
 @cache

@@ -1,5 +1,5 @@
 from scorecard.words.vocabulary import is_country
-from tests.words.countries import FOLDER, countries
+from tests.words.cldr import FOLDER, countries
 
 
 def test_the_countries_of_every_language_are_listed():
