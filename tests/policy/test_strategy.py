@@ -45,7 +45,7 @@ def test_the_section_marks_the_cutoff_in_use_and_escapes_names():
     models = {"card": small_model(CARD, BOOK, **OPTIONS), "tree": small_model(TREE, BOOK, **OPTIONS)}
     section = strategy_section(Site(), {kind: strategy(model, BOOK, settings) for kind, model in models.items()})
     assert section.count("</code> (in use)") == 2 and "approve_from = 530</code> (in use)" in section
-    assert section.count("<svg") == 3 and "<sex>" not in section and "&lt;sex&gt;" in section
+    assert section.count("<figure") == 3 and "<sex>" not in section and "&lt;sex&gt;" in section
 
 
 def test_the_section_holds_when_nothing_is_approved_or_told_apart():

@@ -162,7 +162,7 @@ def test_sixty_rows_with_next_to_empty_grades_and_few_borrowers_pass_through_eve
 @pytest.mark.parametrize(
     ("lead", "words"),
     [
-        (Lead(0.02, (0.01, 0.03)), "costs the card 0.020 of AUC and the rulebook nothing."),
+        (Lead(0.02, (0.01, 0.03)), "costs the card 0.020 of AUC and the rulebook 0.020 of AUC."),
         (Lead(0.02, (-0.01, 0.05)), "costs the card 0.020 of AUC, which may be chance, and"),
         (Lead(-0.02, (-0.03, -0.01)), "costs the card nothing and"),
     ],
