@@ -1,6 +1,6 @@
 """Time and peak memory of every command and of its Python equivalent, from 1,000 rows to 1,000,000 and on a wide book.
 
-    python benchmarks/commands.py DATA_FOLDER [--only targets|sizes|parquet]
+    python benchmarks/commands.py DATA_FOLDER [--only sizes|parquet]
 
 A command is timed as a whole process. Its Python equivalent is timed inside a process, once it has run on a few rows,
 so imports are left out. The rows are the large input's. The wide book has 500 columns, ten with 10,000 levels.
@@ -22,7 +22,7 @@ FLAGS = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in ROLES.
 # Each command, and the Python call that does the same. {0} is the book and {1} its build.
 JOBS = {
     "build": (f"build {{0}} {FLAGS} --out {{1}}", f"build('{{0}}', **{ROLES}).save('python')"),
-    "init": ("init {0} --out {1}/new.toml", None),
+    "init": ("init {0} --out {1}/new.toml", "init_settings('{0}')"),
     "score": ("score {1}/card.json {0} --out scored.csv", "score('{1}/card.json', '{0}')"),
     "explain": (
         "explain {1}/card.json {0} --row 7",
@@ -34,6 +34,7 @@ JOBS = {
     ),
     "monitor": ("monitor {1}/card.json {0} --out monitor", "monitor_model('{1}/card.json', '{0}').save('monitor')"),
     "compare": ("compare {1}/card.json {1}/tree.json {0}", "compare_models('{1}/card.json', '{1}/tree.json', '{0}')"),
+    "refit": ("refit {1}/card.json {0} --out refit", "refit_model('{1}/card.json', '{0}').save('refit')"),
     "export": ("export {1}/card.json --to sql", "export_model('{1}/card.json', 'sql')"),
 }
 
@@ -47,7 +48,7 @@ def write_books(folder: Path) -> None:
     from pyarrow import parquet
 
     large, random = suite.large_input(folder), np.random.default_rng(0)
-    for rows in (1, *SIZES.values()):
+    for rows in SIZES.values():
         large[:rows].to_csv(f"{rows}.csv", index=False)
     base = large[:20_000]
     noise = {f"measure_{n}": random.lognormal(size=len(base)).round(2) for n in range(400)}
@@ -72,8 +73,8 @@ def measure(*arguments: str) -> tuple[float, float, str]:
         return seconds, usage.ru_maxrss / 1e6, printed.read()
 
 
-def command(line: str, runs: int = 1) -> tuple[float, float]:
-    return min(measure("-m", "scorecard", *shlex.split(line))[:2] for _ in range(runs))
+def command(line: str) -> tuple[float, float]:
+    return measure("-m", "scorecard", *shlex.split(line))[:2]
 
 
 def inside(first: str, timed: str) -> float:
@@ -92,29 +93,9 @@ def sizes() -> None:
         cells = []
         for book in books.values():
             seconds, memory = command(fill(line, book))
-            if call is None:
-                cells.append(f"{seconds:.1f}, {memory:.2f}")
-                continue
             python = inside(f"import scorecard\nscorecard.{fill(call, 1000)}", f"scorecard.{fill(call, book)}")
             cells.append(f"{seconds:.1f} ({python:.2f}), {memory:.2f}")
         print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
-
-
-def targets() -> None:
-    built, memory = command(fill(JOBS["build"][0], 1_000_000))
-    peer = min(measure("-c", "import optbinning")[0] for _ in range(3))
-    reading, scoring = "pandas.read_csv('1000000.csv')", "scorecard.score('built-1000000/card.json', '1000000.csv')"
-    pandas_call = min(inside("import pandas", reading) for _ in range(5))
-    pandas_process = min(measure("-c", f"import pandas; {reading}")[0] for _ in range(5))
-    call = min(inside("import scorecard.api", scoring) for _ in range(5))
-    one, many = (command(f"score built-1000000/card.json {rows}.csv --out scored.csv", 5)[0] for rows in (1, 1_000_000))
-    print("| Job | Measured | Target |\n|---|--:|--:|")
-    print(f"| `--help` | {command('--help', 5)[0]:.2f} s | 0.2 s |")
-    print(f"| `score`, one row | {one:.2f} s | half of {peer:.2f} s, the time to import optbinning |")
-    print(f"| `demo` | {command('demo', 3)[0]:.1f} s | 10 s |")
-    print(f"| `build`, the large input | {built:.1f} s, {memory:.2f} GB | 60 s, 2 GB |")
-    print(f"| `score`, a million-row CSV | {many:.2f} s | 3 × {pandas_process:.2f} s, a process that runs `read_csv` |")
-    print(f"| The same in Python | {call:.2f} s | 3 × {pandas_call:.2f} s, the call of `pandas.read_csv` |")
 
 
 def ten_million() -> None:
@@ -126,7 +107,7 @@ def ten_million() -> None:
 
 
 def main() -> None:
-    tables = {"targets": targets, "sizes": sizes, "parquet": ten_million}
+    tables = {"sizes": sizes, "parquet": ten_million}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=lambda text: Path(text).resolve())
     parser.add_argument("--only", choices=tables)

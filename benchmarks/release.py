@@ -3,7 +3,7 @@
     python benchmarks/release.py DATA_FOLDER RELEASE_CHECKOUT [--only builds|large]
 
 Make the checkout with `git worktree add`, and install its dependencies too. Each command is timed as a whole process,
-the two releases taking turns, and the best of three runs counts.
+the two releases taking turns, and the better of two runs counts. The large build is run once.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from commands import FLAGS, measure
 HERE = Path(__file__).resolve().parent
 
 
-def both(line: str, checkouts: list[Path], runs: int = 3) -> list[tuple[float, float]]:
+def both(line: str, checkouts: list[Path], runs: int = 2) -> list[tuple[float, float]]:
     """Seconds and peak GB in each checkout. {out} is a folder that belongs to the checkout."""
     timings: list[list[tuple[float, float]]] = [[] for _ in checkouts]
     for _ in range(runs):
