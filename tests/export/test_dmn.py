@@ -3,6 +3,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from msgspec.structs import replace
 
 from scorecard.export.dmn import to_dmn
 from tests.export.models import MODELS, PLAIN, assert_agrees, made_up
@@ -13,8 +14,13 @@ from tests.support.needs import need, need_module
 @pytest.mark.engines
 @pytest.mark.parametrize("name", PLAIN)
 def test_pydmnrules_gives_every_answer(name):
-    """It cannot read a quotation mark in a text, so the awkward models are left to feelin."""
+    """It cannot read a quotation mark in a text, so the awkward models are left to feelin, and terms lose theirs."""
     model = MODELS[name]
+    grades = tuple(
+        replace(grade, terms={k: v.replace('"', "") if isinstance(v, str) else v for k, v in grade.terms.items()})
+        for grade in model.policy.grades
+    )
+    model = replace(model, policy=replace(model.policy, grades=grades))
     assert_agrees(on_pydmnrules(model, made_up(model)), model, made_up(model))
 
 
